@@ -1,0 +1,126 @@
+"""The MPQ archive that wraps a replay's streams."""
+
+import bz2
+import struct
+import zlib
+from functools import cache
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from fogline.errors import DamagedReplayError, UnusableReplayError
+
+MAX_MEMBER_BYTES = 256 * 2**20
+"""The largest stream of a four-hour game unpacks to about 5 MB."""
+
+_USER_DATA = struct.Struct("<4s4xII")
+_ARCHIVE_HEADER = struct.Struct("<4s10xHIIII")
+_COMPRESSED, _ENCRYPTED, _SINGLE_UNIT, _EXISTS = 0x200, 0x10000, 0x1000000, 0x80000000
+_ZLIB, _BZIP2 = b"\x02", b"\x10"
+_WORD = 0xFFFFFFFF
+_NAME_A, _NAME_B, _KEY, _CIPHER = 1, 2, 3, 4
+
+
+def _cipher_table() -> NDArray[np.int64]:
+    halves, state = [], 0x00100001
+    for _ in range(2 * 5 * 256):
+        state = (state * 125 + 3) % 0x2AAAAB
+        halves.append(state & 0xFFFF)
+    high, low = np.array(halves, dtype=np.int64).reshape(256, 5, 2).T
+    return np.ascontiguousarray(high << 16 | low)
+
+
+_TABLE = _cipher_table()
+
+
+@cache
+def _hash(name: str, purpose: int) -> int:
+    first, second = 0x7FED7FED, 0xEEEEEEEE
+    for letter in name.upper().encode():
+        first = (int(_TABLE[purpose, letter]) ^ (first + second)) & _WORD
+        second = (letter + first + second * 33 + 3) & _WORD
+    return first
+
+
+@njit(cache=True)
+def _decrypt(words: NDArray[np.uint32], key: int, cipher: NDArray[np.int64]) -> NDArray[np.int64]:
+    plain = np.empty(len(words), np.int64)
+    state = 0xEEEEEEEE
+    for i in range(len(words)):
+        state = (state + cipher[key & 0xFF]) & _WORD
+        plain[i] = (words[i] ^ (key + state)) & _WORD
+        key = (((~key << 21) + 0x11111111) | (key >> 11)) & _WORD
+        state = (plain[i] + state * 33 + 3) & _WORD
+    return plain
+
+
+class Archive:
+    """A replay file's bytes, opened. `header` is the block that names the game's version."""
+
+    def __init__(self, data: bytes) -> None:
+        if not data.startswith(b"MPQ\x1b"):
+            detail = "It does not start as StarCraft II replays do." if data else "It is empty."
+            raise UnusableReplayError("not a replay", detail)
+        try:
+            _, start, header_size = _USER_DATA.unpack_from(data)
+            magic, shift, hashes_at, blocks_at, hashes, blocks = _ARCHIVE_HEADER.unpack_from(
+                data, start
+            )
+        except struct.error as error:
+            raise DamagedReplayError("It ends inside its header.") from error
+        if magic != b"MPQ\x1a" or shift > 22:
+            raise DamagedReplayError("Its archive header is garbled.")
+        self.header = data[_USER_DATA.size : _USER_DATA.size + header_size]
+        self._body = memoryview(data)[start:]
+        self._sector_size = 512 << shift
+        names = self._index("(hash table)", hashes_at, hashes)
+        entries = self._index("(block table)", blocks_at, blocks)
+        self._members = {(a, b): entries[block] for a, b, _, block in names if block < blocks}
+
+    def read(self, name: str) -> bytes:
+        """A member's bytes, or those of its backup copy; empty if there is neither."""
+        return self._read(name) or self._read(f"{name}.backup")
+
+    def _index(self, name: str, offset: int, rows: int) -> list[list[int]]:
+        if offset + 16 * rows > len(self._body):
+            raise DamagedReplayError("It is cut short, as by a download that did not finish.")
+        words = np.frombuffer(self._body[offset : offset + 16 * rows].tobytes(), "<u4")
+        return _decrypt(words, _hash(name, _KEY), _TABLE[_CIPHER]).reshape(rows, 4).tolist()
+
+    def _read(self, name: str) -> bytes:
+        entry = self._members.get((_hash(name, _NAME_A), _hash(name, _NAME_B)), (0, 0, 0, 0))
+        offset, stored_size, size, flags = entry
+        if not (flags & _EXISTS and size):
+            return b""
+        if size > MAX_MEMBER_BYTES:
+            raise UnusableReplayError(
+                "too large", f"{name} unpacks to more than {MAX_MEMBER_BYTES >> 20} MB."
+            )
+        stored = self._body[offset : offset + stored_size]
+        try:
+            if flags & _ENCRYPTED:
+                raise ValueError("it is encrypted")
+            if flags & _SINGLE_UNIT or not flags & _COMPRESSED:
+                return _unpack(stored, size)
+            starts = range(0, size, self._sector_size)
+            bounds = struct.unpack_from(f"<{len(starts) + 1}I", stored)
+            return b"".join(
+                _unpack(stored[bounds[i] : bounds[i + 1]], min(self._sector_size, size - start))
+                for i, start in enumerate(starts)
+            )
+        except (OSError, ValueError, struct.error, zlib.error) as error:
+            raise DamagedReplayError(f"{name} cannot be unpacked: {error}.") from error
+
+
+def _unpack(stored: memoryview, size: int) -> bytes:
+    if len(stored) >= size:  # Data that compression would not shrink is stored raw.
+        return stored[:size].tobytes()
+    if stored[:1] not in (_BZIP2, _ZLIB):
+        raise ValueError("unknown compression")
+    unpacker = bz2.BZ2Decompressor() if stored[:1] == _BZIP2 else zlib.decompressobj()
+    data = unpacker.decompress(stored[1:], size + 1)
+    # The checksum comes last, and it is the only real guard against a garbled stream.
+    if len(data) != size or not unpacker.eof:
+        raise ValueError("it has the wrong length")
+    return data

@@ -1,0 +1,65 @@
+"""The bit layouts of each game build, read from the tables that s2protocol ships."""
+
+import ast
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+TypeInfo = tuple[str, list[Any]]
+
+_PROTOCOLS = files("s2protocol") / "versions"
+# Version 3.0 changed the layouts, and s2protocol has no table from there to this one.
+_FIRST_VERSION_3_BUILD, _FIRST_VERSION_3_TABLE = 38215, 51702
+_ASSIGNMENT = re.compile(r"^(\w+) = ", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """One protocol's tables, under s2protocol's names. Builds with equal tables share one."""
+
+    typeinfos: list[TypeInfo]
+    game_event_types: dict[int, tuple[int, str]]
+    game_eventid_typeid: int
+    svaruint32_typeid: int
+    replay_userid_typeid: int
+    replay_initdata_typeid: int
+
+
+@cache
+def known_builds() -> tuple[int, ...]:
+    names = (re.fullmatch(r"protocol(\d+)\.py", entry.name) for entry in _PROTOCOLS.iterdir())
+    return tuple(sorted(int(name[1]) for name in names if name))
+
+
+def protocol_build(base_build: int) -> int:
+    """The build whose tables decode `base_build`: itself if known, else the next lower one."""
+    if _FIRST_VERSION_3_BUILD <= base_build < _FIRST_VERSION_3_TABLE:
+        return _FIRST_VERSION_3_TABLE
+    builds = known_builds()
+    return builds[max(bisect_right(builds, base_build) - 1, 0)]
+
+
+def candidate_layouts(base_build: int) -> Iterator[Layout]:
+    """The layout of `protocol_build`, then the next one: some unknown builds already use it."""
+    build = protocol_build(base_build)
+    yield _read_layout(build)
+    if build < base_build < known_builds()[-1]:
+        yield _read_layout(known_builds()[bisect_right(known_builds(), base_build)])
+
+
+@cache
+def _read_layout(build: int) -> Layout:
+    # Read as text, because `s2protocol.versions` does not import on Python 3.12 or later.
+    source = (_PROTOCOLS / f"protocol{build}.py").read_text(encoding="utf-8")
+    return _parse(source[source.index("\ntypeinfos = ") : source.index("\ndef ")])
+
+
+@cache
+def _parse(tables: str) -> Layout:
+    _, *parts = _ASSIGNMENT.split(tables)
+    literals = dict(zip(parts[::2], parts[1::2], strict=True))
+    return Layout(*(ast.literal_eval(literals[name]) for name in Layout.__annotations__))

@@ -1,0 +1,156 @@
+"""The tracker stream: births, deaths, upgrades, statistics and some positions, as columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from fogline.errors import DamagedReplayError
+from fogline.replay.versioned import (
+    BROKEN,
+    PATH,
+    SIZE,
+    STEP_BITS,
+    VALUE,
+    new_scratch,
+    read_value,
+)
+
+STATS, BORN, DIED, OWNER_CHANGE, TYPE_CHANGE, UPGRADE, INIT, DONE, POSITIONS, SETUP = range(10)
+
+ABSENT = -1
+RECYCLE_BITS = 18
+MAX_UNIT_INDEX = 1 << 14
+
+_COLUMNS = (
+    *("loop", "kind", "index", "recycle", "name", "controller", "player", "x", "y"),
+    *("other_index", "other_recycle", "ability", "number"),
+)
+EVENT = np.dtype([(column, np.int64) for column in _COLUMNS])
+"""One event, with ABSENT in the fields that it lacks.
+
+`name` and `ability` are places in `Tracker.names`. `player` pays the unit's upkeep, except that
+in a death it is the killer. The other unit is the creator or the killer. `number` is an
+upgrade's count, a player's user id, or in statistics the number of active workers. In SETUP,
+`index` is the player's seat in the lobby. POSITIONS becomes one row for each of its units.
+"""
+
+_LOOP, _KIND, _INDEX, _, _NAME, _, _, _X, _Y, _, _, _ABILITY, _NUMBER = range(len(_COLUMNS))
+_FIELDS = {
+    STATS: "player",
+    BORN: "index recycle name controller player x y other_index other_recycle ability",
+    DIED: "index recycle player x y other_index other_recycle",
+    OWNER_CHANGE: "index recycle controller player",
+    TYPE_CHANGE: "index recycle name",
+    UPGRADE: "player name number",
+    INIT: "index recycle name controller player x y",
+    DONE: "index recycle",
+    POSITIONS: "index",
+    SETUP: "player - number index",
+}
+_COLUMN_OF = np.full((len(_FIELDS), 10), ABSENT)
+for _kind, _fields in _FIELDS.items():
+    for _place, _field in enumerate(_fields.split()):
+        _COLUMN_OF[_kind, _place] = ABSENT if _field == "-" else _COLUMNS.index(_field)
+
+_WIDTH = len(_COLUMNS)
+_FIRST_FIELD = 1 << STEP_BITS
+_ACTIVE_WORKERS = (_FIRST_FIELD | 1) << STEP_BITS | 4
+_NAME_SLOTS = 4096
+_MIN_EVENT_BYTES = 6  # The least that a row can take up: a unit in a POSITIONS event.
+
+
+@dataclass(frozen=True)
+class Tracker:
+    events: NDArray[np.void]
+    """EVENT records in the order of time."""
+    names: list[str]
+
+
+def decode_tracker(stream: bytes) -> Tracker:
+    rows, count, spans = _decode(np.frombuffer(stream, np.uint8))
+    if count == BROKEN:
+        raise DamagedReplayError("Its record of units breaks off or is garbled.")
+    names = [stream[start:end].decode(errors="replace") for start, end in spans.tolist()]
+    return Tracker(rows[:count].view(EVENT)[:, 0], names)
+
+
+@njit(cache=True, nogil=True)
+def _decode(data: NDArray[np.uint8]) -> tuple[NDArray[np.int64], int, NDArray[np.int64]]:
+    rows = np.empty((len(data) // _MIN_EVENT_BYTES + 1, _WIDTH), np.int64)
+    spans, name_count = np.empty((_NAME_SLOTS // 2, 2), np.int64), 0
+    slots = np.zeros(_NAME_SLOTS, np.int16)
+    leaves, stack = new_scratch()
+    position = count = clock = loop = kind = part = 0
+    while position < len(data):
+        position, leaf_count = read_value(data, position, leaves, stack)
+        if position == BROKEN or (part < 2 and leaf_count != 1):
+            return rows, BROKEN, spans
+        # Each event is three values: the loops since the last one, its kind, and its fields.
+        if part == 0:
+            # A game loaded from a save wraps the clock to 0 and then jumps back.
+            clock = (clock + leaves[0, VALUE]) & 0xFFFFFFFF
+            loop = max(loop, clock)
+        elif part == 1:
+            kind = leaves[0, VALUE]
+        elif 0 <= kind < len(_COLUMN_OF):
+            for column in range(_WIDTH):
+                rows[count, column] = ABSENT
+            rows[count, _LOOP], rows[count, _KIND] = loop, kind
+            for leaf in range(leaf_count):
+                field, value = leaves[leaf, PATH] - _FIRST_FIELD, leaves[leaf, VALUE]
+                column = _COLUMN_OF[kind, field] if 0 <= field < _COLUMN_OF.shape[1] else ABSENT
+                if kind == STATS and leaves[leaf, PATH] == _ACTIVE_WORKERS:
+                    column = _NUMBER
+                if column in (_NAME, _ABILITY):
+                    if leaves[leaf, SIZE] < 0 or name_count == len(spans):
+                        return rows, BROKEN, spans
+                    value = _intern(data, value, leaves[leaf, SIZE], slots, spans, name_count)
+                    name_count = max(name_count, value + 1)
+                if column != ABSENT:
+                    rows[count, column] = value
+            count = _spread(rows, count, leaves, leaf_count) if kind == POSITIONS else count + 1
+        part = (part + 1) % 3
+    return rows, count if part == 0 else BROKEN, spans[:name_count]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _intern(
+    data: NDArray[np.uint8],
+    start: int,
+    size: int,
+    slots: NDArray[np.int16],
+    spans: NDArray[np.int64],
+    name_count: int,
+) -> int:
+    """The number of the name at `start`, which is `name_count` if it is new."""
+    slot = 0
+    for i in range(size):
+        slot = (slot * 31 + data[start + i]) % _NAME_SLOTS
+    while slots[slot]:
+        known = slots[slot] - 1
+        if spans[known, 1] - spans[known, 0] == size:
+            same = 0
+            while same < size and data[spans[known, 0] + same] == data[start + same]:
+                same += 1
+            if same == size:
+                return known
+        slot = (slot + 1) % _NAME_SLOTS
+    slots[slot] = name_count + 1
+    spans[name_count, 0], spans[name_count, 1] = start, start + size
+    return name_count
+
+
+@njit(cache=True, nogil=True)
+def _spread(rows: NDArray[np.int64], first: int, leaves: NDArray[np.int64], leaf_count: int) -> int:
+    """Turn a POSITIONS event's triples (index step, x, y) into rows, and return the row count."""
+    index, count = rows[first, _INDEX], first
+    for leaf in range(1, leaf_count - 2, 3):
+        for column in range(_WIDTH):
+            rows[count, column] = rows[first, column]
+        index += leaves[leaf, VALUE]
+        rows[count, _INDEX] = index
+        rows[count, _X], rows[count, _Y] = leaves[leaf + 1, VALUE], leaves[leaf + 2, VALUE]
+        count += 1
+    return count

@@ -1,0 +1,1 @@
+"""The game's facts: its pieces, clock and eras."""

@@ -1,0 +1,61 @@
+"""Which piece, if any, each of the tracker's unit names stands for."""
+
+import re
+from functools import lru_cache
+
+from fogline.rules.pieces import PIECES
+
+_FORM_SUFFIX = re.compile(
+    "(Flying|Burrowed|Lowered|Sieged|Uprooted|SiegeMode|Phasing|Rich|Overcharged)$"
+)
+_OTHER_FORMS = {
+    "LiberatorAG": "Liberator",
+    "VikingAssault": "VikingFighter",
+    "ThorAP": "Thor",
+    "GhostAlternate": "Ghost",
+    "GhostNova": "Ghost",
+    "SwarmHostBurrowedMP": "SwarmHostMP",
+}
+
+BETWEEN_PIECES = frozenset(
+    {
+        *("BanelingCocoon", "RavagerCocoon", "LurkerMPEgg", "BroodLordCocoon", "OverlordCocoon"),
+        *("TransportOverlordCocoon", "TechLab", "Reactor"),
+    }
+)
+"""A unit of one of these types is still the piece that it was: a morph may be cancelled, and an
+add-on left alone may get its building back."""
+
+_NOT_PIECES = re.compile(
+    r"""Larva|Egg|MULE|AutoTurret|PointDefenseDrone|RavenRepairDrone|KD8Charge|Nuke|Interceptor
+    |AdeptPhaseShift|DisruptorPhased|OracleStasisTrap|ForceField|ReleaseInterceptorsBeacon
+    |InfestorTerran|InfestedTerransEgg|InvisibleTargetDummy|ParasiticBomb(Relay)?Dummy
+    |(Beacon|Broodling|Changeling|CreepTumor|LocustMP)\w*|\w*Debris\w*""",
+    re.VERBOSE,
+)
+
+_COSMETIC_UPGRADES = re.compile("Spray|RewardDance|Skin|GameHeart|GhostAlternate|ColossusTal")
+
+BUILT_BY_DRONE = frozenset(
+    piece.name
+    for piece in PIECES.values()
+    if (piece.race, piece.kind) == ("Zerg", "building")
+    and piece.name not in ("Lair", "Hive", "GreaterSpire", "NydusCanal")
+)
+
+
+def piece_of(unit_name: str) -> str | None:
+    """The base form of a unit or building, or None if it is no piece."""
+    name = _OTHER_FORMS.get(unit_name) or _FORM_SUFFIX.sub("", unit_name)
+    return name if name in PIECES and PIECES[name].kind != "upgrade" else None
+
+
+@lru_cache(maxsize=4096)
+def is_known(name: str) -> bool:
+    """Whether the standard game has this unit or upgrade, be it a piece or not."""
+    return bool(
+        (piece_of(name) or name) in PIECES
+        or name in BETWEEN_PIECES
+        or _NOT_PIECES.fullmatch(_FORM_SUFFIX.sub("", name))
+        or _COSMETIC_UPGRADES.search(name)
+    )

@@ -1,0 +1,184 @@
+"""Every table's columns, declared once. `docs/tables.md` says what they mean.
+
+Times are game loops and places are map cells.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import polars as pl
+
+_UTC: Any = pl.Datetime("us", "UTC")
+
+GAMES = pl.Schema(
+    {
+        "game_id": pl.String,
+        "path": pl.String,
+        "matchup": pl.String,
+        "era": pl.String,
+        "end_loop": pl.Int32,
+        "map": pl.String,
+        "played_at": _UTC,
+        "map_id": pl.String,
+        "version": pl.String,
+        "base_build": pl.Int64,
+        "protocol_build": pl.Int64,
+        "seed": pl.Int64,
+        "source": pl.String,  # replay or simulated
+        "vision": pl.String,  # one of WITH_VISION, or unavailable, or off
+        "unknown_names": pl.String,
+    }
+)
+PLAYERS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "player": pl.Int8,
+        "account": pl.String,
+        "name": pl.String,
+        "race": pl.String,
+        "result": pl.String,  # win, loss or tie
+        "mmr": pl.Int32,
+        "clan": pl.String,
+        "picked_random": pl.Boolean,
+        "is_ai": pl.Boolean,
+        "start_x": pl.Int16,
+        "start_y": pl.Int16,
+    }
+)
+PIECES = pl.Schema(
+    {
+        "game_id": pl.String,
+        "player": pl.Int8,
+        "tag": pl.Int64,
+        "piece": pl.String,
+        "kind": pl.String,  # unit, building or upgrade
+        "start_loop": pl.Int32,
+        "done_loop": pl.Int32,
+        "end_loop": pl.Int32,
+        "x": pl.Int16,
+        "y": pl.Int16,
+        "fate": pl.String,  # one of FATES
+    }
+)
+SIGHTINGS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "observer": pl.Int8,
+        "tag": pl.Int64,
+        "piece": pl.String,
+        "start_loop": pl.Int32,
+        "end_loop": pl.Int32,
+    }
+)
+SKIPPED = pl.Schema({"path": pl.String, "reason": pl.String, "detail": pl.String})
+FILES = pl.Schema(
+    {
+        "path": pl.String,
+        "size": pl.Int64,
+        "modified_ns": pl.Int64,
+        "reader": pl.Int16,
+        "vision": pl.Boolean,
+        "ignore_clicks": pl.Boolean,
+        "include_ai": pl.Boolean,
+        "game_id": pl.String,
+        "reason": pl.String,
+        "detail": pl.String,
+    }
+)
+"""One reading of a file: its state and the options, then its game or why it gave none."""
+ASSIGNMENTS = pl.Schema(
+    {"game_id": pl.String, "player": pl.Int8, "method": pl.String, "strategy": pl.String}
+)
+
+FATES = ("destroyed", "cancelled", "morphed")
+WITH_VISION = ("estimated", "observed", "simulated")
+"""The values of `games.vision` under which having no sightings means having seen nothing."""
+
+DETAIL_TABLES = {"pieces": PIECES, "sightings": SIGHTINGS}
+"""The tables with many rows for each game, which are read only when needed."""
+
+GAME_TABLES = {"games": GAMES, "players": PLAYERS, **DETAIL_TABLES}
+"""What a source of games produces."""
+
+
+def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+    """`frame` with exactly the columns of `schema`. Those that it lacks are null."""
+    if frame.is_empty():
+        return schema.to_frame()
+    return frame.with_columns(
+        (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
+        for name, dtype in schema.items()
+    ).select(schema.names())
+
+
+@dataclass(frozen=True)
+class GameSet:
+    """Some games with their tables: what every feature and method takes.
+
+    `games` is sorted by `game_id` and `players` by `game_id` and `player`, so no result depends
+    on the order of files. Each game has two players.
+    """
+
+    games: pl.DataFrame
+    players: pl.DataFrame
+    details: Mapping[str, pl.LazyFrame]
+    """May hold rows of other games too: read it through `scan`."""
+
+    @classmethod
+    def of(cls, tables: Mapping[str, pl.DataFrame]) -> Self:
+        """From tables in memory, by their names in GAME_TABLES."""
+        whole = {
+            name: conform(tables.get(name, pl.DataFrame()), schema)
+            for name, schema in GAME_TABLES.items()
+        }
+        return cls(
+            whole["games"].sort("game_id"),
+            whole["players"].sort("game_id", "player"),
+            {name: whole[name].lazy() for name in DETAIL_TABLES},
+        )
+
+    def __len__(self) -> int:
+        return self.games.height
+
+    def scan(self, table: str) -> pl.LazyFrame:
+        """These games' rows of any table in GAME_TABLES."""
+        if table not in DETAIL_TABLES:
+            return {"games": self.games, "players": self.players}[table].lazy()
+        return self.details[table].filter(pl.col("game_id").is_in(self.games["game_id"].implode()))
+
+    def where(self, *conditions: pl.Expr) -> Self:
+        """The games whose row in `games` meets all conditions."""
+        games = self.games.filter(*conditions)
+        kept = pl.col("game_id").is_in(games["game_id"].implode())
+        return replace(self, games=games, players=self.players.filter(kept))
+
+    def only(self, game_ids: Iterable[str]) -> Self:
+        ids = game_ids if isinstance(game_ids, pl.Series) else pl.Series(list(game_ids))
+        return self.where(pl.col("game_id").is_in(ids.cast(pl.String).implode()))
+
+    def with_vision(self) -> Self:
+        return self.where(pl.col("vision").is_in(WITH_VISION))
+
+    def in_memory(self, *tables: str) -> Self:
+        """The same games with `tables` read once, for work that scans them many times."""
+        loaded = {table: self.scan(table).collect().lazy() for table in tables}
+        return replace(self, details={**self.details, **loaded})
+
+    def sides(self) -> pl.DataFrame:
+        """`players`, each with the game's columns, the `opponent`, and a `side` such as `ZvP`."""
+        other = {
+            f"opponent{suffix}": pl.col(column).gather(pl.int_range(pl.len()) ^ 1)
+            for column, suffix in (
+                ("player", ""),
+                ("race", "_race"),
+                ("start_x", "_x"),
+                ("start_y", "_y"),
+            )
+        }
+        initials = (pl.col(column).str.head(1) for column in ("race", "opponent_race"))
+        return (
+            self.players.with_columns(**other)
+            .with_columns(side=pl.concat_str(initials, separator="v"))
+            .join(self.games, on="game_id", maintain_order="left")
+        )
