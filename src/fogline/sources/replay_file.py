@@ -1,0 +1,135 @@
+"""Replays as rows of the tables."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.replay.layouts import protocol_build
+from fogline.replay.lives import real_pieces, trace_lives
+from fogline.replay.melee import (
+    MIN_GAME_LOOPS,
+    Contender,
+    find_contenders,
+    find_end,
+    find_unknown_names,
+)
+from fogline.replay.reader import Replay, open_replay
+from fogline.replay.tracker import ABSENT
+from fogline.rules.eras import era_of
+from fogline.rules.pieces import PIECES
+from fogline.rules.races import matchup_of
+from fogline.sources.options import ReadOptions
+from fogline.tables import DETAIL_TABLES, FATES, GAMES, PLAYERS, conform
+
+_WORDS = {
+    "piece": ("piece", pl.Series(list(PIECES))),
+    "kind": ("piece", pl.Series([piece.kind for piece in PIECES.values()])),
+    "fate": ("fate", pl.Series(FATES)),
+}
+
+
+@dataclass(frozen=True)
+class GameRows:
+    """One game before it becomes frames, which is only worth doing for many at once."""
+
+    game: dict[str, Any]
+    players: list[dict[str, Any]]
+    details: dict[str, NDArray[np.void]]
+    """Records for DETAIL_TABLES, with numbers for words and ABSENT for null."""
+
+
+def read_game(data: bytes, path: str, options: ReadOptions) -> GameRows:
+    """Raises UnusableReplayError unless `data` is a 1v1 game."""
+    replay = open_replay(data)
+    header, details = replay.header, replay.details
+    contenders = find_contenders(replay, include_ai=options.include_ai)
+    end_loop = find_end(replay)
+    lives = trace_lives(replay.tracker, base_build=header.base_build, end_loop=end_loop)
+    lives = lives[
+        (lives["player"] == contenders[0].player) | (lives["player"] == contenders[1].player)
+    ]
+    game_id = _identify(replay, contenders)
+    game = {
+        "game_id": game_id,
+        "path": path,
+        "matchup": matchup_of(contenders[0].race, contenders[1].race),
+        "era": era_of(starting_workers=contenders[0].workers, major_version=header.version[0]),
+        "end_loop": end_loop,
+        "map": details.map,
+        "played_at": details.saved_at,
+        "map_id": details.map_id,
+        "version": ".".join(map(str, header.version)),
+        "base_build": header.base_build,
+        "protocol_build": protocol_build(header.base_build),
+        "seed": replay.lobby.seed if replay.lobby else None,
+        "source": "replay",
+        "vision": "off",
+        "unknown_names": ", ".join(find_unknown_names(replay)) or None,
+    }
+    players = [_player_row(game_id, contender) for contender in contenders]
+    return GameRows(game, players, {"pieces": real_pieces(lives)})
+
+
+def to_tables(games: Sequence[GameRows]) -> dict[str, pl.DataFrame]:
+    tables = {
+        "games": pl.DataFrame([rows.game for rows in games], GAMES),
+        "players": pl.DataFrame([player for rows in games for player in rows.players], PLAYERS),
+    }
+    for table, schema in DETAIL_TABLES.items():
+        having = [rows for rows in games if table in rows.details]
+        tables[table] = conform(_detail_frame(having, table) if having else pl.DataFrame(), schema)
+    return tables
+
+
+def _detail_frame(games: Sequence[GameRows], table: str) -> pl.DataFrame:
+    parts = [rows.details[table] for rows in games]
+    # Joined as bytes, since NumPy copies records field by field.
+    records = np.frombuffer(b"".join(part.data for part in parts), parts[0].dtype)
+    frame = pl.DataFrame({name: records[name] for name in records.dtype.names or ()})
+    frame = frame.select(pl.when(pl.all() != ABSENT).then(pl.all()))
+    owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    return frame.with_columns(
+        game_id=pl.Series([rows.game["game_id"] for rows in games]).gather(owners),
+        **{
+            column: words.gather(frame[code])
+            for column, (code, words) in _WORDS.items()
+            if column in DETAIL_TABLES[table]
+        },
+    )
+
+
+def _player_row(game_id: str, contender: Contender) -> dict[str, Any]:
+    listed, seat = contender.listed, contender.seat
+    return {
+        "game_id": game_id,
+        "player": contender.player,
+        "account": listed.account,
+        "name": listed.name,
+        "race": contender.race,
+        "result": listed.result,
+        "mmr": seat.mmr if seat else None,
+        "clan": listed.clan,
+        "picked_random": seat.picked_random if seat else None,
+        "is_ai": listed.is_ai,
+        "start_x": contender.start[0],
+        "start_y": contender.start[1],
+    }
+
+
+def _identify(replay: Replay, contenders: list[Contender]) -> str:
+    """An id that every copy of a game shares, resumed ones included, whatever their bytes."""
+    start = [(contender.race, contender.start) for contender in contenders]
+    seed = replay.lobby.seed if replay.lobby else None
+    digest = hashlib.blake2b(repr((seed, replay.header.base_build, start)).encode())
+    events = replay.tracker.events
+    if replay.details.map_id is None:  # Bots often play many games with one fixed seed.
+        digest.update(events.data)
+    elif seed is None:
+        digest.update(events[events["loop"] < MIN_GAME_LOOPS].data)
+    return base64.b32encode(digest.digest())[:12].decode().lower()

@@ -1,0 +1,1 @@
+"""The folder that holds the stored games and the results."""

@@ -1,0 +1,62 @@
+"""One game counts once, however often it was saved, resumed or read."""
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from fogline.tables import GAME_TABLES, WITH_VISION
+
+Tables = Mapping[str, pl.DataFrame]
+
+
+def best_copies(copies: pl.DataFrame, players: pl.DataFrame, *, by: str) -> pl.DataFrame:
+    """The row of `copies` that counts for each game. Column `by` orders the readings in time.
+
+    A resumed game was saved after the one that it continues, whose result may be the opposite.
+    """
+    repeated = copies["game_id"].is_duplicated()
+    if not repeated.any():
+        return copies
+    decided = players.group_by("game_id", by).agg(decided=pl.col("result").is_not_null().any())
+    merits = [
+        *map(pl.col, ("decided", "played_at", "end_loop")),
+        pl.col("vision").is_in(WITH_VISION),
+    ]
+    best = (
+        copies.filter(repeated)
+        .sort(by)
+        .unique(["game_id", "path", "played_at"], keep="last")
+        .join(decided, on=["game_id", by])
+        .sort(*merits, "path", descending=[True] * len(merits) + [False], nulls_last=True)
+        .unique("game_id", keep="first")
+    )
+    return pl.concat([copies.filter(~repeated), best.drop("decided")])
+
+
+def one_per_game(parts: Sequence[Tables]) -> list[Tables]:
+    """Leave each game in only one of `parts`, none of which holds a game twice."""
+    copies, players = (
+        pl.concat(
+            (part[table].with_columns(part=number) for number, part in enumerate(parts)),
+            how="diagonal_relaxed",
+        )
+        for table in ("games", "players")
+    )
+    kept = best_copies(copies, players, by="part")
+    dropped = copies.join(kept, on=["game_id", "part"], how="anti")
+    unique = list(parts)
+    for number, game_ids in dropped.group_by("part").agg("game_id").iter_rows():
+        unique[number] = {
+            table: rows.filter(~pl.col("game_id").is_in(game_ids)) if table in GAME_TABLES else rows
+            for table, rows in parts[number].items()
+        }
+    return unique
+
+
+def one_name_per_map(games: pl.DataFrame) -> pl.DataFrame:
+    """A replay names its map in its player's language. Use each one's usual name, English first."""
+    plain = pl.col("map").str.len_bytes() == pl.col("map").str.len_chars()
+    commonest = pl.col("map").filter(plain | ~plain.any()).mode().min().over("map_id")
+    return games.with_columns(
+        pl.when(pl.col("map_id").is_null()).then("map").otherwise(commonest).alias("map")
+    )

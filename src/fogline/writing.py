@@ -1,0 +1,35 @@
+"""Writing tables for use outside Fogline."""
+
+import os
+from pathlib import Path
+
+import polars as pl
+
+from fogline import bundle
+from fogline.errors import UsageError
+
+_FORMULA_START = r"^([=+\-@\t\r])"
+
+
+def table_path(file: str | os.PathLike[str]) -> Path:
+    """Check, before any work is done, that a table can be written to `file`."""
+    path = Path(file).expanduser()
+    if path.suffix.lower() not in (".csv", ".parquet"):
+        raise UsageError(f"{path} must end in .csv or .parquet, which decides its format.")
+    return path
+
+
+def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]) -> Path:
+    """Write Parquet or CSV, by the extension.
+
+    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front.
+    """
+    path = table_path(file)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with bundle.replacing(path) as draft:
+        if path.suffix.lower() == ".parquet":
+            table.lazy().sink_parquet(draft)
+        else:
+            inert = pl.col(pl.String).str.replace(_FORMULA_START, "'$1")
+            table.lazy().with_columns(inert).sink_csv(draft)
+    return path
