@@ -1,0 +1,1 @@
+"""Methods that cluster games and players into strategies."""

@@ -1,0 +1,1 @@
+"""What sets a strategy apart, in figures and in words."""

@@ -1,0 +1,1 @@
+"""Numbers that describe games, derived from the tables alone."""

@@ -1,0 +1,106 @@
+"""Applying Filters, and saying what they left out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import polars as pl
+
+from fogline.errors import NotEnoughDataError, UsageError
+from fogline.filters import Filters
+from fogline.rules.clock import clock, to_loop, to_seconds
+from fogline.rules.races import parse_matchup
+from fogline.tables import GameSet
+
+
+@dataclass(frozen=True)
+class Selection:
+    games: GameSet
+    era: str
+    """`all` if eras were pooled on request."""
+    notes: list[str]
+    """A sentence for each condition that left games out."""
+
+
+def select(games: GameSet, filters: Filters | None = None, matchup: str | None = None) -> Selection:
+    """The games that pass, from one era. Raises NotEnoughDataError if there are none."""
+    filters = filters or Filters()
+    conditions = list(_conditions(games, filters))
+    if matchup is not None:
+        conditions.insert(0, _of_matchup(games, matchup))
+    if not len(games):
+        raise NotEnoughDataError("The workspace has no games. Add some with `fogline ingest PATH`.")
+    notes = []
+    for condition, failure in conditions:
+        kept = games.where(condition)
+        if not len(kept):
+            raise NotEnoughDataError(
+                f"All {len(games):,} remaining games are left out: {failure}. "
+                "Loosen that filter or add replays."
+            )
+        if len(kept) < len(games):
+            notes.append(f"Left out {len(games) - len(kept):,} of {len(games):,} games: {failure}.")
+        games = kept
+
+    eras = games.games["era"].value_counts().sort("count", "era", descending=[True, False])
+    era = filters.era or eras["era"][0]
+    listed = ", ".join(f"{name} ({count:,})" for name, count in eras.iter_rows())
+    if era == "all":
+        notes += [f"Pooled games played under different rules: {listed}."] * (eras.height > 1)
+    elif era not in eras["era"]:
+        raise NotEnoughDataError(f"No game is from the era {era!r}. There are: {listed}.")
+    elif eras.height > 1:
+        games = games.where(pl.col("era") == era)
+        notes.append(f"Used only the {era} era, out of {listed}. Choose another with --era.")
+    return Selection(games, era, notes)
+
+
+def _of_matchup(games: GameSet, matchup: str) -> tuple[pl.Expr, str]:
+    name = matchup if matchup in games.games["matchup"] else parse_matchup(matchup)
+    return pl.col("matchup") == name, f"not {name}"
+
+
+def _conditions(games: GameSet, filters: Filters) -> Iterator[tuple[pl.Expr, str]]:
+    length, day = pl.col("end_loop"), pl.col("played_at").dt.date()
+    if (shortest := filters.min_length) is not None:
+        yield length >= to_loop(shortest), f"shorter than {clock(to_seconds(shortest))}"
+    if (longest := filters.max_length) is not None:
+        yield length <= to_loop(longest), f"longer than {clock(to_seconds(longest))}"
+    if filters.min_mmr is not None or filters.max_mmr is not None:
+        yield _rated(games, pl.col("mmr").is_not_null()), "no MMR recorded, as in tournaments"
+        low, high = filters.min_mmr or 0, filters.max_mmr if filters.max_mmr is not None else 10**6
+        yield _rated(games, pl.col("mmr").is_between(low, high)), "neither player's MMR in range"
+    versions = {text: _version(text) for text in games.games["version"].drop_nulls().unique()}
+    if filters.min_version is not None:
+        first = _version(filters.min_version)
+        passing = [text for text, version in versions.items() if version >= first]
+        yield pl.col("version").is_in(passing), f"before version {filters.min_version}"
+    if filters.max_version is not None:
+        last = _version(filters.max_version)
+        passing = [text for text, version in versions.items() if version[: len(last)] <= last]
+        yield pl.col("version").is_in(passing), f"after version {filters.max_version}"
+    if maps := [filters.map] if isinstance(filters.map, str) else filters.map:
+        on_map = pl.col("map").str.to_lowercase().str.contains_any([part.lower() for part in maps])
+        yield on_map, f"not on {' or '.join(maps)}"
+    if filters.since is not None:
+        yield day >= parse_day(filters.since), f"played before {filters.since}, or undated"
+    if filters.until is not None:
+        yield day <= parse_day(filters.until), f"played after {filters.until}, or undated"
+
+
+def _rated(games: GameSet, condition: pl.Expr) -> pl.Expr:
+    return pl.col("game_id").is_in(games.players.filter(condition)["game_id"].implode())
+
+
+def _version(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"\d+(\.\d+){0,3}", text.strip()):
+        raise UsageError(f"{text!r} is not a game version. Write it as 4.10 or 5.0.14.")
+    return tuple(map(int, text.split(".")))
+
+
+def parse_day(text: str) -> date:
+    try:
+        return date.fromisoformat(str(text).strip())
+    except ValueError as error:
+        raise UsageError(f"{text!r} is not a date. Write year-month-day: 2019-07-31.") from error

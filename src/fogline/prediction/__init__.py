@@ -1,0 +1,1 @@
+"""Models that tell a strategy from part of a game, and their scores."""
