@@ -68,9 +68,24 @@ SIGHTINGS = pl.Schema(
         "tag": pl.Int64,
         "piece": pl.String,
         "start_loop": pl.Int32,
+        "end_loop": pl.Int32,  # never null: the last stretches end one loop after the game
+        "x": pl.Int16,  # where it was when the stretch began
+        "y": pl.Int16,
+        "progress": pl.Float32,  # how far along a building was then; 1 for all that is finished
+        "died": pl.Boolean,  # the stretch ended with the piece dying or morphing in sight
+    }
+)
+"""Stretches in which an enemy piece was in sight. A hallucination passes for what it looks like."""
+BASE_VISITS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "observer": pl.Int8,
+        "spot": pl.Int8,  # a row of `rules.spots.watch_spots`
+        "start_loop": pl.Int32,
         "end_loop": pl.Int32,
     }
 )
+"""Stretches in which a spot of the enemy's base was in sight."""
 SKIPPED = pl.Schema({"path": pl.String, "reason": pl.String, "detail": pl.String})
 FILES = pl.Schema(
     {
@@ -95,7 +110,12 @@ FATES = ("destroyed", "cancelled", "morphed")
 WITH_VISION = ("estimated", "observed", "simulated")
 """The values of `games.vision` under which having no sightings means having seen nothing."""
 
-DETAIL_TABLES = {"pieces": PIECES, "sightings": SIGHTINGS}
+DETAIL_TABLES = {
+    "pieces": PIECES,
+    "sightings": SIGHTINGS,
+    "camera_sightings": SIGHTINGS,
+    "base_visits": BASE_VISITS,
+}
 """The tables with many rows for each game, which are read only when needed."""
 
 GAME_TABLES = {"games": GAMES, "players": PLAYERS, **DETAIL_TABLES}
