@@ -1,0 +1,68 @@
+"""Distances between many points, a tile at a time so that no caller needs them all at once."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+Floats = NDArray[np.float64]
+Labels = NDArray[np.intp]
+Distance = Literal["cosine", "euclidean", "manhattan"]
+
+_TILE = 512
+
+
+def points_for(X: Floats, distance: Distance) -> Floats:
+    """The rows of `X` as the other functions here take them: unit vectors for `cosine`.
+
+    A row of zeros has no direction, so it gets an axis of its own, at right angles to all others.
+    """
+    if distance != "cosine":
+        return X
+    lengths = np.sqrt(np.einsum("ij,ij->i", X, X))
+    points = np.column_stack([X, lengths == 0])
+    points /= np.where(lengths == 0, 1, lengths)[:, None]
+    return points
+
+
+def between(points: Floats, others: Floats, distance: Distance) -> Floats:
+    if distance == "manhattan":
+        return cdist(points, others, "cityblock")
+    if distance == "cosine":
+        products = points @ others.T
+        return np.subtract(1, products, out=products)
+    squares = points @ (-2 * others.T)
+    squares += np.einsum("ij,ij->i", points, points)[:, None]
+    squares += np.einsum("ij,ij->i", others, others)
+    return np.sqrt(np.abs(squares, out=squares), out=squares)
+
+
+def spans(count: int, step: int = _TILE) -> list[slice]:
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def tiles(points: Floats, distance: Distance) -> Iterator[tuple[slice, slice, Floats]]:
+    """The rows, columns and values of the distance matrix's tiles on and above its diagonal."""
+    parts = spans(len(points))
+    for place, rows in enumerate(parts):
+        for columns in parts[place:]:
+            tile = between(points[rows], points[columns], distance)
+            if rows == columns:
+                np.fill_diagonal(tile, 0)
+            yield rows, columns, tile
+
+
+def membership(labels: Labels, clusters: int | None = None) -> Floats:
+    """Shape (point, cluster): 1 for a point's own cluster. Noise (-1) is in none."""
+    columns = np.arange(labels.max() + 1 if clusters is None else clusters)
+    return (labels[:, None] == columns).astype(np.float64)
+
+
+def by_size(labels: Labels) -> Labels:
+    """The same clusters, numbered from the largest. Noise (-1) stays."""
+    found, sizes = np.unique(labels[labels >= 0], return_counts=True)
+    numbers = np.full(labels.max() + 2, -1)
+    numbers[found[np.argsort(-sizes, kind="stable")]] = np.arange(len(found))
+    return numbers[labels]
