@@ -3,6 +3,7 @@
 import base64
 import hashlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fogline.errors import UnusableReplayError, UsageError
+from fogline.replay.commands import NO_COMMANDS, Commands, decode_commands
 from fogline.replay.layouts import protocol_build
-from fogline.replay.lives import real_pieces, trace_lives
+from fogline.replay.lives import real_pieces
 from fogline.replay.melee import (
     MIN_GAME_LOOPS,
     Contender,
@@ -26,6 +29,9 @@ from fogline.rules.pieces import PIECES
 from fogline.rules.races import matchup_of
 from fogline.sources.options import ReadOptions
 from fogline.tables import DETAIL_TABLES, FATES, GAMES, PLAYERS, conform
+from fogline.vision.reconstruct import reconstruct
+from fogline.vision.recording import Recording, Side, TooLargeError
+from fogline.vision.sightings import sighting_rows
 
 _WORDS = {
     "piece": ("piece", pl.Series(list(PIECES))),
@@ -44,23 +50,34 @@ class GameRows:
     """Records for DETAIL_TABLES, with numbers for words and ABSENT for null."""
 
 
-def read_game(data: bytes, path: str, options: ReadOptions) -> GameRows:
-    """Raises UnusableReplayError unless `data` is a 1v1 game."""
+def read_game(
+    data: bytes, path: str, options: ReadOptions, *, cut_loop: int | None = None
+) -> GameRows:
+    """Raises UnusableReplayError unless `data` is a 1v1 game.
+
+    With `cut_loop` the game ends there at the latest, and no later event shapes any piece or
+    sighting: they are what could have been worked out at that moment.
+    """
     replay = open_replay(data)
     header, details = replay.header, replay.details
     contenders = find_contenders(replay, include_ai=options.include_ai)
-    end_loop = find_end(replay)
-    lives = trace_lives(replay.tracker, base_build=header.base_build, end_loop=end_loop)
-    lives = lives[
-        (lives["player"] == contenders[0].player) | (lives["player"] == contenders[1].player)
-    ]
+    commands = _read_commands(replay) if options.vision else NO_COMMANDS
+    recording = _record(replay, contenders, commands, cut_loop)
+    rows, vision = (
+        {"pieces": real_pieces(recording.lives)},
+        "unavailable" if options.vision else "off",
+    )
+    if all(commands.has_orders(contender.user) for contender in contenders):
+        with suppress(TooLargeError):
+            rows |= sighting_rows(reconstruct(recording, ignore_clicks=options.ignore_clicks))
+            vision = "estimated"
     game_id = _identify(replay, contenders)
     game = {
         "game_id": game_id,
         "path": path,
         "matchup": matchup_of(contenders[0].race, contenders[1].race),
         "era": era_of(starting_workers=contenders[0].workers, major_version=header.version[0]),
-        "end_loop": end_loop,
+        "end_loop": recording.end_loop,
         "map": details.map,
         "played_at": details.saved_at,
         "map_id": details.map_id,
@@ -69,11 +86,38 @@ def read_game(data: bytes, path: str, options: ReadOptions) -> GameRows:
         "protocol_build": protocol_build(header.base_build),
         "seed": replay.lobby.seed if replay.lobby else None,
         "source": "replay",
-        "vision": "off",
+        "vision": vision,
         "unknown_names": ", ".join(find_unknown_names(replay)) or None,
     }
     players = [_player_row(game_id, contender) for contender in contenders]
-    return GameRows(game, players, {"pieces": real_pieces(lives)})
+    return GameRows(game, players, rows)
+
+
+def read_recording(data: bytes) -> Recording:
+    """A replay as `vision.reconstruct` takes it. A player without orders is no error here."""
+    replay = open_replay(data)
+    return _record(replay, find_contenders(replay, include_ai=True), _read_commands(replay), None)
+
+
+def _read_commands(replay: Replay) -> Commands:
+    try:
+        return decode_commands(replay.archive.read("replay.game.events"), replay.header.base_build)
+    except UnusableReplayError:
+        return NO_COMMANDS  # What was built is still known.
+
+
+def _record(
+    replay: Replay, contenders: list[Contender], commands: Commands, cut_loop: int | None
+) -> Recording:
+    end_loop = find_end(replay)
+    if cut_loop is not None:
+        if cut_loop < 0:
+            raise UsageError(f"A game cannot be cut at loop {cut_loop}, before it began.")
+        end_loop = min(end_loop, cut_loop)
+    first, second = (Side(who.player, who.user, who.start) for who in contenders)
+    return Recording.until(
+        end_loop, replay.tracker, commands, (first, second), replay.header.base_build
+    )
 
 
 def to_tables(games: Sequence[GameRows]) -> dict[str, pl.DataFrame]:

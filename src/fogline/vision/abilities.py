@@ -1,0 +1,166 @@
+"""What each order makes its units do.
+
+Ability ids move between builds and a replay does not name them. So an ability is taken to belong
+to the kind of unit that was selected most often when it was used, and that unit and the kind of
+target say what it is: a Stalker's ability with a point is Blink.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fogline.replay.tracker import ABSENT
+from fogline.rules.bodies import FORMS
+from fogline.rules.pieces import PIECE_CODES
+from fogline.vision import cues
+from fogline.vision.cues import (
+    AIM,
+    BLINK,
+    BUILD,
+    CAST,
+    CLOAK,
+    HASTE,
+    IGNORED,
+    JUMP,
+    MOVE,
+    RECALL,
+    SCAN,
+    UNLOAD,
+)
+from fogline.vision.orders import Orders, spread
+from fogline.vision.recording import Recording
+from fogline.vision.units import NEVER, Ints, Units
+
+# In every build, Stop and Move come just before Attack.
+_FIRST_BASIC, _ATTACKS = 34, range(44, 50)
+_PATROL_COMMAND, _OFF_COMMAND = 1, 1
+_NO_TARGET, _POINT, _UNIT = range(3)
+
+# Casters, in the order in which they lead a mixed selection, and what each does with each kind of
+# target: the effect, then a range in cells or a time in loops.
+_SPELLS: dict[str, dict[int, tuple[int, float]]] = {
+    "Nexus Mothership MothershipCore": {_POINT: (RECALL, 5)},
+    "OrbitalCommand": {_POINT: (SCAN, 0)},
+    "Raven Viper Infestor HighTemplar Sentry Oracle": {_POINT: (CAST, 8), _UNIT: (CAST, 8)},
+    "Ghost": {_NO_TARGET: (CLOAK, 1000), _POINT: (CAST, 10), _UNIT: (CAST, 10)},
+    "Battlecruiser": {_POINT: (JUMP, 100), _UNIT: (CAST, 10)},
+    "Disruptor Adept SwarmHostMP SwarmHostBurrowedMP": {_POINT: (AIM, 0)},
+    "Phoenix": {_UNIT: (CAST, 4)},
+    "Stalker": {_POINT: (BLINK, 8)},
+    "DarkTemplar": {_POINT: (BLINK, 5)},
+    "Marine Marauder": {_NO_TARGET: (HASTE, 240)},
+    "Banshee": {_NO_TARGET: (CLOAK, 1400)},
+    "Liberator Reaper": {_POINT: (CAST, 5)},
+    "Ravager": {_POINT: (CAST, 9)},
+    "Medivac": {_NO_TARGET: (HASTE, 128), _POINT: (UNLOAD, 0), _UNIT: (UNLOAD, 0)},
+    "WarpPrism WarpPrismPhasing OverlordTransport": {_POINT: (UNLOAD, 0), _UNIT: (UNLOAD, 0)},
+    "Bunker NydusNetwork NydusCanal": {_NO_TARGET: (UNLOAD, 0)},
+    "Queen": {_POINT: (CAST, 1), _UNIT: (CAST, 4)},
+    "Probe SCV Drone": {_POINT: (BUILD, 1.5), _UNIT: (BUILD, 2)},
+    "SpineCrawlerUprooted SporeCrawlerUprooted": {_POINT: (MOVE, 0)},
+    "CommandCenterFlying OrbitalCommandFlying": {_POINT: (MOVE, 0)},
+    "BarracksFlying FactoryFlying StarportFlying": {_POINT: (MOVE, 0)},
+}
+_SHARED = {"Marauder": "Marine", "WarpPrismPhasing": "WarpPrism", "NydusNetwork": "NydusCanal"}
+_RESEARCHED = {
+    "Stalker": "BlinkTech",
+    "DarkTemplar": "DarkTemplarBlinkUpgrade",
+    "Marine": "Stimpack",
+    "Banshee": "BansheeCloak",
+}
+
+_FAMILY = np.array([FORMS[_SHARED.get(name, name)] for name in FORMS])
+_EFFECTS = np.tile((IGNORED, 0.0), (len(FORMS), 3, 1))
+_PRIORITY = np.zeros((len(FORMS), 3))
+for _rank, (_names, _spells) in enumerate(_SPELLS.items()):
+    for _target, _spell in _spells.items():
+        _forms = [FORMS[name] for name in _names.split()]
+        _EFFECTS[_forms, _target], _PRIORITY[_forms, _target] = _spell, 0.5 / (1 + _rank)
+
+
+def order_cues(
+    recording: Recording, units: Units, orders: Orders, resources: Ints
+) -> tuple[cues.Columns, Ints]:
+    """A cue for each order that moves or hides something, and the actors that the cues refer to.
+
+    `resources` has for each order the resource that it was aimed at, or ABSENT.
+    """
+    ability, has_point = orders.ability, orders.x >= 0
+    uses = np.bincount(ability[has_point & (ability >= 0)], minlength=_ATTACKS.stop)
+    attack = _ATTACKS[int(np.argmax(uses[_ATTACKS]))]
+    is_click, is_move = ability == ABSENT, (ability >= _FIRST_BASIC) & (ability < attack)
+    is_friend = (orders.target != ABSENT) & (orders.target_side == orders.side)
+    what = np.select(
+        [
+            is_move & ~has_point,
+            is_move & (orders.command == _PATROL_COMMAND),
+            ~has_point,
+            is_click & (resources != ABSENT),
+            (is_click | is_move) & is_friend,
+            (is_click | (ability == attack)) & (orders.target_flags != ABSENT),
+            is_click | is_move,
+            ability == attack,
+        ],
+        [
+            cues.STOP,
+            cues.PATROL,
+            IGNORED,
+            cues.GATHER,
+            cues.FOLLOW,
+            cues.ATTACK,
+            MOVE,
+            cues.ATTACK_MOVE,
+        ],
+        IGNORED,
+    )
+    reach, first, count = np.zeros(len(what)), orders.first.copy(), orders.count.copy()
+    spells = np.flatnonzero(ability > attack)
+    what[spells], reach[spells], count[spells], casters = _spells(recording, units, orders, spells)
+    first[spells] = len(orders.actors) + count[spells].cumsum() - count[spells]
+
+    other = np.where(what == cues.GATHER, resources, np.where(is_friend, orders.target, ABSENT))
+    columns = {"loop": orders.loop, "what": what, "other": other, "x": orders.x, "y": orders.y}
+    columns |= {"reach": reach, "first": first, "count": count, "queued": orders.queued}
+    kept = np.flatnonzero((what != IGNORED) & (count > 0))
+    return {name: column[kept] for name, column in columns.items()}, np.append(
+        orders.actors, casters
+    )
+
+
+def _spells(
+    recording: Recording, units: Units, orders: Orders, rows: Ints
+) -> tuple[Ints, NDArray[np.float64], Ints, Ints]:
+    """The effect, reach and number of casters of each of these orders, and then those casters."""
+    loop, side = orders.loop[rows], orders.side[rows]
+    target = (orders.x[rows] >= 0).astype(int) + (orders.target_flags[rows] != ABSENT)
+    abilities, ability = np.unique(orders.ability[rows], return_inverse=True)
+    places, order = spread(orders.first[rows], orders.count[rows])
+    actor = orders.actors[places]
+    alive = (actor != ABSENT) & (units.died[actor] > loop[order])
+    actor, order = actor[alive], order[alive]
+    family = _FAMILY[units.form_at(actor, loop[order])]
+
+    present = np.unique(order * len(FORMS) + family)
+    votes = np.zeros((len(abilities), len(FORMS)))
+    np.add.at(votes, (ability[present // len(FORMS)], present % len(FORMS)), 1)
+    targets = np.zeros(len(abilities), int)
+    np.maximum.at(targets, ability, target)
+    caster = (votes + _PRIORITY[:, targets].T).argmax(axis=1)[ability]
+
+    effect, reach = _EFFECTS[caster, target].T
+    what = effect.astype(np.int64)
+    # A MULE may be called to a point too, but a scan is never aimed at a unit.
+    what[(what == SCAN) & (targets[ability] == _UNIT)] = IGNORED
+    what[(what == CLOAK) & (orders.command[rows] == _OFF_COMMAND)] = cues.DECLOAK
+    what[loop < _unlocked(recording)[side, caster]] = IGNORED
+    casts = family == caster[order]
+    return what, reach, np.bincount(order[casts], minlength=len(rows)), actor[casts]
+
+
+def _unlocked(recording: Recording) -> Ints:
+    """The loop from which each side's casters of each form have their ability."""
+    lives, loops = recording.lives, np.zeros((2, len(FORMS)), np.int64)
+    for form, upgrade in _RESEARCHED.items():
+        done = lives[lives["piece"] == PIECE_CODES[upgrade]]
+        loops[:, FORMS[form]] = NEVER
+        loops[recording.side_of(done["player"]), FORMS[form]] = done["start_loop"]
+    return loops

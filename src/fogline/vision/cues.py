@@ -1,0 +1,41 @@
+"""Cues: everything that changes a unit's course or tells where it is, in one stream."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fogline.replay.tracker import ABSENT
+from fogline.vision.recording import MAP_CELLS
+
+# What happens to `unit`. The new form of MORPH, and the form that SPEED_UP is for, is `other`.
+BIRTH, FINISH, MORPH, DEATH, SPEED_UP, LEAP = range(6)
+# `unit` is within `reach` of the point, or on a screen that is centred there.
+NEAR, ON_SCREEN = range(6, 8)
+# Orders to `count` units from `first` on in the list of actors. `other` is the target, if a unit.
+STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(8, 16)
+# Abilities. Of the actors, only the nearest obeys BUILD, CAST and RECALL.
+BUILD, CAST, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(16, 27)
+
+CUE = np.dtype(
+    [(name, np.int32) for name in ("loop", "what", "unit", "other", "first", "count", "queued")]
+    + [(name, np.float32) for name in ("x", "y", "reach")]
+)
+
+Columns = dict[str, Any]
+"""Some cues, by column. `loop` is an array; the others may be one value for all, or left out."""
+
+
+def merge_cues(parts: Iterable[Columns]) -> NDArray[np.void]:
+    """CUE records by time. Within a loop they keep the order in which they were given."""
+    parts = list(parts)
+    bounds = np.cumsum([0, *(len(part["loop"]) for part in parts)]).tolist()
+    cues = np.zeros(bounds[-1], CUE)
+    cues["unit"] = cues["other"] = ABSENT
+    for part, start, end in zip(parts, bounds, bounds[1:], strict=False):
+        for name, values in part.items():
+            cues[name][start:end] = values
+    for axis in "xy":
+        cues[axis] = cues[axis].clip(0, MAP_CELLS - 1)
+    return cues.take(np.argsort(cues["loop"], kind="stable"))

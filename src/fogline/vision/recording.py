@@ -1,0 +1,70 @@
+"""What the reconstruction takes: decoded events, whatever kind of file they came from."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fogline.errors import FoglineError
+from fogline.replay.commands import Commands
+from fogline.replay.lives import trace_lives
+from fogline.replay.tracker import Tracker
+
+FRAME_LOOPS = 8
+"""Positions and sight are worked out at every multiple of this: 2.8 times a second."""
+MAP_CELLS = 256
+"""The side of the largest map."""
+
+
+class TooLargeError(FoglineError):
+    """A game has far more units or orders than any melee game, and would exhaust the memory."""
+
+
+@dataclass(frozen=True)
+class Side:
+    player: int
+    user: int | None
+    """Whose events in `Commands` are this player's. The built-in AI has none."""
+    start: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Recording:
+    """A game up to `end_loop`. Neither stream may hold a later event."""
+
+    tracker: Tracker
+    commands: Commands
+    lives: NDArray[np.void]
+    """From `trace_lives`, hallucinations included."""
+    sides: tuple[Side, Side]
+    end_loop: int
+
+    @classmethod
+    def until(
+        cls,
+        end_loop: int,
+        tracker: Tracker,
+        commands: Commands,
+        sides: tuple[Side, Side],
+        base_build: int,
+    ) -> Self:
+        """From whole streams, of which all that comes after `end_loop` is dropped."""
+
+        def cut(events: NDArray[np.void]) -> NDArray[np.void]:
+            return events[: np.searchsorted(events["loop"], end_loop, "right")]
+
+        tracker = replace(tracker, events=cut(tracker.events))
+        commands = replace(commands, events=cut(commands.events))
+        lives = trace_lives(tracker, base_build=base_build, end_loop=end_loop)
+        own = (lives["player"] == sides[0].player) | (lives["player"] == sides[1].player)
+        return cls(tracker, commands, lives.take(np.flatnonzero(own)), sides, end_loop)
+
+    @property
+    def frames(self) -> int:
+        return self.end_loop // FRAME_LOOPS + 1
+
+    def side_of(self, players: NDArray[np.int64]) -> NDArray[np.int64]:
+        """0 or 1 for the ids of the two players, and -1 for any other."""
+        first, second = (players == side.player for side in self.sides)
+        return first + 2 * second.astype(np.int64) - 1

@@ -1,0 +1,181 @@
+"""Every unit that the tracker names, numbered in the order of tags, and what it says of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fogline.replay import tracker
+from fogline.replay.tracker import ABSENT, RECYCLE_BITS
+from fogline.rules.bodies import BODIES, BUILDING, FORMS, NOTHING, SPEED_UPGRADES, form_of
+from fogline.vision import cues
+from fogline.vision.recording import MAP_CELLS, Recording
+
+Ints = NDArray[np.int64]
+
+NEVER = 2**31 - 1
+_LOOP_BITS = 32
+_SHADE_LOOPS = 156  # A shade that lasts this long was not cancelled, so its Adept follows it.
+_KILL_SLACK = 1.5  # Cells that a killer and its victim may part by while a shot is in the air.
+_NO_MARKSMEN = ("Disruptor", "Ravager", "Infestor", "SwarmHostMP", "Raven", "Viper", "HighTemplar")
+_IS_CHANGELING = np.array([name.startswith("Changeling") for name in FORMS])
+_KILL_REACH = BODIES["range"] + BODIES["radius"] + _KILL_SLACK
+_KILL_REACH[[FORMS[name] for name in _NO_MARKSMEN]] = 14
+
+
+@dataclass(frozen=True)
+class Units:
+    """A column each, with a unit's number as its place."""
+
+    tag: Ints
+    name: Ints
+    """At birth, as a place in `Tracker.names`."""
+    side: Ints
+    form: Ints
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    born: Ints
+    done: Ints
+    died: Ints
+    """Like `done`, NEVER if the recording ends first."""
+    parent: Ints
+    """The unit that made it, or ABSENT."""
+    changes: tuple[Ints, Ints]
+    """Sorted keys of unit and loop, and the form that each unit took then."""
+
+    def find(self, tags: Ints) -> Ints:
+        return find_sorted(self.tag, tags)
+
+    def form_at(self, units: Ints, loops: Ints) -> Ints:
+        keys, forms = self.changes
+        return forms[np.searchsorted(keys, units << _LOOP_BITS | loops, "right") - 1]
+
+    def named(self, names: list[str], *words: str) -> NDArray[np.bool_]:
+        """Which units were born with one of `words` in their names."""
+        hits = [any(word in name for word in words) for name in names]
+        return np.array([*hits, False])[self.name]
+
+
+def find_sorted(known: Ints, wanted: Ints) -> Ints:
+    """The place of each of `wanted` in `known`, or ABSENT."""
+    places = np.searchsorted(known, wanted)
+    return np.where(np.append(known, ABSENT)[places] == wanted, places, ABSENT) | -(
+        wanted < 0
+    ).astype(int)
+
+
+def list_units(recording: Recording) -> Units:
+    events, lives = recording.tracker.events, recording.lives
+    forms = np.array([*map(form_of, recording.tracker.names), NOTHING])
+    births = _of_kind(events, tracker.BORN, tracker.INIT)
+    tag, firsts = np.unique(_tags(births), return_index=True)
+    births = births.take(firsts)
+    born, form = births["loop"], forms[births["name"]]
+
+    def when(kind: int) -> Ints:
+        happened = _of_kind(events, kind)
+        loops = np.full(len(tag) + 1, NEVER)  # The last place takes unknown tags.
+        loops[find_sorted(tag, _tags(happened))] = happened["loop"]
+        return loops
+
+    died = when(tracker.DIED)
+    # A drone is gone once its building is begun, long before the tracker says so.
+    died[find_sorted(tag, lives["tag"])] = np.where(lives["end_loop"] < 0, NEVER, lives["end_loop"])
+    done = np.where(births["kind"] == tracker.INIT, when(tracker.DONE)[:-1], born)
+
+    morphs = _of_kind(events, tracker.TYPE_CHANGE)
+    morphed = find_sorted(tag, _tags(morphs))
+    keys = np.append(np.arange(len(tag)) << _LOOP_BITS, morphed << _LOOP_BITS | morphs["loop"])
+    order = np.argsort(keys, kind="stable")[np.count_nonzero(morphed == ABSENT) :]
+
+    # Places are rounded down, and only buildings two cells wide stand on a cell's corner.
+    is_small = (BODIES["traits"] & BUILDING > 0) & (np.abs(BODIES["radius"] - 1.1) < 0.1)
+    x, y = ((births[axis] + 0.5 * ~is_small[form]).clip(0, MAP_CELLS - 1) for axis in "xy")
+    changes = keys[order], np.append(form, forms[morphs["name"]])[order]
+    side = recording.side_of(births["player"])
+    parent = find_sorted(tag, _tags(births, "other_"))
+    # A changeling in disguise is listed as the enemy's, but sees for the player who made it.
+    side = np.where(_IS_CHANGELING[form] & (parent != ABSENT), side[parent], side)
+    died = died[:-1].clip(born)
+    return Units(tag, births["name"], side, form, x, y, born, done, died, parent, changes)
+
+
+def life_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
+    """Births, morphs, deaths and upgrades of speed."""
+    events, names = recording.tracker.events, recording.tracker.names
+    own = np.flatnonzero((units.side >= 0) & (units.form != NOTHING))
+    yield {"loop": units.born[own], "what": cues.BIRTH, "unit": own}
+    yield {"loop": units.done[own], "what": cues.FINISH, "unit": own}
+
+    keys, forms = units.changes
+    unit, loop = keys >> _LOOP_BITS, keys & (1 << _LOOP_BITS) - 1
+    real = (loop > 0) & (forms != NOTHING)
+    yield {"loop": loop[real], "what": cues.MORPH, "unit": unit[real], "other": forms[real]}
+    yield {"loop": units.died[own], "what": cues.DEATH, "unit": own}
+
+    upgrades = _of_kind(events, tracker.UPGRADE)
+    boosts = [
+        (loop, side, FORMS[form], factor)
+        for (loop, name), side in zip(
+            upgrades[["loop", "name"]].tolist(), recording.side_of(upgrades["player"]), strict=True
+        )
+        if side >= 0 and name != ABSENT
+        for form, factor in SPEED_UPGRADES.get(names[name], {}).items()
+    ]
+    columns = np.array(boosts).reshape(-1, 4).T
+    yield {
+        "what": cues.SPEED_UP,
+        **dict(zip(("loop", "first", "other", "reach"), columns, strict=True)),
+    }
+
+    deaths = _of_kind(events, tracker.DIED)
+    shade = units.find(_tags(deaths))
+    landed = (shade != ABSENT) & (units.form[shade] == FORMS["AdeptPhaseShift"])
+    landed &= units.died[shade] - units.born[shade] >= _SHADE_LOOPS
+    yield _placed(deaths, landed, cues.LEAP, units.parent[shade])
+
+
+def place_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
+    """Where units died, where they were while fighting, and where their killers must have been."""
+    events = recording.tracker.events
+    deaths = _of_kind(events, tracker.DIED)
+    victim, killer = units.find(_tags(deaths)), units.find(_tags(deaths, "other_"))
+    known = victim != ABSENT
+    yield {**_placed(deaths, known, cues.NEAR, victim), "loop": units.died[victim[known]]}
+
+    shot = known & (killer != ABSENT) & (units.side[killer] != units.side[victim])
+    reach = _KILL_REACH[units.form_at(killer[shot], deaths["loop"][shot])]
+    reach += BODIES["radius"][units.form[victim[shot]]]
+    yield {**_placed(deaths, shot, cues.NEAR, killer), "reach": reach}
+
+    # These name a unit by its index alone, which the newest unit with that index holds.
+    spots = _of_kind(events, tracker.POSITIONS)
+    keys = units.tag >> RECYCLE_BITS << _LOOP_BITS | units.born
+    unit = np.searchsorted(keys, spots["index"] << _LOOP_BITS | spots["loop"], "right") - 1
+    yield _placed(spots, units.tag[unit] >> RECYCLE_BITS == spots["index"], cues.NEAR, unit)
+
+
+def duels(recording: Recording, units: Units) -> tuple[Ints, Ints]:
+    """The loops and the units of both parties to each kill: to shoot is to see and to be seen."""
+    deaths = _of_kind(recording.tracker.events, tracker.DIED)
+    victim, killer = units.find(_tags(deaths)), units.find(_tags(deaths, "other_"))
+    shot = (victim != ABSENT) & (killer != ABSENT) & (units.side[killer] + units.side[victim] == 1)
+    return np.tile(deaths["loop"][shot], 2), np.append(victim[shot], killer[shot])
+
+
+def _placed(
+    events: NDArray[np.void], kept: NDArray[np.bool_], what: int, unit: Ints
+) -> cues.Columns:
+    x, y = (events[axis][kept] + 0.5 for axis in "xy")
+    return {"loop": events["loop"][kept], "what": what, "unit": unit[kept], "x": x, "y": y}
+
+
+def _of_kind(events: NDArray[np.void], kind: int, other_kind: int = ABSENT) -> NDArray[np.void]:
+    kinds = events["kind"]
+    return events.take(np.flatnonzero((kinds == kind) | (kinds == other_kind)))
+
+
+def _tags(events: NDArray[np.void], prefix: str = "") -> Ints:
+    """Negative where the event names no unit."""
+    return events[f"{prefix}index"] << RECYCLE_BITS | events[f"{prefix}recycle"]
