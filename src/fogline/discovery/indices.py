@@ -1,4 +1,4 @@
-"""How good a partition is: Dunn's indices and the silhouette, without a distance matrix."""
+"""How good a partition is: Dunn's indices, silhouettes and variance, with no distance matrix."""
 
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
@@ -56,25 +56,31 @@ def original_dunn(points: Floats, partitions: Sequence[Labels], distance: Distan
 INDICES = {"modified": modified_dunn, "original": original_dunn}
 
 
-def silhouettes(
-    points: Floats, partitions: Sequence[Labels], scored: Labels | None = None
-) -> Floats:
+def silhouettes(points: Floats, partitions: Sequence[Labels]) -> Floats:
     """Each partition's mean Euclidean silhouette, without its noise; NaN under two clusters.
 
-    The distances are computed once for all partitions. `scored` limits the mean to those rows,
-    each still measured against every point, which makes it an unbiased estimate in linear time.
+    The distances are computed once for all partitions.
     """
-    scored = np.arange(len(points)) if scored is None else scored
     members = sparse.vstack([_members(labels) for labels in partitions], format="csc")
-    totals = np.zeros((members.shape[0], len(scored)))
-    targets = points[scored]
-    for rows in spans(len(points)):
-        owners = members[:, rows]
-        for columns in spans(len(scored)):
-            totals[:, columns] += owners @ between(points[rows], targets[columns], "euclidean")
+    owners = {part.start: members[:, part] for part in spans(len(points))}
+    totals = np.zeros(members.shape)
+    for rows, columns, tile in tiles(points, "euclidean"):
+        totals[:, columns] += owners[rows.start] @ tile
+        if rows != columns:
+            totals[:, rows] += owners[columns.start] @ tile.T
     ends = np.cumsum([labels.max() + 1 for labels in partitions])
     parts = zip(np.split(totals, ends[:-1]), partitions, strict=True)
-    return np.array([_silhouette(part.T, labels, scored) for part, labels in parts])
+    return np.array([_silhouette(part.T, labels) for part, labels in parts])
+
+
+def explained_variance(X: Floats, labels: Labels) -> float:
+    """The share of the clustered rows' variance that lies between their clusters."""
+    X, labels = X[labels >= 0], labels[labels >= 0]
+    if (X[:1] == X).all():
+        return np.nan
+    centred, members = X - X.mean(axis=0), _members(labels)
+    sums_of_squares = np.square(members @ centred).sum(axis=1) / members.sum(axis=1).clip(1)
+    return float(sums_of_squares.sum() / np.square(centred).sum())
 
 
 def _members(labels: Labels) -> sparse.coo_array:
@@ -83,12 +89,12 @@ def _members(labels: Labels) -> sparse.coo_array:
     return sparse.coo_array((np.ones(len(rows)), (labels[rows], rows)), shape=shape)
 
 
-def _silhouette(totals: Floats, labels: Labels, scored: Labels) -> float:
-    """`totals` is each scored point's summed distance to each cluster."""
-    sizes, clustered = np.bincount(labels[labels >= 0]), labels[scored] >= 0
-    if np.count_nonzero(sizes) < 2 or not clustered.any():
+def _silhouette(totals: Floats, labels: Labels) -> float:
+    """`totals` is each point's summed distance to each cluster."""
+    sizes, clustered = np.bincount(labels[labels >= 0]), labels >= 0
+    if np.count_nonzero(sizes) < 2:
         return np.nan
-    totals, own = totals[clustered], labels[scored][clustered]
+    totals, own = totals[clustered], labels[clustered]
     rows = np.arange(len(own))
     within = totals[rows, own] / (sizes[own] - 1).clip(1)
     means = np.where(sizes > 0, totals / sizes.clip(1), np.inf)

@@ -61,7 +61,7 @@ class Trainer:
         self._moments = np.zeros((2, len(network.parameters)), np.float32)
         self._steps = 0
 
-    def train(self, batches: _Ints, noise: Singles | None = None) -> None:
+    def train(self, batches: _Ints, noise: NDArray[Any] | None = None) -> None:
         """A step for each row of `batches`, which lists examples.
 
         `noise`, shaped (batch, example, unit), is added to the code layer before its tanh.

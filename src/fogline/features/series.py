@@ -40,7 +40,7 @@ class Series:
         """What to call the two seats."""
         return ("Player 1", "Player 2") if self.mirror else self.races
 
-    def take(self, games: NDArray[Any]) -> Self:
+    def take(self, games: NDArray[Any] | slice) -> Self:
         """Some games, by their places or by a mask."""
         return replace(
             self,
@@ -48,6 +48,11 @@ class Series:
             game_ids=self.game_ids[games],
             end_loops=self.end_loops[games],
         )
+
+    def swapping(self, games: NDArray[np.bool_]) -> Self:
+        """With the two seats exchanged in the games of a mask."""
+        exchanged = self.values[:, :, ::-1]
+        return replace(self, values=np.where(games[:, None, None, None], exchanged, self.values))
 
     def until(self, seconds: float) -> Self:
         """All games, cut off after `seconds`."""

@@ -6,7 +6,6 @@ and a held-out game's label is its nearest cluster.
 """
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -18,7 +17,7 @@ from sklearn.model_selection import KFold
 
 from fogline.discovery.distances import Labels
 from fogline.discovery.timeseries import TimeseriesResult
-from fogline.discovery.timeseries.recipe import Recipe, cluster_series
+from fogline.discovery.timeseries.recipe import MIN_GAMES, Recipe, cluster_series
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import Series, game_series, series_of
 from fogline.features.view import View, seen_counts
@@ -75,23 +74,21 @@ class Trial:
     """For every game of the Evidence; -1 for those in neither part."""
 
 
-def trials(
-    full: Series,
-    horizon_seconds: float,
-    recipe: Recipe,
-    splitter: Any,
-) -> Iterator[Trial]:
+def trials(full: Series, horizon_seconds: float, recipe: Recipe, splitter: Any) -> Iterator[Trial]:
     """Those of a scikit-learn splitter's splits whose training games can be clustered."""
     lasting, series = np.flatnonzero(full.lasting(horizon_seconds)), full.until(horizon_seconds)
+    if len(lasting) < MIN_GAMES:
+        return
     for number, (train, test) in enumerate(splitter.split(lasting)):
         train, test = lasting[np.sort(train)], lasting[np.sort(test)]
-        with suppress(NotEnoughDataError):
+        try:
             clustering = cluster_series(series.take(train), recipe)
-            if clustering.ward.n_clusters_ > 1:
-                labels = np.full(len(full), -1)
-                labels[train] = clustering.ward.labels_
-                labels[test] = clustering.place(series.take(test))
-                yield Trial(number, train, test, labels)
+            ward = clustering.require_clusters(horizon_seconds)
+        except NotEnoughDataError:
+            continue
+        labels = np.full(len(full), -1)
+        labels[train], labels[test] = ward.labels_, clustering.place(series.take(test))
+        yield Trial(number, train, test, labels)
 
 
 SCORES = pl.Schema(
@@ -141,7 +138,7 @@ def score(
 
 
 def summarise(scores: pl.DataFrame, *by: str) -> pl.DataFrame:
-    """Means over the splits. `adjusted` is equation 3.1: 0 at the baseline and 1 when perfect."""
+    """Means over the rows, each a run. `adjusted` is equation 3.1, where 0 is the baseline."""
     accuracy, baseline = pl.col("accuracy"), pl.col("baseline")
     return (
         scores.group_by(*by, maintain_order=True)
@@ -151,7 +148,7 @@ def summarise(scores: pl.DataFrame, *by: str) -> pl.DataFrame:
             baseline.mean(),
             pl.col("clusters").mean(),
             pl.col("games").sum().alias("predictions"),
-            pl.len().alias("splits"),
+            pl.len().alias("runs"),
         )
         .with_columns(adjusted=pl.when(baseline < 1).then((accuracy - baseline) / (1 - baseline)))
     )
@@ -180,12 +177,9 @@ def score_recovery(
 
     Four 75/25 splits hold out every game once. The thesis found the error flat beyond 100 trees.
     """
-    ids, notes = result.assignments["game_id"], []
-    if len(ids) > max_games:
-        notes.append(f"Scored on {max_games:,} games drawn at random from {len(ids):,}.")
-        ids = ids.sample(max_games, seed=seed)
+    scored, notes = games_to_score(games.only(result.assignments["game_id"]), max_games, seed)
     horizon = result.horizon_seconds
-    evidence = gather_evidence(games.only(ids), horizon, view=view)
+    evidence = gather_evidence(scored, horizon, view=view)
     folds = KFold(4, shuffle=True, random_state=seed)
     splits = list(trials(evidence.full, horizon, result.recipe, folds))
     if len(splits) < folds.n_splits:
@@ -198,6 +192,14 @@ def score_recovery(
     scores = [score(evidence, splits, forest, column, horizon, seed=seed) for column in COLUMNS]
     summary = summarise(pl.concat(scores), "column")
     return Recovery(result.matchup, evidence.full.seats[0], summary, notes)
+
+
+def games_to_score(games: GameSet, most: int, seed: int) -> tuple[GameSet, list[str]]:
+    """All games or a sample, and a note if it is a sample."""
+    if len(games) <= most:
+        return games, []
+    note = f"The classifiers use {most:,} games drawn at random from {len(games):,}."
+    return games.only(games.games["game_id"].sample(most, seed=seed)), [note]
 
 
 def vision_notes(evidence: Evidence) -> list[str]:

@@ -15,7 +15,7 @@ from fogline.discovery.linkage import check_linkage, needs_matrix
 from fogline.discovery.timeseries.profiles import importances, play_of, profile_table
 from fogline.discovery.timeseries.recipe import MIN_GAMES, Clustering, Recipe, cluster_series
 from fogline.discovery.ward import WardClusterer
-from fogline.errors import NotEnoughDataError, UsageError
+from fogline.errors import UsageError
 from fogline.features.series import Series, game_series, matchup_in
 from fogline.rules.clock import clock, to_loop
 from fogline.tables import ASSIGNMENTS, GameSet, conform
@@ -95,7 +95,7 @@ def discover_timeseries(
     check_linkage(recipe.linkage, len(leaves))
     series = game_series(games, horizon_seconds).at(horizon_seconds)
     clustering = cluster_series(series.take(leaves), recipe)
-    _require_clusters(clustering.ward, horizon)
+    clustering.require_clusters(horizon_seconds)
     labels = np.full(count, -1)
     labels[leaves] = clustering.ward.labels_
     if len(leaves) < count:
@@ -146,21 +146,6 @@ def cut_table(ward: WardClusterer) -> pl.DataFrame:
             "smallest_share": ward.smallest_shares_,
             "valid": ward.smallest_shares_ >= ward.min_share,
         }
-    )
-
-
-def _require_clusters(ward: WardClusterer, horizon: str) -> None:
-    if ward.n_clusters_ > 1:
-        return
-    reason = "the games do not differ"
-    if len(ward.smallest_shares_):
-        reason = (
-            f"the tree's first split sets apart only {ward.smallest_shares_[0]:.1%} of the games, "
-            f"and each cluster must hold {ward.min_share * 100:g}%"
-        )
-    raise NotEnoughDataError(
-        f"There is no valid clustering at {horizon}: {reason}. "
-        "Try another horizon, the chord linkage, a lower minimum share or more replays."
     )
 
 

@@ -1,7 +1,7 @@
 """From series to clusters: the thesis's scaling, its settings, and two of its open questions."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -73,8 +73,7 @@ class Scaling:
         if self.usual is None:
             return series
         oddness = np.square((series.values - self.usual) * self.factor).sum(axis=(1, 3))
-        swapped = (oddness[:, 1] > oddness[:, 0])[:, None, None, None]
-        return replace(series, values=np.where(swapped, series.values[:, :, ::-1], series.values))
+        return series.swapping(oddness[:, 1] > oddness[:, 0])
 
     def vectors(self, series: Series) -> Floats:
         varying = np.flatnonzero(self.factor)
@@ -99,12 +98,25 @@ class Clustering:
     scaling: Scaling
     ward: WardClusterer
 
+    def require_clusters(self, horizon_seconds: float) -> WardClusterer:
+        """The fitted clusterer, or NotEnoughDataError if it found no valid cut."""
+        if self.ward.n_clusters_ > 1:
+            return self.ward
+        reason = "the games do not differ"
+        if len(shares := self.ward.smallest_shares_):
+            reason = (
+                f"the tree's first split sets apart only {shares[0]:.1%} of the games, "
+                f"and each cluster must hold {self.ward.min_share * 100:g}%"
+            )
+        raise NotEnoughDataError(
+            f"There is no valid clustering at {clock(horizon_seconds)}: {reason}. "
+            "Try another horizon or linkage, a lower minimum share or more replays."
+        )
+
     def place(self, series: Series) -> Labels:
         """The nearest cluster of other games, whose series have the same times and pieces."""
-        parts = np.split(np.arange(len(series)), [part.start for part in spans(len(series), 8192)])
-        return np.concatenate(
-            [self.ward.predict(self.scaling.vectors(series.take(part))) for part in parts[1:]]
-        )
+        parts = (series.take(part) for part in spans(len(series), 8192))
+        return np.concatenate([self.ward.predict(self.scaling.vectors(part)) for part in parts])
 
 
 def cluster_series(series: Series, recipe: Recipe) -> Clustering:

@@ -1,0 +1,82 @@
+"""The SPIE paper's three clusterings side by side (its sections 2.1 and 2.2)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fogline.discovery.distances import Floats, Labels, by_size
+from fogline.discovery.embedding.kmeans import SilhouetteKMeans
+from fogline.discovery.embedding.model import Design, SideModel
+from fogline.discovery.indices import explained_variance, silhouettes
+
+METHODS = ("HDBSCAN", "k-means", "random")
+READINGS = {0.75: "strong", 0.5: "moderate", 0.25: "weak", -np.inf: "none"}
+"""Table 2: the structure that a mean silhouette above each bound indicates."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    scores: pl.DataFrame
+    """A row for each method, as `score_partitions` gives it."""
+    k_search: pl.DataFrame
+    """clusters, silhouette: what k-means chose from."""
+    tsne: pl.DataFrame
+    """x, y, and each method's cluster from 1 (0 is noise), for some players."""
+
+
+def reading_of(silhouette: float) -> str | None:
+    """Table 2's word for a mean silhouette, which it gives to two decimals."""
+    return next((word for bound, word in READINGS.items() if round(silhouette, 2) > bound), None)
+
+
+def compare(model: SideModel, inputs: Floats, design: Design, seed: int) -> Comparison:
+    """`inputs` are the network's inputs for the players of `model.codes`."""
+    rng = np.random.default_rng(seed)
+    kmeans = SilhouetteKMeans(max_clusters=design.max_clusters, random_state=seed).fit(model.codes)
+    random = rng.integers(kmeans.n_clusters_, size=len(inputs))
+    partitions = dict(
+        zip(METHODS, map(by_size, (model.labels, kmeans.labels_, random)), strict=True)
+    )
+    mapped = rng.permutation(len(inputs))[: design.max_mapped]
+    x, y = tsne(model.codes[mapped], seed).T
+    tried = np.arange(len(kmeans.silhouettes_)) + 2
+    return Comparison(
+        score_partitions(partitions, model.codes, inputs),
+        pl.DataFrame({"clusters": tried, "silhouette": kmeans.silhouettes_}),
+        pl.DataFrame({"x": x, "y": y} | {name: of[mapped] + 1 for name, of in partitions.items()}),
+    )
+
+
+def score_partitions(partitions: dict[str, Labels], codes: Floats, inputs: Floats) -> pl.DataFrame:
+    """Silhouettes in both spaces and the input variance explained, all without the noise."""
+    labelings = list(partitions.values())
+    columns = {
+        "method": pl.Series(list(partitions)),
+        "clusters": pl.Series([int(labels.max()) + 1 for labels in labelings]),
+        "noise": pl.Series([float((labels < 0).mean()) for labels in labelings]),
+    }
+    for space, points in (("latent", codes), ("input", inputs)):
+        found = silhouettes(points, labelings).tolist()
+        columns[f"{space}_silhouette"] = pl.Series(found)
+        columns[f"{space}_structure"] = pl.Series(list(map(reading_of, found)), dtype=pl.String)
+    columns["explained"] = pl.Series([explained_variance(inputs, of) for of in labelings])
+    return pl.DataFrame(columns).fill_nan(None)
+
+
+def tsne(codes: Floats, seed: int) -> Floats:
+    """Shape (row, 2)."""
+    from openTSNE import TSNE
+
+    # Equal rows have no neighbourhood to preserve, and make the tree method divide without end.
+    jittered = codes + np.random.default_rng(seed).normal(0, 1e-4, codes.shape)
+    layout = TSNE(
+        perplexity=min(30, (len(codes) - 1) / 3),
+        neighbors="exact",
+        initialization="pca" if codes.shape[1] > 1 else "random",
+        negative_gradient_method="fft" if len(codes) > 2_500 else "bh",
+        # A grid half as fine as the default keeps neighbours as well, in under half the time.
+        ints_in_interval=2,
+        random_state=seed,
+    )
+    return np.array(layout.fit(jittered))

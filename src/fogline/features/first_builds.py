@@ -1,0 +1,41 @@
+"""When each player first made each piece, over the whole game: the SPIE paper's vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.features.counts import code_of, with_player_rows
+from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.pieces import PIECES
+from fogline.tables import GameSet
+
+
+@dataclass(frozen=True)
+class FirstBuilds:
+    seconds: NDArray[np.float32]
+    """Shape (player, piece), with 0 for never, as in the paper. Rows follow `GameSet.players`."""
+    pieces: tuple[str, ...]
+
+    def take(self, players: NDArray[Any]) -> Self:
+        """Some players, with only the pieces that one of them made."""
+        seconds = self.seconds[players]
+        made = np.flatnonzero(seconds.any(axis=0))
+        return type(self)(seconds[:, made], tuple(self.pieces[column] for column in made))
+
+
+def first_builds(games: GameSet, pieces: Sequence[str] = tuple(PIECES)) -> FirstBuilds:
+    """What a player starts with is no action, so the first Nexus is the first expansion."""
+    made = games.scan("pieces").filter(pl.col("start_loop") > 0)
+    rows = with_player_rows(games, made).select("row", code_of("piece", pieces), "start_loop")
+    seconds = np.full((games.players.height, len(pieces)), np.inf, np.float32)
+    # A batch at a time, since the pieces of a large workspace do not fit in memory.
+    for batch in rows.drop_nulls("piece").collect_batches(engine="streaming"):
+        cells = batch["row"].to_numpy().astype(np.int64) * len(pieces) + batch["piece"].to_numpy()
+        times = (batch["start_loop"].to_numpy() / LOOPS_PER_SECOND).astype(np.float32)
+        np.minimum.at(seconds.reshape(-1), cells, times)
+    seconds[np.isinf(seconds)] = 0
+    return FirstBuilds(seconds, tuple(pieces))

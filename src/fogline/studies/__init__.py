@@ -1,0 +1,1 @@
+"""The two papers' protocols, from games to tables."""

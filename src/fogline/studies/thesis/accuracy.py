@@ -1,0 +1,175 @@
+"""The classifiers' experiments (the thesis's 3.3, 3.4 and 4.2), and a search for better (5.2.3)."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+from joblib import Parallel, cpu_count, delayed
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+
+from fogline.discovery.timeseries.recipe import Recipe
+from fogline.prediction.recovery import COLUMNS, Evidence, Trial, examples, score, summarise, trials
+from fogline.progress import Progress, silent
+from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, PLAIN_NETWORK, Protocol
+
+GRIDS: dict[str, dict[str, list[Any]]] = {
+    FOREST: {"max_features": ["sqrt", 0.3], "min_samples_leaf": [1, 3]},
+    NETWORK: {
+        "networkclassifier__hidden": [(8, 4), (32, 16), (64,)],
+        "networkclassifier__learning_rate": [0.0005, 0.003],
+        "networkclassifier__stopping_delta": [0.02, 0.002],
+    },
+    LINEAR: {"logisticregression__C": [0.1, 1, 10, 100]},
+}
+_SEARCH = pl.Schema(
+    dict.fromkeys(("model", "column"), pl.String)
+    | {"split": pl.Int64}
+    | dict.fromkeys(("baseline", "default", "tuned"), pl.Float64)
+    | {"chosen": pl.String}
+)
+_MOST_JOBS = 8
+"""Each job may hold a distance matrix."""
+
+
+@dataclass(frozen=True)
+class Experiments:
+    """Each method is one experiment, and returns its table."""
+
+    evidence: Evidence
+    recipe: Recipe
+    protocol: Protocol
+    seed: int = 0
+    jobs: int | None = None
+    progress: Progress = silent
+
+    def by_information(self) -> pl.DataFrame:
+        """Table 4.1, with two more rows: the linear baseline, and the network in plain epochs."""
+        horizon, models = self.protocol.horizon_seconds, (NETWORK, FOREST, LINEAR, PLAIN_NETWORK)
+        cases = [(model, column, horizon) for model in models for column in COLUMNS]
+        return self._at_horizon("Accuracy by information", cases, self.protocol.repeats)
+
+    def by_knowledge(self) -> pl.DataFrame:
+        """Figures 4.7 and 4.8: the horizon's clusters, from the game up to other times."""
+        known = self.evidence.full.until(2 * self.protocol.horizon_seconds).seconds
+        cases = [
+            (of, column, t) for of in (FOREST, NETWORK) for column in ("2", "1+V*") for t in known
+        ]
+        return self._at_horizon("Accuracy as a game unfolds", cases, self.protocol.curve_repeats)
+
+    def by_horizon(self, horizons: Sequence[float]) -> pl.DataFrame:
+        """Figures 4.5 and 4.6: each horizon's own clusters, from complete information."""
+        full = Evidence({"2": self.evidence.full}, self.evidence.has_vision)
+        shared = (full, self.recipe, self.protocol, self.seed)
+        calls = [(*shared, model, seconds) for model in (FOREST, NETWORK) for seconds in horizons]
+        return self._run("Accuracy at every horizon", _score_horizon, calls)
+
+    def by_trees(self) -> pl.DataFrame:
+        """Figure 3.1: the error of the first trees of a forest twice the usual size."""
+        errors = []
+        for trial in self._splits(FOREST, self.protocol.curve_repeats):
+            X, labels, unseen, truth = examples(self.evidence, trial, "2", self._horizon)
+            forest = self.protocol.classifier(FOREST)(self.seed + trial.number)
+            forest.set_params(n_estimators=2 * self.protocol.trees).fit(X, labels)
+            votes = np.cumsum([tree.predict_proba(unseen) for tree in forest.estimators_], axis=0)
+            errors.append((forest.classes_[votes.argmax(axis=2)] != truth).mean(axis=1))
+        error = np.mean(errors, axis=0) if errors else np.empty(0)
+        return pl.DataFrame({"trees": np.arange(len(error)) + 1, "error": error})
+
+    def search(self) -> pl.DataFrame:
+        """For each model and split: test accuracy before and after a search in its training games.
+
+        It uses one player's view with strong vision where there is any, as the harder question.
+        """
+        column = "1+V*" if "1+V*" in self.evidence.columns else "2"
+        splits = self._splits(FOREST, self.protocol.curve_repeats) if self.protocol.search else []
+        shared = (self.evidence, self.protocol, self.seed, column)
+        calls = [(*shared, model, trial) for model in GRIDS for trial in splits]
+        return (
+            self._run("Searching hyper-parameters", _search, calls) if calls else _SEARCH.to_frame()
+        )
+
+    @property
+    def _horizon(self) -> float:
+        return self.protocol.horizon_seconds
+
+    @cached_property
+    def _trials(self) -> dict[int, list[Trial]]:
+        runs = max(self.protocol.repeats, self.protocol.curve_repeats)
+        splitters = {
+            self.protocol.splits_per_run(model): self.protocol.splitter(model, runs, self.seed)
+            for model in (FOREST, NETWORK)
+        }
+        full = self.evidence.full
+        return {
+            per_run: list(trials(full, self._horizon, self.recipe, splitter))
+            for per_run, splitter in splitters.items()
+        }
+
+    def _splits(self, model: str, runs: int) -> list[Trial]:
+        per_run = self.protocol.splits_per_run(model)
+        return [trial for trial in self._trials[per_run] if trial.number < runs * per_run]
+
+    def _at_horizon(
+        self, task: str, cases: list[tuple[str, str, float]], runs: int
+    ) -> pl.DataFrame:
+        self.progress(task, 0, len(cases))
+        shared = (self.evidence, self.protocol, self.seed)
+        calls = [(*shared, self._splits(case[0], runs), *case) for case in cases]
+        return self._run(task, _score_model, calls)
+
+    def _run(
+        self, task: str, function: Callable[..., pl.DataFrame], calls: list[tuple[Any, ...]]
+    ) -> pl.DataFrame:
+        parallel = Parallel(self.jobs or min(cpu_count(), _MOST_JOBS), return_as="generator")
+        self.progress(task, 0, len(calls))
+        tables = []
+        for table in parallel(delayed(function)(*call) for call in calls):
+            tables.append(table)
+            self.progress(task, len(tables), len(calls))
+        return pl.concat(tables)
+
+
+def _score_model(
+    evidence: Evidence,
+    protocol: Protocol,
+    seed: int,
+    splits: list[Trial],
+    model: str,
+    column: str,
+    known_seconds: float,
+) -> pl.DataFrame:
+    scores = score(evidence, splits, protocol.classifier(model), column, known_seconds, seed=seed)
+    run = pl.col("split") // protocol.splits_per_run(model)
+    runs = scores.group_by(run, "column", "known_seconds", maintain_order=True).agg(
+        pl.col("accuracy", "baseline", "clusters").mean(), pl.col("games").sum()
+    )
+    return summarise(runs.with_columns(model=pl.lit(model)), "model", "column", "known_seconds")
+
+
+def _score_horizon(
+    evidence: Evidence, recipe: Recipe, protocol: Protocol, seed: int, model: str, seconds: float
+) -> pl.DataFrame:
+    splitter = protocol.splitter(model, protocol.curve_repeats, seed)
+    splits = list(trials(evidence.full, seconds, recipe, splitter))
+    return _score_model(evidence, protocol, seed, splits, model, "2", seconds)
+
+
+def _search(
+    evidence: Evidence, protocol: Protocol, seed: int, column: str, model: str, trial: Trial
+) -> pl.DataFrame:
+    horizon, classifier = protocol.horizon_seconds, protocol.classifier(model)
+    X, labels, unseen, truth = examples(evidence, trial, column, horizon)
+    if not len(truth) or np.count_nonzero(np.bincount(labels) > 1) < 2:
+        return _SEARCH.to_frame()
+    # Dealing each cluster out in turn keeps even a tiny one in every training fold.
+    folds = PredefinedSplit(np.argsort(np.argsort(labels, kind="stable")) % 3)
+    tuned = GridSearchCV(classifier(seed + trial.number), GRIDS[model], cv=folds).fit(X, labels)
+    chosen = (f"{name.split('__')[-1]} {json.dumps(of)}" for name, of in tuned.best_params_.items())
+    default = score(evidence, [trial], classifier, column, horizon, seed=seed)
+    accuracies = (*default.select("baseline", "accuracy").row(0), tuned.score(unseen, truth))
+    row = (model, column, trial.number, *accuracies, ", ".join(chosen).replace('"', ""))
+    return pl.DataFrame([row], _SEARCH, orient="row")
