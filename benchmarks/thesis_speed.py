@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
+from sklearn.preprocessing import normalize
 
 from fogline.discovery.linkage import ward
 from fogline.discovery.timeseries import Recipe, discover_timeseries
@@ -69,8 +70,12 @@ def cluster_without_matrix(games: int = 100_000) -> None:
         print(f"cosine: {refusing.wall:.2f} s")
         with timed() as cost:
             result = discover_timeseries(chosen, linkage="chord")
+        few = game_series(chosen.only(chosen.games["game_id"].head(10_000)), 270)
     print(f"chord: a tree of {len(result.leaves):,} games, {result.clusters.height} clusters")
     print(f"{cost.cpu:.0f} CPU s, {cost.wall:.0f} s, peak {peak_gigabytes():.2f} GB in all")
+    X = scaled(few.vectors())
+    gap = abs(ward(X, "chord")[:, 2] - linkage(normalize(X), "ward")[:, 2]).max()
+    print(f"On {len(X):,} of them, every merge height is within {gap:.0e} of SciPy's")
 
 
 if __name__ == "__main__":

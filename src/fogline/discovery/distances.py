@@ -4,14 +4,20 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
 Distance = Literal["cosine", "euclidean", "manhattan"]
+_Compressed = tuple[NDArray[np.uint32], NDArray[np.uint32], Floats]
 
-_TILE = 512
+_TILE = 360
+"""Not a power of two, whose columns would all compete for the same lines of the cache."""
+_RARE = 0.3
+"""A column that is zero in all but this share of the rows is quicker to multiply as sparse."""
 
 
 def points_for(X: Floats, distance: Distance) -> Floats:
@@ -46,12 +52,36 @@ def spans(count: int, step: int = _TILE) -> list[slice]:
 def tiles(points: Floats, distance: Distance) -> Iterator[tuple[slice, slice, Floats]]:
     """The rows, columns and values of the distance matrix's tiles on and above its diagonal."""
     parts = spans(len(points))
-    for place, rows in enumerate(parts):
-        for columns in parts[place:]:
-            tile = between(points[rows], points[columns], distance)
+    # Most pieces are missing from most games at most times.
+    rare = (np.count_nonzero(points, axis=0) < _RARE * len(points)) & (distance == "cosine")
+    common = points.compress(~rare, axis=1)
+    extras = [sparse.csc_array(points[part].compress(rare, axis=1)) for part in parts]
+    for place, (rows, own) in enumerate(zip(parts, extras, strict=True)):
+        by_row = _arrays(own.tocsr())
+        for columns, theirs in zip(parts[place:], extras[place:], strict=True):
+            tile = between(common[rows], common[columns], distance)
+            _subtract_products(tile, by_row, _arrays(theirs))
             if rows == columns:
                 np.fill_diagonal(tile, 0)
             yield rows, columns, tile
+
+
+def _arrays(compressed: sparse.sparray) -> _Compressed:
+    return (
+        compressed.indptr.astype(np.uint32),
+        compressed.indices.astype(np.uint32),
+        compressed.data,
+    )
+
+
+@njit(cache=True, nogil=True)
+def _subtract_products(tile: Floats, by_row: _Compressed, by_axis: _Compressed) -> None:
+    (row_starts, axes, values), (axis_starts, columns, their_values) = by_row, by_axis
+    for row in range(len(tile)):
+        for entry in range(row_starts[row], row_starts[row + 1]):
+            axis, value = axes[entry], values[entry]
+            for other in range(axis_starts[axis], axis_starts[axis + 1]):
+                tile[row, columns[other]] -= value * their_values[other]
 
 
 def membership(labels: Labels, clusters: int | None = None) -> Floats:

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
 Singles = NDArray[np.float32]
+_Reals = NDArray[Any]
 _Ints = NDArray[np.intp]
 
 
@@ -36,17 +37,19 @@ class Network:
             parts += [rng.uniform(-1, 1, ins * outs) * np.sqrt(6 / (ins + outs)), np.zeros(outs)]
         return cls(np.array(widths, np.intp), np.concatenate(parts, dtype=np.float32), code_layer)
 
-    def layer(self, X: NDArray[Any], number: int) -> Singles:
+    def layer(self, X: NDArray[Any], number: int) -> NDArray[np.float64]:
         """One layer's values for each row. Those of the output layer are logits."""
-        number %= len(self.widths)
+        # In double precision, so that a row's values do not depend on its place in a batch.
+        model = (self.widths, self.parameters.astype(np.float64), self.code_layer)
+        parts = (
+            part.astype(np.float64, order="C") for part in np.array_split(X, len(X) // 8192 + 1)
+        )
         quiet = np.zeros((0, 0), np.float32)
-        parts = np.array_split(X, len(X) // 8192 + 1)
-        model = (self.widths, self.parameters, self.code_layer)
-        return np.vstack([_forward(_singles(part), *model, quiet)[number] for part in parts])
+        return np.vstack([_forward(part, *model, quiet)[number] for part in parts])
 
     def probabilities(self, X: NDArray[Any]) -> NDArray[np.float64]:
         """The output of a classifier, or with a code layer, of an autoencoder."""
-        logits = self.layer(X, -1).astype(np.float64)
+        logits = self.layer(X, -1)
         return expit(logits) if self.code_layer else softmax(logits, axis=1)
 
 
@@ -93,7 +96,7 @@ def _singles(values: NDArray[Any]) -> Singles:
 
 
 @njit(cache=True, nogil=True)
-def _split(parameters: Singles, widths: _Ints, layer: int) -> tuple[Singles, Singles]:
+def _split(parameters: _Reals, widths: _Ints, layer: int) -> tuple[_Reals, _Reals]:
     """The weights and biases that lead into a layer."""
     start = 0
     for earlier in range(1, layer):
@@ -105,8 +108,8 @@ def _split(parameters: Singles, widths: _Ints, layer: int) -> tuple[Singles, Sin
 
 @njit(cache=True, nogil=True)
 def _forward(
-    X: Singles, widths: _Ints, parameters: Singles, code_layer: int, noise: Singles
-) -> list[Singles]:
+    X: _Reals, widths: _Ints, parameters: _Reals, code_layer: int, noise: Singles
+) -> list[_Reals]:
     layers = [X]
     for layer in range(1, len(widths)):
         weights, biases = _split(parameters, widths, layer)

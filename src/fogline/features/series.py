@@ -1,5 +1,6 @@
 """Games as the thesis's time series (its section 3.1.3 and appendix A.4)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -96,10 +97,12 @@ def seat_rows(games: GameSet) -> NDArray[np.intp]:
     return order.to_numpy().astype(np.intp).reshape(-1, 2)
 
 
-def game_series(games: GameSet, horizon_seconds: float) -> Series:
-    """The series of games of one match-up."""
+def game_series(
+    games: GameSet, horizon_seconds: float, pieces: Sequence[str] | None = None
+) -> Series:
+    """The series of games of one match-up, by default with every piece that appears."""
     matchup_in(games)
-    return series_of(games, piece_counts(games, sample_times(horizon_seconds)))
+    return series_of(games, piece_counts(games, sample_times(horizon_seconds), pieces))
 
 
 def series_of(games: GameSet, counts: Counts) -> Series:

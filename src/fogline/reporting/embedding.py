@@ -115,7 +115,8 @@ def _tsne_chart(side: SideResult, method: str) -> Chart:
     ]
     numbers = [
         {"x": points["x"].median(), "y": points["y"].median(), "text": f"<b>{cluster}</b>"}
-        | {"showarrow": False, "bgcolor": "rgba(255,255,255,0.75)", "font": {"color": "#1a2029"}}
+        | {"showarrow": False, "xshift": -16, "yshift": 16}
+        | {"bgcolor": "rgba(255,255,255,0.75)", "font": {"color": "#1a2029"}}
         for (cluster,), points in groups.items()
         if cluster and method != "random"
     ]

@@ -26,7 +26,7 @@ class Encoder:
         return (X - self.mean) / self.span
 
     def encode(self, X: Singles) -> Floats:
-        return self.network.layer(self.inputs(X), self.network.code_layer).astype(np.float64)
+        return self.network.layer(self.inputs(X), self.network.code_layer)
 
 
 class Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -22,7 +22,7 @@ class Comparison:
     k_search: pl.DataFrame
     """clusters, silhouette: what k-means chose from."""
     tsne: pl.DataFrame
-    """x, y, and each method's cluster from 1 (0 is noise), for some players."""
+    """For some players: their row of the codes, x, y, and each method's cluster (0 is noise)."""
 
 
 def reading_of(silhouette: float) -> str | None:
@@ -44,7 +44,10 @@ def compare(model: SideModel, inputs: Floats, design: Design, seed: int) -> Comp
     return Comparison(
         score_partitions(partitions, model.codes, inputs),
         pl.DataFrame({"clusters": tried, "silhouette": kmeans.silhouettes_}),
-        pl.DataFrame({"x": x, "y": y} | {name: of[mapped] + 1 for name, of in partitions.items()}),
+        pl.DataFrame(
+            {"row": mapped, "x": x, "y": y}
+            | {name: of[mapped] + 1 for name, of in partitions.items()}
+        ),
     )
 
 

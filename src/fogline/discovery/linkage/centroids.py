@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fogline.discovery.distances import Floats, Labels, spans
 
 _SHORTLIST = 24
-_Singles = NDArray[np.float32]
+_Rough = NDArray[np.floating]
 
 
 def merges(points: Floats, sizes: Floats) -> tuple[Labels, Floats]:
@@ -27,9 +27,19 @@ def merges(points: Floats, sizes: Floats) -> tuple[Labels, Floats]:
     stale = alive
     while len(alive) > 1:
         _choose(stale, shortlists, heirs, centres, sizes, nearest, costs)
-        unsure = stale[costs[stale] >= floors[stale]]
-        _search(unsure, alive, centres, sizes, shortlists, floors)
-        _choose(unsure, shortlists, heirs, centres, sizes, nearest, costs)
+        # Single precision is twice as fast, and settles all but the closest calls.
+        for precision in (np.float32, np.float64):
+            stale = stale[costs[stale] > floors[stale]]
+            if len(stale):
+                _search(
+                    stale,
+                    alive,
+                    centres.astype(precision, copy=False)[alive],
+                    sizes,
+                    shortlists,
+                    floors,
+                )
+                _choose(stale, shortlists, heirs, centres, sizes, nearest, costs)
 
         kept = alive[(nearest[nearest[alive]] == alive) & (alive < nearest[alive])]
         if not len(kept):  # Ties can form a ring, but the cheapest merge of all is always right.
@@ -50,21 +60,18 @@ def merges(points: Floats, sizes: Floats) -> tuple[Labels, Floats]:
 
 
 def _search(
-    seekers: Labels, alive: Labels, centres: Floats, sizes: Floats, lists: Labels, floors: Floats
+    seekers: Labels, alive: Labels, rough: _Rough, sizes: Floats, lists: Labels, floors: Floats
 ) -> None:
-    """Fill the shortlists and floors of `seekers`. Single precision is enough for screening."""
-    if not len(seekers):
-        return
-    rough = centres.astype(np.float32)[alive]
+    """Fill the shortlists and floors of `seekers`. `rough` are the centres of `alive`."""
     squares = np.einsum("ij,ij->i", rough, rough)
-    lightness = (1 / sizes[alive]).astype(np.float32)
+    lightness = (1 / sizes[alive]).astype(rough.dtype)
     # Shrinking the lengths by more than the rounding error keeps every rough cost a lower bound.
-    squares *= np.float32(1 - 1e-6 * np.sqrt(rough.shape[1]))
+    squares *= 1 - 8 * np.finfo(rough.dtype).eps * np.sqrt(rough.shape[1])
     places = np.searchsorted(alive, seekers)
     for part in spans(len(seekers), 1024):
         own = places[part]
         found = np.repeat(own[:, None], _SHORTLIST, axis=1)
-        offers = np.full(found.shape, np.inf, np.float32)
+        offers = np.full(found.shape, np.inf, rough.dtype)
         queries = rough[own]
         for columns in spans(len(alive), 2048):
             products = queries @ rough[columns].T
@@ -74,13 +81,13 @@ def _search(
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _screen(
-    products: _Singles,
+    products: _Rough,
     own: Labels,
     first: int,
-    squares: _Singles,
-    lightness: _Singles,
+    squares: _Rough,
+    lightness: _Rough,
     found: Labels,
-    offers: _Singles,
+    offers: _Rough,
 ) -> None:
     """Add a tile's cheapest merges to each row's sorted `offers`, and their partners to `found`."""
     their_squares, their_lightness = squares[first:], lightness[first:]

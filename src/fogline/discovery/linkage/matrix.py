@@ -14,7 +14,8 @@ from numba import njit
 from fogline.discovery.distances import Distance, Floats, Labels, tiles
 from fogline.errors import UsageError
 
-_GONE = -1e100
+_GONE = -np.inf
+_RUN = 64
 
 
 def free_bytes() -> int:
@@ -55,7 +56,7 @@ def _chain(squares: Floats, lightness: Floats) -> tuple[Labels, Floats]:
     """
     count = len(lightness)
     pairs, costs = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
-    shares, spread, offers = np.empty(count - 1), np.zeros(count), np.empty(count)
+    shares, spread = np.empty(count - 1), np.zeros(count)
     caught_up, chain = np.zeros(count, np.intp), np.zeros(count, np.intp)
     chained = np.zeros(count, np.bool_)
     done, length = 0, 0
@@ -64,16 +65,12 @@ def _chain(squares: Floats, lightness: Floats) -> tuple[Labels, Floats]:
             # The lower slot survives a merge, so slot 0 always holds a cluster.
             chain[0], chained[0], length = 0, True, 1
         top, below = chain[length - 1], chain[max(length - 2, 0)]
-        row, own_spread, own_lightness = squares[top], spread[top], lightness[top]
+        row = squares[top]
         _catch_up(row, pairs, shares, caught_up[top], done)
         caught_up[top] = done
-        for other in range(count):
-            offers[other] = (row[other] - own_spread - spread[other]) / (
-                own_lightness + lightness[other]
-            )
-        offers[top] = np.inf
-        nearest = _lowest(offers)
-        if not chained[nearest] and offers[nearest] < offers[below]:
+        cost = _cost(row, spread, lightness, top, below) if length > 1 else np.inf
+        nearest = _cheapest(row, spread, lightness, top, below, cost)
+        if not chained[nearest]:
             chain[length], chained[nearest] = nearest, True
             length += 1
             continue
@@ -88,7 +85,7 @@ def _chain(squares: Floats, lightness: Floats) -> tuple[Labels, Floats]:
         kept_row, gone_row = squares[kept], squares[gone]
         for other in range(count):
             kept_row[other] += share * (gone_row[other] - kept_row[other])
-        pairs[done, 0], pairs[done, 1], shares[done], costs[done] = kept, gone, share, offers[below]
+        pairs[done, 0], pairs[done, 1], shares[done], costs[done] = kept, gone, share, cost
         done += 1
         caught_up[kept] = done
         chained[top] = chained[below] = False
@@ -99,14 +96,31 @@ def _chain(squares: Floats, lightness: Floats) -> tuple[Labels, Floats]:
 @njit(cache=True, nogil=True)
 def _catch_up(row: Floats, pairs: Labels, shares: Floats, first: int, last: int) -> None:
     for merge in range(first, last):
-        kept, gone = pairs[merge, 0], pairs[merge, 1]
+        kept, gone = np.uintp(pairs[merge, 0]), np.uintp(pairs[merge, 1])
         row[kept] += shares[merge] * (row[gone] - row[kept])
 
 
-@njit(cache=True, nogil=True)
-def _lowest(values: Floats) -> int:
-    place, lowest = 0, np.inf
-    for other in range(len(values)):
-        if values[other] < lowest:
-            place, lowest = other, values[other]
-    return place
+@njit(cache=True, nogil=True, error_model="numpy")
+def _cost(row: Floats, spread: Floats, lightness: Floats, own: int, other: int) -> float:
+    return (row[other] - spread[own] - spread[other]) / (lightness[own] + lightness[other])
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _cheapest(
+    row: Floats, spread: Floats, lightness: Floats, own: int, best: int, lowest: float
+) -> int:
+    """The cluster that costs least to merge with `own`: `best`, unless one is under `lowest`."""
+    own_spread, own_lightness = spread[own], lightness[own]
+    for start in range(0, len(row), _RUN):
+        end = min(start + _RUN, len(row))
+        # Few runs hold an improvement, and without a branch or a division this test vectorises.
+        hopeful = False
+        for other in range(np.uintp(start), np.uintp(end)):
+            excess = row[other] - own_spread - spread[other]
+            hopeful |= excess < lowest * (own_lightness + lightness[other])
+        if hopeful:
+            for candidate in range(start, end):
+                cost = _cost(row, spread, lightness, own, candidate)
+                if cost < lowest and candidate != own:
+                    best, lowest = candidate, cost
+    return best

@@ -1,23 +1,37 @@
 """Trees in SciPy's linkage format: a row of (left, right, height, size) for each merge."""
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
+from numba import njit
 
 from fogline.discovery.distances import Floats, Labels, by_size
 
 
 def tree_of(pairs: Labels, heights: Floats) -> Floats:
     """From merges in any order, each naming any one point of both of its clusters."""
-    leaves = len(pairs) + 1
     order = np.argsort(heights, kind="stable")
-    clusters, nodes = DisjointSet(range(leaves)), list(range(leaves))
-    rows: list[tuple[float, ...]] = []
-    for (a, b), height in zip(pairs[order].tolist(), heights[order].tolist(), strict=True):
-        children = sorted((nodes[clusters[a]], nodes[clusters[b]]))
-        clusters.merge(a, b)
-        nodes[clusters[a]] = leaves + len(rows)
-        rows.append((*children, height, clusters.subset_size(a)))
-    return np.array(rows, dtype=np.float64).reshape(-1, 4)
+    return _number_nodes(pairs[order], heights[order])
+
+
+@njit(cache=True, nogil=True)
+def _number_nodes(pairs: Labels, heights: Floats) -> Floats:
+    leaves = len(pairs) + 1
+    tree, parents = np.empty((leaves - 1, 4)), np.arange(2 * leaves - 1)
+    for merge in range(leaves - 1):
+        left, right = _root(parents, pairs[merge, 0]), _root(parents, pairs[merge, 1])
+        parents[left] = parents[right] = leaves + merge
+        tree[merge, 0], tree[merge, 1] = min(left, right), max(left, right)
+        tree[merge, 2], tree[merge, 3] = heights[merge], 0
+        for child in (left, right):
+            tree[merge, 3] += 1 if child < leaves else tree[child - leaves, 3]
+    return tree
+
+
+@njit(cache=True, nogil=True)
+def _root(parents: Labels, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
 
 
 def leaf_spans(tree: Floats) -> tuple[Labels, Labels]:

@@ -12,7 +12,7 @@ import polars as pl
 
 from fogline.discovery.distances import Floats, Labels
 from fogline.discovery.linkage import check_linkage, needs_matrix
-from fogline.discovery.timeseries.profiles import importances, play_of, profile_table
+from fogline.discovery.timeseries.profiles import FOREST_GAMES, importances, play_of, profile_table
 from fogline.discovery.timeseries.recipe import MIN_GAMES, Clustering, Recipe, cluster_series
 from fogline.discovery.ward import WardClusterer
 from fogline.errors import UsageError
@@ -101,6 +101,8 @@ def discover_timeseries(
     if len(leaves) < count:
         labels[labels < 0] = clustering.place(series.take(labels < 0))
 
+    if count > FOREST_GAMES:
+        notes.append(f"Each tree behind the importances learned from {FOREST_GAMES:,} games.")
     series = clustering.scaling.seated(series)
     importance = importances(series, labels, trees=trees, seed=seed)
     clusters = _cluster_table(matchup, series, labels, importance)

@@ -9,7 +9,8 @@ from fogline.discovery.distances import Floats, Labels
 from fogline.features.series import Series
 from fogline.rules.pieces import label_of
 
-_FOREST_GAMES = 5_000
+FOREST_GAMES = 5_000
+_USUAL = 0.75
 _CLEAR_GAP = 0.3
 """A difference in the share of games that is large enough to describe a cluster by."""
 
@@ -24,7 +25,7 @@ def importances(series: Series, labels: Labels, *, trees: int, seed: int) -> Flo
             found[1] = found[0]
             break
         forest = RandomForestClassifier(
-            trees, random_state=seed, max_samples=min(len(series), _FOREST_GAMES)
+            trees, random_state=seed, max_samples=min(len(series), FOREST_GAMES)
         )
         forest.fit(vectors[:, varying], labels == cluster)
         found[cluster, varying] = forest.feature_importances_
@@ -60,17 +61,29 @@ def play_of(
 
     `counts` has the shape (game, time, piece), and `importance` (time, piece).
     """
-    for piece in np.argsort(-importance.sum(axis=0), kind="stable")[:3]:
-        ours, theirs = counts[inside, :, piece], counts[~inside, :, piece]
-        label, time = label_of(pieces[piece]), importance[:, piece].argmax()
-        share = ours.any(axis=1).mean()
-        if abs(gap := share - theirs.any(axis=1).mean()) >= _CLEAR_GAP:
-            if gap > 0:
-                return label if share >= 0.6 else f"often {label}"
-            return f"no {label}" if share <= 0.2 else f"{label} less often"
-        ours, theirs = ours[:, time], theirs[:, time]
-        if abs(gap := (ours > 0).mean() - (theirs > 0).mean()) >= _CLEAR_GAP:
-            return f"{'early' if gap > 0 else 'late'} {label}"
-        if abs(gap := ours.mean() - theirs.mean()) > 0.8 * counts[:, time, piece].std():
-            return f"{'high' if gap > 0 else 'low'} {label} count"
+    leading = np.argsort(-importance.sum(axis=0), kind="stable")[:3]
+    # Whether a piece is there says more to a player than how many there are, so that goes first.
+    for describe in (_by_presence, _by_count):
+        for piece in leading:
+            if words := describe(counts[:, :, piece], inside, importance[:, piece].argmax()):
+                return words.format(label_of(pieces[piece]))
+    return None
+
+
+def _by_presence(counts: NDArray[np.int16], inside: NDArray[np.bool_], time: np.intp) -> str | None:
+    ever, by_then = counts.max(axis=1) > 0, counts[:, time] > 0
+    share = ever[inside].mean()
+    if abs(gap := share - ever[~inside].mean()) >= _CLEAR_GAP:
+        if gap > 0:
+            return "{}" if share >= _USUAL else "often {}"
+        return "no {}" if share <= 1 - _USUAL else "{} less often"
+    if abs(gap := by_then[inside].mean() - by_then[~inside].mean()) >= _CLEAR_GAP:
+        return "early {}" if gap > 0 else "late {}"
+    return None
+
+
+def _by_count(counts: NDArray[np.int16], inside: NDArray[np.bool_], time: np.intp) -> str | None:
+    then = counts[:, time]
+    if abs(gap := then[inside].mean() - then[~inside].mean()) > 0.8 * then.std():
+        return "high {} count" if gap > 0 else "low {} count"
     return None

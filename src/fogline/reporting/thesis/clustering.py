@@ -76,10 +76,11 @@ def mds_chart(study: ThesisStudy) -> Chart:
         .items()
     ]
     bare = {"title": {"text": ""}, "showticklabels": False, "gridcolor": "#9aa0a6"}
+    scene = {f"{name}axis": bare for name in "xyz"} | {"aspectmode": "cube"}
     sampled = study.clustering.assignments.height > MDS_GAMES
     return Chart(
         "Figure 4.4: the games in three dimensions",
-        figure(traces, height=420, scene={f"{name}axis": bare for name in "xyz"}),
+        figure(traces, height=420, scene=scene, legend={"itemsizing": "constant"}),
         "Multidimensional scaling keeps the games' distances as well as it can. Drag to turn."
         + f" {MDS_GAMES:,} games drawn at random are shown." * sampled,
     )

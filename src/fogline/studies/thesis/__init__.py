@@ -137,5 +137,5 @@ def study_thesis(
         variants=varied,
         seat_dependence=seats,
         variance=variance,
-        notes=[*notes, *sampling, *vision_notes(evidence)],
+        notes=[*notes, *clustering.notes, *sampling, *vision_notes(evidence)],
     )

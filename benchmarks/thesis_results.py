@@ -1,0 +1,40 @@
+"""The thesis study on the real PvP games: its time and its figures.
+
+python benchmarks/thesis_results.py WORKSPACE     (the shared replays are ingested into it)
+"""
+
+import sys
+
+import polars as pl
+
+from fogline.studies.thesis import ThesisStudy
+from fogline.verbs.ingest import ingest
+from fogline.verbs.study import study
+from harness import REPLAYS, describe_machine, timed
+
+
+def show(result: ThesisStudy) -> None:
+    main = result.clustering
+    print(result.sweep.horizons.drop("left_out"), main.clusters, main.cuts.head(6), sep="\n")
+    print(result.by_information, result.by_trees[[9, 29, 99, 299, 599]], sep="\n")
+    print(result.by_horizon.pivot("model", index="known_seconds", values="adjusted"))
+    print(result.by_knowledge.pivot(["model", "column"], index="known_seconds", values="adjusted"))
+    for name, variant in result.variants.items():
+        print(
+            name, variant.agreement, variant.result.clusters if variant.result else variant.failure
+        )
+    print(result.seat_dependence, result.variance, sep="\n")
+    print(result.search.group_by("model").agg(pl.col("baseline", "default", "tuned").mean()))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    print(describe_machine("scikit-learn", "numba"))
+    ingest(REPLAYS / "PvP", workspace=sys.argv[1])
+    with timed() as cost:
+        studied = study("thesis", workspace=sys.argv[1], matchup="PvP", jobs=1)
+    assert isinstance(studied.result, ThesisStudy)
+    with pl.Config(tbl_rows=40, tbl_cols=12, float_precision=3, fmt_str_lengths=70):
+        show(studied.result)
+    print(f"{cost.cpu:.0f} CPU s, {cost.wall:.0f} s with one job; see {studied.page}")
