@@ -160,10 +160,11 @@ SPEED_UPGRADES = {
 """The factor by which each upgrade speeds up each form."""
 
 BODY = np.dtype(
-    [(name, np.float32) for name in ("sight", "speed", "radius", "range", "on_creep")]
+    [(name, np.float32) for name in ("sight", "speed", "radius", "range", "on_creep", "extent")]
     + [("traits", np.int32)]
 )
-"""`speed` is in cells per loop, and `on_creep` is a factor on it."""
+"""`speed` is in cells per loop, and `on_creep` is a factor on it. A body is seen if any part of a
+square is that reaches `extent` from its middle: for a building, the centres of the cells it fills."""
 
 
 def _read_table() -> dict[str, tuple[float, ...]]:
@@ -172,8 +173,10 @@ def _read_table() -> dict[str, tuple[float, ...]]:
         names, figures, traits = (part.split() for part in row.split("|"))
         sight, speed, radius, reach = map(float, figures)
         bits = np.bitwise_or.reduce([0, *(_TRAITS[trait] for trait in traits)])
+        extent = (int(2 * radius) - 1) / 2 if bits & BUILDING else radius
         for name in names:
-            bodies[name] = (sight, speed / 16, radius, reach, _ON_CREEP.get(name, 1), bits)
+            creep = _ON_CREEP.get(name, 1)
+            bodies[name] = (sight, speed / 16, radius, reach, creep, extent, bits)
     return bodies
 
 

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import FORMS
+from fogline.rules.bodies import BODIES, CARRIES, FORMS
 from fogline.rules.pieces import PIECE_CODES
 from fogline.vision import cues
+from fogline.vision.bases import Bases
 from fogline.vision.cues import (
     AIM,
     BLINK,
@@ -32,7 +33,7 @@ from fogline.vision.units import NEVER, Ints, Units
 
 # In every build, Stop and Move come just before Attack.
 _FIRST_BASIC, _ATTACKS = 34, range(44, 50)
-_PATROL_COMMAND, _OFF_COMMAND = 1, 1
+_LOAD_COMMAND, _PATROL_COMMAND, _OFF_COMMAND = 0, 1, 1
 _NO_TARGET, _POINT, _UNIT = range(3)
 
 # Casters, in the order in which they lead a mixed selection, and what each does with each kind of
@@ -51,9 +52,9 @@ _SPELLS: dict[str, dict[int, tuple[int, float]]] = {
     "Banshee": {_NO_TARGET: (CLOAK, 1400)},
     "Liberator Reaper": {_POINT: (CAST, 5)},
     "Ravager": {_POINT: (CAST, 9)},
-    "Medivac": {_NO_TARGET: (HASTE, 128), _POINT: (UNLOAD, 0), _UNIT: (UNLOAD, 0)},
-    "WarpPrism WarpPrismPhasing OverlordTransport": {_POINT: (UNLOAD, 0), _UNIT: (UNLOAD, 0)},
-    "Bunker NydusNetwork NydusCanal": {_NO_TARGET: (UNLOAD, 0)},
+    "Medivac": {_NO_TARGET: (HASTE, 128), _POINT: (UNLOAD, 0), _UNIT: (UNLOAD, 1)},
+    "WarpPrism WarpPrismPhasing OverlordTransport": {_POINT: (UNLOAD, 0), _UNIT: (UNLOAD, 1)},
+    "Bunker NydusNetwork NydusCanal": {_NO_TARGET: (UNLOAD, 1)},
     "Queen": {_POINT: (CAST, 1), _UNIT: (CAST, 4)},
     "Probe SCV Drone": {_POINT: (BUILD, 1.5), _UNIT: (BUILD, 2)},
     "SpineCrawlerUprooted SporeCrawlerUprooted": {_POINT: (MOVE, 0)},
@@ -78,12 +79,11 @@ for _rank, (_names, _spells) in enumerate(_SPELLS.items()):
 
 
 def order_cues(
-    recording: Recording, units: Units, orders: Orders, resources: Ints
+    recording: Recording, units: Units, orders: Orders, bases: Bases
 ) -> tuple[cues.Columns, Ints]:
-    """A cue for each order that moves or hides something, and the actors that the cues refer to.
-
-    `resources` has for each order the resource that it was aimed at, or ABSENT.
-    """
+    """A cue for each order that moves or hides something, and the actors that the cues refer to."""
+    is_aimed = (orders.target_flags != ABSENT) & ~orders.on_enemy
+    resources = np.where(is_aimed, bases.resource_at(orders.x, orders.y), ABSENT)
     ability, has_point = orders.ability, orders.x >= 0
     uses = np.bincount(ability[has_point & (ability >= 0)], minlength=_ATTACKS.stop)
     attack = _ATTACKS[int(np.argmax(uses[_ATTACKS]))]
@@ -117,13 +117,10 @@ def order_cues(
     what[spells], reach[spells], count[spells], casters = _spells(recording, units, orders, spells)
     first[spells] = len(orders.actors) + count[spells].cumsum() - count[spells]
 
-    other = np.where(what == cues.GATHER, resources, np.where(is_friend, orders.target, ABSENT))
+    other = np.where(what == cues.GATHER, resources, orders.target)
     columns = {"loop": orders.loop, "what": what, "other": other, "x": orders.x, "y": orders.y}
     columns |= {"reach": reach, "first": first, "count": count, "queued": orders.queued}
-    kept = np.flatnonzero((what != IGNORED) & (count > 0))
-    return {name: column[kept] for name, column in columns.items()}, np.append(
-        orders.actors, casters
-    )
+    return cues.only(columns, (what != IGNORED) & (count > 0)), np.append(orders.actors, casters)
 
 
 def _spells(
@@ -150,6 +147,12 @@ def _spells(
     what = effect.astype(np.int64)
     # A MULE may be called to a point too, but a scan is never aimed at a unit.
     what[(what == SCAN) & (targets[ability] == _UNIT)] = IGNORED
+    # One ability loads a transport and unloads it, wholly or a unit at a time.
+    is_cargo = (BODIES["traits"][caster] & CARRIES > 0) & (targets[ability] != _NO_TARGET)
+    is_single = is_cargo & (target == _NO_TARGET)
+    what[is_single], reach[is_single] = UNLOAD, 1
+    is_load = is_cargo & (orders.command[rows] == _LOAD_COMMAND) & (orders.target[rows] != ABSENT)
+    what[is_load] = cues.FOLLOW
     what[(what == CLOAK) & (orders.command[rows] == _OFF_COMMAND)] = cues.DECLOAK
     what[loop < _unlocked(recording)[side, caster]] = IGNORED
     casts = family == caster[order]

@@ -39,9 +39,10 @@ class Bases:
 
     def resource_at(self, x: Floats, y: Floats) -> NDArray[np.int64]:
         """The resource in the cell of each point, or -1. Snapshots name theirs by no tag."""
-        grid = np.full((MAP_CELLS + 2, MAP_CELLS + 2), -1, np.int16)
+        grid = np.full((MAP_CELLS, MAP_CELLS), -1, np.int16)
         cells = self.resources.astype(int)
         grid[cells[:, 0], cells[:, 1]] = np.arange(len(cells))
+        x, y = x.clip(0, MAP_CELLS - 1), y.clip(0, MAP_CELLS - 1)
         return grid[x.astype(int), y.astype(int)].astype(np.int64)
 
 

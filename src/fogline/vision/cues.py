@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 from fogline.replay.tracker import ABSENT
 from fogline.vision.recording import MAP_CELLS
 
-# What happens to `unit`. The new form of MORPH, and the form that SPEED_UP is for, is `other`.
+# What happens to `unit`. A MORPH is into the form `other`. SPEED_UP has no unit: it makes the form
+# `other` of side `first` faster by the factor `reach`.
 BIRTH, FINISH, MORPH, DEATH, SPEED_UP, LEAP = range(6)
-# `unit` is within `reach` of the point, or on a screen that is centred there.
-NEAR, ON_SCREEN = range(6, 8)
-# Orders to `count` units from `first` on in the list of actors. `other` is the target, if a unit.
-STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(8, 16)
+# `unit` is within `reach` of the point; is there, be it aboard a transport; or is on a screen there.
+NEAR, LISTED, ON_SCREEN = range(6, 9)
+# The rest are about `count` units from `first` on in the list of actors.
+CENTRED = 9
+# Orders. `other` is the target: a post for GATHER, else a unit. UNLOAD with a `reach` is at once.
+STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(10, 18)
 # Abilities. Of the actors, only the nearest obeys BUILD, CAST and RECALL.
-BUILD, CAST, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(16, 27)
+BUILD, CAST, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(18, 29)
 
 CUE = np.dtype(
     [(name, np.int32) for name in ("loop", "what", "unit", "other", "first", "count", "queued")]
@@ -25,6 +28,11 @@ CUE = np.dtype(
 
 Columns = dict[str, Any]
 """Some cues, by column. `loop` is an array; the others may be one value for all, or left out."""
+
+
+def only(columns: Columns, kept: NDArray[np.bool_]) -> Columns:
+    rows = np.flatnonzero(kept)
+    return {name: column[rows] for name, column in columns.items()}
 
 
 def merge_cues(parts: Iterable[Columns]) -> NDArray[np.void]:

@@ -1,6 +1,7 @@
-"""The players' commands, resolved: who was told to do what, and what was clicked on."""
+"""The players' commands, resolved: who was told to do what, and where each player looked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +14,14 @@ from fogline.vision.selections import replay_selections
 from fogline.vision.units import Ints, Units
 
 Floats = NDArray[np.float64]
+_T = TypeVar("_T", "Orders", "Picks", "Cameras")
 
 MAX_ACTORS = 1 << 24
-"""Fifty times what the orders of an hour-long game add up to."""
+"""Far more than the orders of an hour-long game add up to."""
+
+# The second tap on a control group's key is not recorded, but the camera's jump to the group is.
+_TAP_LOOPS = (2, 6)
+_STILL_LOOPS, _JUMP_CELLS = 4, 6.0  # Anything quicker or shorter is scrolling.
 
 
 @dataclass(frozen=True)
@@ -59,94 +65,130 @@ class Picks:
 
 
 @dataclass(frozen=True)
+class Cameras:
+    """A row for each place of a camera, by side and then time. Each side's begin at loop 0."""
+
+    side: Ints
+    loop: Ints
+    x: Floats
+    y: Floats
+    first: Ints
+    count: Ints
+    """Not 0 if the camera jumped here to centre this many of `Orders.actors`, from `first` on."""
+
+
+@dataclass(frozen=True)
 class Input:
     orders: Orders
     picks: Picks
-    cameras: list[tuple[Ints, Floats, Floats]]
-    """For each side: the loops at which its camera moved, from 0 on, and its x and y."""
+    cameras: Cameras
 
 
 def spread(first: Ints, count: Ints) -> tuple[Ints, Ints]:
     """Every place in the ranges that start at `first`, and which range each is in."""
+    if count.sum() > MAX_ACTORS:
+        raise TooLargeError("The orders are too many to follow.")
     owner = np.repeat(np.arange(len(first)), count)
     return np.arange(len(owner)) + (first - count.cumsum() + count)[owner], owner
 
 
 def read_input(recording: Recording, units: Units) -> Input:
-    events, items = recording.commands.events, recording.commands.items
-    users, kinds = events["user"].copy(), events["kind"].copy()
-    orders, picks, cameras, actors = [], [], [], []
-    for side, who in enumerate(recording.sides):
-        rows = np.flatnonzero(users == (ABSENT if who.user is None else who.user))
-        kind = kinds[rows]
-        first, count, selected = _selections(events, rows, items)
-        first += sum(map(len, actors))
-        actors.append(selected)
-
-        order = _latest(kind == commands.ORDER)
-        aim = _latest(kind <= commands.NEW_UNIT)
-        given = np.flatnonzero(
-            ((kind == commands.ORDER) | (kind == commands.REPEAT)) & (order >= 0)
-        )
-        sides = np.full(len(given), side)
-        orders.append(
-            (sides, rows[given], rows[order[given]], rows[aim[given]], first[given], count[given])
-        )
-
-        moves = rows[kind == commands.CAMERA]
-        moves = moves[events["x"][moves] > 0]
-        x, y = (
-            np.append(at, events[axis][moves] / CAMERA_SCALE)
-            for at, axis in zip(who.start, "xy", strict=True)
-        )
-        cameras.append((np.append(0, events["loop"][moves]), x, y))
-
-        picked = np.flatnonzero(
-            (kind == commands.SELECT) & (events["group"][rows] == commands.SELECTION)
-        )
-        at = rows[picked]
-        places, event = spread(events["first"][at] + events["listed"][at], events["added"][at])
-        view = np.searchsorted(moves, at)[event]
-        unit, loop = units.find(items[places]), events["loop"][at][event]
-        pick = (np.full(len(unit), side), loop, unit, count[picked][event], x[view], y[view])
-        picks.append([column[unit != ABSENT] for column in pick])
-
-    sides, given, order, aim, first, count = map(np.concatenate, zip(*orders, strict=True))
-    x, y, z = (events[axis][aim] / ORDER_SCALE for axis in "xyz")
+    first = _read_side(recording, units, 0, 0)
+    second = _read_side(recording, units, 1, len(first.orders.actors))
     return Input(
-        Orders(
-            side=sides,
-            loop=events["loop"][given],
-            ability=events["ability"][order],
-            command=events["command"][order],
-            queued=events["flags"][order] & commands.QUEUED > 0,
-            target=units.find(events["tag"][aim]),
-            target_flags=events["target_flags"][aim],
-            target_side=recording.side_of(events["owner"][aim]),
-            x=x,
-            y=y,
-            z=z,
-            first=first,
-            count=count,
-            actors=units.find(np.concatenate(actors)),
-        ),
-        Picks(*map(np.concatenate, zip(*picks, strict=True))),
-        cameras,
+        _joined(first.orders, second.orders),
+        _joined(first.picks, second.picks),
+        _joined(first.cameras, second.cameras),
     )
 
 
-def _selections(events: NDArray[np.void], rows: Ints, items: Ints) -> tuple[Ints, Ints, Ints]:
+def _read_side(recording: Recording, units: Units, side: int, earlier_actors: int) -> Input:
+    events, items, who = recording.commands.events, recording.commands.items, recording.sides[side]
+    rows = np.flatnonzero(events["user"] == who.user)
+    kind, loop = events["kind"][rows], events["loop"][rows]
+
+    def column(name: str, places: Ints) -> Ints:
+        return events[name][rows[places]]
+
+    order = _latest(kind == commands.ORDER)
+    given = np.flatnonzero(((kind == commands.ORDER) | (kind == commands.REPEAT)) & (order >= 0))
+    order, aim = order[given], _latest(kind <= commands.NEW_UNIT)[given]
+
+    moves = np.flatnonzero(kind == commands.CAMERA)
+    moves = moves[column("x", moves) > 0]
+    x, y = (
+        np.append(at, column(axis, moves) / CAMERA_SCALE)
+        for at, axis in zip(who.start, "xy", strict=True)
+    )
+    moved, before = np.append(0, loop[moves]), (moves - 1).clip(0)
+    tapped = loop[moves] - loop[before]
+    is_jump = (kind[before] == commands.GROUP) & (column("action", before) == commands.RECALL)
+    is_jump &= (tapped >= _TAP_LOOPS[0]) & (tapped <= _TAP_LOOPS[1])
+    is_jump &= (np.diff(moved) >= _STILL_LOOPS) & (np.hypot(np.diff(x), np.diff(y)) > _JUMP_CELLS)
+    is_new = np.zeros(len(moves), bool)  # A place that comes up again is a saved camera position.
+    is_new[np.unique((x * CAMERA_SCALE**3 + y)[1:], return_index=True)[1]] = True
+    is_jump &= is_new
+
+    wanted = np.zeros(len(rows), bool)
+    wanted[given] = wanted[moves[is_jump]] = True
+    first, count, selected = _selections(events, rows, wanted, items)
+    first += earlier_actors
+
+    picked = np.flatnonzero(kind == commands.SELECT)
+    picked = picked[column("group", picked) == commands.SELECTION]
+    places, pick = spread(
+        column("first", picked) + column("listed", picked), column("added", picked)
+    )
+    unit = units.find(items[places])
+    unit, pick = unit[unit != ABSENT], picked[pick[unit != ABSENT]]
+    view = np.searchsorted(moves, pick)
+
+    return Input(
+        Orders(
+            side=np.full(len(given), side),
+            loop=loop[given],
+            ability=column("ability", order),
+            command=column("command", order),
+            queued=column("flags", order) & commands.QUEUED > 0,
+            target=units.find(column("tag", aim)),
+            target_flags=column("target_flags", aim),
+            target_side=recording.side_of(column("owner", aim)),
+            **{axis: column(axis, aim) / ORDER_SCALE for axis in "xyz"},
+            first=first[given],
+            count=count[given],
+            actors=units.find(selected),
+        ),
+        Picks(np.full(len(unit), side), loop[pick], unit, count[pick], x[view], y[view]),
+        Cameras(
+            np.full(len(x), side),
+            moved,
+            x,
+            y,
+            np.append(0, first[moves]),
+            np.append(0, count[moves] * is_jump),
+        ),
+    )
+
+
+def _selections(
+    events: NDArray[np.void], rows: Ints, wanted: NDArray[np.bool_], items: Ints
+) -> tuple[Ints, Ints, Ints]:
     room = 8 * len(rows)
-    while True:
+    while room <= MAX_ACTORS:
         selected = np.empty(room, np.int64)
-        first, count, needed = replay_selections(events, rows, items, selected)
+        first, count, needed = replay_selections(events, rows, wanted, items, selected)
         if needed <= room:
             return first, count, selected[:needed]
-        if needed > MAX_ACTORS:
-            raise TooLargeError("The orders are too many to follow.")
         room = needed
+    raise TooLargeError("The orders are too many to follow.")
 
 
 def _latest(happens: NDArray[np.bool_]) -> Ints:
     """For each place, the last one up to it at which something happens, or ABSENT."""
     return np.maximum.accumulate(np.where(happens, np.arange(len(happens)), ABSENT))
+
+
+def _joined(first: _T, second: _T) -> _T:
+    names = (field.name for field in fields(first))
+    columns: list[Any] = [np.append(getattr(first, name), getattr(second, name)) for name in names]
+    return type(first)(*columns)

@@ -9,9 +9,7 @@ from fogline.replay.commands import (
     CLEAR,
     GROUP,
     KEEP_LISTED,
-    ORDER,
     RECALL,
-    REPEAT,
     SELECT,
     SELECTION,
     STEAL_APPEND,
@@ -25,9 +23,9 @@ _SPARE = SELECTION + 1
 
 @njit(cache=True, nogil=True)
 def replay_selections(
-    events: NDArray[np.void], rows: Ints, items: Ints, selected: Ints
+    events: NDArray[np.void], rows: Ints, wanted: NDArray[np.bool_], items: Ints, selected: Ints
 ) -> tuple[Ints, Ints, int]:
-    """Play the `rows` of `events`, which are one user's, and note what each order was given to.
+    """Play the `rows` of `events`, which are one user's, and note the selection at `wanted` ones.
 
     Returns where each row's tags start in `selected`, the size of the selection after each row,
     and the room that the tags take. If that is more than `selected` has, the rest are left out.
@@ -40,7 +38,7 @@ def replay_selections(
     first, used, is_noted = 0, 0, False
     for place in range(len(rows)):
         event = events[rows[place]]
-        if event.kind in (ORDER, REPEAT) and not is_noted:
+        if wanted[place] and not is_noted:
             first, is_noted = used, True
             used += sizes[SELECTION]
             for i in range(min(used, len(selected)) - first):

@@ -11,32 +11,30 @@ from fogline.rules.spots import SPOTS, watch_spots
 from fogline.vision import sight
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.units import NEVER
+from fogline.vision.units import Ints, or_never, time_keys
 
 Records = NDArray[np.void]
-KNOBS = np.array([0, 1.0, 0.5, 0, 0.5])
+Floats = NDArray[np.float64]
+
+IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])
+"""By piece code."""
 
 _BUILD_LOOPS = np.array([piece.seconds * LOOPS_PER_SECOND for piece in PIECES.values()])
-_IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])
 _ALMOST_DONE = 0.99
+FOG_LAG = 1  # Loops by which the fog on screen trails the units, fitted to clicks.
 
 
 def sighting_rows(scene: Scene) -> dict[str, Records]:
     """Records by table, with codes for pieces."""
     sides, lives = scene.recording.sides, scene.recording.lives
     players = np.array([side.player for side in sides])
-    spots = np.vstack(
-        [watch_spots(np.add(enemy.start, 0.5), scene.bases.sites) for enemy in sides[::-1]]
-    )
-    stretches = find_stretches(scene, np.column_stack([np.repeat((0, 1), SPOTS), spots]))
-
-    def of_view(view: int) -> Records:
-        return stretches.take(np.flatnonzero(stretches["view"] == view))
+    spots = [watch_spots(np.add(enemy.start, 0.5), scene.bases.sites) for enemy in sides[::-1]]
+    stretches = find_stretches(scene, np.column_stack([np.repeat((0, 1), SPOTS), np.vstack(spots)]))
 
     def pieces_seen(view: int) -> Records:
-        seen = of_view(view)
+        seen = in_view(stretches, view)
         life, start = lives.take(seen["subject"]), seen["start_loop"]
-        is_done = (life["done_loop"] != ABSENT) & (life["done_loop"] <= start)
+        is_rising = IS_BUILDING[life["piece"]] & (start < or_never(life["done_loop"]))
         # From the usual build time, since when it will really be finished is not known yet.
         share = (start - life["start_loop"]) / _BUILD_LOOPS[life["piece"]]
         return _records(
@@ -44,80 +42,65 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
             tag=life["tag"],
             piece=life["piece"],
             **{column: seen[column] for column in ("start_loop", "end_loop", "x", "y")},
-            progress=np.where(
-                is_done | ~_IS_BUILDING[life["piece"]], 1, share.clip(0, _ALMOST_DONE)
-            ),
+            progress=np.where(is_rising, share.clip(0, _ALMOST_DONE), 1),
             died=(seen["end_loop"] == life["end_loop"]).astype(np.int64),
         )
 
-    visits = of_view(sight.POINT)
+    visits = in_view(stretches, sight.POINT)
     side, spot = np.divmod(visits["subject"], SPOTS)
+    times = {column: visits[column] for column in ("start_loop", "end_loop")}
     return {
         "sightings": pieces_seen(sight.FOG),
         "camera_sightings": pieces_seen(sight.CAMERA),
-        "base_visits": _records(
-            observer=players[side],
-            spot=spot,
-            start_loop=visits["start_loop"],
-            end_loop=visits["end_loop"],
-        ),
+        "base_visits": _records(observer=players[side], spot=spot, **times),
     }
 
 
-def _records(**columns: NDArray[np.number]) -> Records:
-    return np.rec.fromarrays(list(columns.values()), names=list(columns)).view(np.ndarray)
+def find_stretches(scene: Scene, points: Floats) -> Records:
+    """STRETCH records of every view. `points` has rows of a side, and an x and y that it watches."""
+    subjects, life_of = _subjects(scene)
+    cameras, end = scene.input.cameras, scene.recording.end_loop + 1
+    middles = np.arange(scene.recording.frames) * FRAME_LOOPS + FRAME_LOOPS // 2
+    wanted = time_keys(np.array([[0], [1]]), middles)
+    latest = np.searchsorted(time_keys(cameras.side, cameras.loop), wanted, "right") - 1
+    screens = np.stack([cameras.x[latest], cameras.y[latest]], axis=-1)
+    world = (scene.tracks, scene.starts, BODIES, scene.heights, scene.towers, subjects)
+    room, count = 2 * end + 8 * len(points), ABSENT
+    while count == ABSENT:
+        stretches, room = np.empty(room, sight.STRETCH), 4 * room
+        count = sight.watch(*world, life_of.copy(), scene.proofs, screens, points, stretches)
 
-
-def find_stretches(scene: Scene, points: NDArray[np.float64]) -> Records:
-    """STRETCH records. `points` has rows of side, x and y, for that side to watch."""
-    recording, units, lives = scene.recording, scene.units, scene.recording.lives
-    unit = units.find(lives["tag"])
-    subjects = np.zeros(len(lives), sight.SUBJECT)
-    subjects["done"] = np.where(lives["done_loop"] < 0, NEVER, lives["done_loop"])
-    subjects["end"] = np.where(lives["end_loop"] < 0, NEVER, lives["end_loop"])
-    # While an Archon forms, it is still two templar.
-    subjects["start"] = np.where(
-        lives["piece"] == PIECE_CODES["Archon"], subjects["done"], lives["start_loop"]
+    stretches = stretches[:count]
+    life = np.where(stretches["view"] == sight.POINT, ABSENT, stretches["subject"])
+    first, last = (
+        np.append(subjects["start"], 0)[life],
+        np.append(subjects["end"], end)[life].clip(0, end),
     )
+    for column in ("start_loop", "end_loop"):
+        stretches[column] = (stretches[column] + FOG_LAG).clip(first, last)
+    return stretches.take(np.flatnonzero(stretches["start_loop"] < stretches["end_loop"]))
+
+
+def in_view(stretches: Records, view: int) -> Records:
+    return stretches.take(np.flatnonzero(stretches["view"] == view))
+
+
+def _subjects(scene: Scene) -> tuple[Records, Ints]:
+    """A SUBJECT for each life, and the first life of each unit in the tracks."""
+    lives = scene.recording.lives
+    subjects = np.zeros(len(lives), sight.SUBJECT)
+    subjects["done"], subjects["end"] = or_never(lives["done_loop"]), or_never(lives["end_loop"])
+    is_archon = lives["piece"] == PIECE_CODES["Archon"]  # While it forms, it is still two templar.
+    subjects["start"] = np.where(is_archon, subjects["done"], lives["start_loop"])
+    unit = scene.units.find(lives["tag"])
     order = np.argsort(unit, kind="stable")
     follows = unit[order[1:]] == unit[order[:-1]]
     subjects["next"] = ABSENT
     subjects["next"][order[:-1][follows]] = order[1:][follows]
-    subject_of = np.full(max(len(units.tag), scene.tracks["unit"].max(initial=0) + 1) + 1, ABSENT)
-    subject_of[unit[::-1]] = np.arange(len(lives))[::-1]
+    life_of = np.full(scene.unit_count + 1, ABSENT)  # The last place takes the upgrades.
+    life_of[unit[::-1]] = np.arange(len(lives))[::-1]
+    return subjects, life_of
 
-    is_tower = units.named(recording.tracker.names, "XelNagaTower") & (units.born == 0)
-    towers = np.column_stack([units.x[is_tower], units.y[is_tower]]) - 0.5
-    loops = np.arange(recording.frames) * FRAME_LOOPS
-    cameras = np.array(
-        [
-            np.column_stack([x, y])[np.searchsorted(moved, loops, "right") - 1]
-            for moved, x, y in scene.input.cameras
-        ]
-    )
-    room = 1 << 15
-    while True:
-        stretches = np.empty(room, sight.STRETCH)
-        count = sight.watch(
-            scene.tracks,
-            scene.starts,
-            BODIES,
-            scene.heights,
-            towers,
-            subjects,
-            subject_of,
-            scene.proofs,
-            cameras,
-            points,
-            stretches,
-            KNOBS,
-        )
-        if count <= room:
-            break
-        room = count
-    stretches = stretches[:count]
-    is_life = stretches["view"] != sight.POINT
-    limit = np.full(count, recording.end_loop + 1)
-    limit[is_life] = subjects["end"][stretches["subject"][is_life]].clip(0, recording.end_loop + 1)
-    stretches["end_loop"] = np.minimum(stretches["end_loop"], limit)
-    return stretches
+
+def _records(**columns: NDArray[np.number]) -> Records:
+    return np.rec.fromarrays(list(columns.values()), names=list(columns)).view(np.ndarray)

@@ -10,68 +10,55 @@ TRACK = np.dtype(
         *(("form", np.int16), ("side", np.int8), ("status", np.int8)),
     ]
 )
-"""One unit in one frame. `status` has the bits below."""
+"""One unit in the middle of one frame. `status` has the bits below."""
 UNFINISHED, HIDDEN, ABOARD, DEAD = (1 << bit for bit in range(4))
 
-_PLACES = (
-    "x",
-    "y",
-    "goal_x",
-    "goal_y",
-    "rally_x",
-    "rally_y",
-    "slot_x",
-    "slot_y",
-    "shift_x",
-    "shift_y",
-)
-_LOOPS = ("done", "wait_until", "haste_until", "cloak_until", "gone_at")
-_LINKS = ("target", "carrier", "parent", "post", "head", "tail")
+LINKS = ("target", "carrier", "parent", "post", "head", "tail")
+"""The fields of STATE that name a unit, a post or a node of the queue, or else are ABSENT."""
+_PAIRS = ("goal", "rally", "slot", "step", "shift")
+_LOOPS = ("done", "gone", "wait_until", "haste_until", "cloak_until")
 STATE = np.dtype(
-    [(name, np.float32) for name in (*_PLACES, "reach", "doubt", "gain")]
-    + [
-        (name, np.int32)
-        for name in (
-            *_LOOPS,
-            *_LINKS,
-            "task",
-            "form",
-            "side",
-            "status",
-            "load",
-            "alive",
-            "order",
-            "fixed",
-        )
-    ]
+    [(f"{pair}_{axis}", np.float32) for pair in _PAIRS for axis in "xy"]
+    + [(name, np.float32) for name in ("x", "y", "reach", "pace", "doubt", "gain")]
+    + [(name, np.int32) for name in (*_LOOPS, *LINKS, "task", "form", "side", "status")]
+    + [("load", np.int32), ("on_map", np.int32)]
 )
-"""`doubt` is the variance of the position. `shift` is how far evidence moved the unit in this
-frame, and `gain` how much of a correction carries back to the frame before. `slot` is its place
-in a crowd. `head` and `tail` are the ends of its queue of orders."""
+"""A unit works at its `task` until it is within `reach` of its `goal`. `head` and `tail` end its
+queue of further orders, and `slot` is its place in a crowd.
+
+`doubt` is the variance of the position. In the latest frame the unit walked by `step`, evidence
+moved it by `shift`, and `gain` is the share of a correction that carries back a frame further.
+"""
 
 
 class Tuning(NamedTuple):
-    """The estimate's free settings. Sight radii are not among them: those are the game's."""
+    """The estimate's free settings, fitted to clicks in games other than the test games.
 
-    ground_pace: float = 0.9
-    """The share of its speed that a ground unit makes good."""
-    contact_pace: float = 0.3
-    """The same, for a unit on attack-move that has an enemy near."""
+    Sight radii and speeds are not among them: those are the game's.
+    """
+
+    detour: float = 0.05
+    """The share of its speed that a long walk loses to obstacles that the replay does not show."""
+    contact_pace: float = 0.02
+    """The share of its speed that a unit on attack-move keeps with an enemy near."""
+    ground_ramp: float = 0.6
+    """The share of its speed that a unit gains in a frame."""
+    air_ramp: float = 0.4
     crowding: float = 0.5
     """The radius of a group, in cells per root of its size."""
-    walk_doubt: float = 1.0
-    """Variance gained per cell walked."""
-    air_doubt: float = 0.2
-    idle_doubt: float = 0.05
+    walk_doubt: float = 0.4
+    """Variance gained per cell travelled."""
+    air_doubt: float = 0.02
+    idle_doubt: float = 0.1
     """Variance gained per frame."""
-    memory: float = 0.98
+    fight_doubt: float = 0.25
+    memory: float = 0.97
     """The share of variance that is left after a frame under orders."""
+    focus: float = 0.5
+    """How far nearing its goal makes up for where a unit came from."""
     screen_trust: float = 10.0
-    """The most standard deviations that a selection on screen may move a unit by."""
-    screen_inset: float = 0.3
-    company: float = 0.5
-    """The share of a correction that a unit passes on to those walking with it."""
-    company_reach: float = 6.0
-    death_loops: float = 24.0
-    spare: float = 2.0
-    spare2: float = 0.0
+    """The most standard deviations by which being selected may move a unit."""
+    centre_trust: float = 6.0
+    """The same for the camera's jump to it."""
+    group_doubt: float = 2.0
+    """The variance of a group's middle about the place that the camera jumps to."""

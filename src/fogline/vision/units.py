@@ -49,7 +49,7 @@ class Units:
 
     def form_at(self, units: Ints, loops: Ints) -> Ints:
         keys, forms = self.changes
-        return forms[np.searchsorted(keys, units << _LOOP_BITS | loops, "right") - 1]
+        return forms[np.searchsorted(keys, time_keys(units, loops), "right") - 1]
 
     def named(self, names: list[str], *words: str) -> NDArray[np.bool_]:
         """Which units were born with one of `words` in their names."""
@@ -57,12 +57,19 @@ class Units:
         return np.array([*hits, False])[self.name]
 
 
+def time_keys(numbers: Ints, loops: Ints) -> Ints:
+    """Keys that sort by number and then by loop."""
+    return numbers << _LOOP_BITS | loops
+
+
+def or_never(loops: Ints) -> Ints:
+    return np.where(loops == ABSENT, NEVER, loops)
+
+
 def find_sorted(known: Ints, wanted: Ints) -> Ints:
     """The place of each of `wanted` in `known`, or ABSENT."""
     places = np.searchsorted(known, wanted)
-    return np.where(np.append(known, ABSENT)[places] == wanted, places, ABSENT) | -(
-        wanted < 0
-    ).astype(int)
+    return np.where((np.append(known, ABSENT)[places] == wanted) & (wanted >= 0), places, ABSENT)
 
 
 def list_units(recording: Recording) -> Units:
@@ -81,16 +88,16 @@ def list_units(recording: Recording) -> Units:
 
     died = when(tracker.DIED)
     # A drone is gone once its building is begun, long before the tracker says so.
-    died[find_sorted(tag, lives["tag"])] = np.where(lives["end_loop"] < 0, NEVER, lives["end_loop"])
+    died[find_sorted(tag, lives["tag"])] = or_never(lives["end_loop"])
     done = np.where(births["kind"] == tracker.INIT, when(tracker.DONE)[:-1], born)
 
     morphs = _of_kind(events, tracker.TYPE_CHANGE)
     morphed = find_sorted(tag, _tags(morphs))
-    keys = np.append(np.arange(len(tag)) << _LOOP_BITS, morphed << _LOOP_BITS | morphs["loop"])
+    keys = np.append(np.arange(len(tag)) << _LOOP_BITS, time_keys(morphed, morphs["loop"]))
     order = np.argsort(keys, kind="stable")[np.count_nonzero(morphed == ABSENT) :]
 
     # Places are rounded down, and only buildings two cells wide stand on a cell's corner.
-    is_small = (BODIES["traits"] & BUILDING > 0) & (np.abs(BODIES["radius"] - 1.1) < 0.1)
+    is_small = (BODIES["traits"] & BUILDING > 0) & (BODIES["extent"] == 0.5)
     x, y = ((births[axis] + 0.5 * ~is_small[form]).clip(0, MAP_CELLS - 1) for axis in "xy")
     changes = keys[order], np.append(form, forms[morphs["name"]])[order]
     side = recording.side_of(births["player"])
@@ -151,9 +158,9 @@ def place_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
 
     # These name a unit by its index alone, which the newest unit with that index holds.
     spots = _of_kind(events, tracker.POSITIONS)
-    keys = units.tag >> RECYCLE_BITS << _LOOP_BITS | units.born
-    unit = np.searchsorted(keys, spots["index"] << _LOOP_BITS | spots["loop"], "right") - 1
-    yield _placed(spots, units.tag[unit] >> RECYCLE_BITS == spots["index"], cues.NEAR, unit)
+    keys = time_keys(units.tag >> RECYCLE_BITS, units.born)
+    unit = np.searchsorted(keys, time_keys(spots["index"], spots["loop"]), "right") - 1
+    yield _placed(spots, units.tag[unit] >> RECYCLE_BITS == spots["index"], cues.LISTED, unit)
 
 
 def duels(recording: Recording, units: Units) -> tuple[Ints, Ints]:

@@ -1,0 +1,102 @@
+"""Scoring a reconstruction against the players' own clicks, and against the engine's grids.
+
+A click on an enemy says whether it was in sight or only a picture in the fog. So every replay
+labels itself, for a reconstruction that was made with `ignore_clicks`.
+"""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.replay.commands import LIVE, SNAPSHOT
+from fogline.replay.tracker import ABSENT
+from fogline.rules.bodies import BODIES, BUILDING
+from fogline.rules.clock import to_loop
+from fogline.vision import sight
+from fogline.vision.reconstruct import Scene
+from fogline.vision.sightings import IS_BUILDING, find_stretches, in_view
+from fogline.vision.units import Ints, or_never, time_keys
+
+Records = NDArray[np.void]
+
+_SAME_CLICK_LOOPS = to_loop(5)
+_SAME_PLACE = 1.5
+
+
+def score_clicks(scene: Scene) -> pl.DataFrame:
+    """A row for each click on an enemy, one per player and target in 5 seconds.
+
+    `label` is `unit` or `building` for a piece that was in sight. It is `fogged building` for a
+    building's snapshot, and `fogged unit` for a unit that slipped into the fog under the cursor.
+    `in_sight` is the reconstruction's verdict: a snapshot counts as in sight if either the
+    building or the clicked cell is. `error` is the distance to the estimated position, in cells.
+    """
+    orders, lives = scene.input.orders, scene.recording.lives
+    rows = _distinct_clicks(scene)
+    loop, x, y = orders.loop[rows], orders.x[rows], orders.y[rows]
+    is_live = orders.target_flags[rows] & LIVE > 0
+    on_grid = (x % 0.5 == 0) & (y % 0.5 == 0)  # Only buildings stand there.
+    life, error = np.full(len(rows), ABSENT), np.full(len(rows), np.nan)
+    ends = or_never(lives["end_loop"])
+    for i, row in enumerate(rows):
+        tracks = scene.at(loop[i])
+        gaps = np.hypot(tracks["x"] - x[i], tracks["y"] - y[i])
+        if is_live[i]:
+            meant = tracks["unit"] == orders.target[row]
+        else:
+            meant = (BODIES["traits"][tracks["form"]] & BUILDING > 0) & (gaps < _SAME_PLACE)
+            meant &= (tracks["side"] != orders.side[row]) & on_grid[i]
+        error[i] = gaps[meant][0] if meant.any() else np.nan
+        unit = orders.target[row] if is_live[i] or not meant.any() else tracks["unit"][meant][0]
+        if unit != ABSENT:
+            alive = (lives["start_loop"] <= loop[i]) & (loop[i] < ends)
+            life[i] = np.flatnonzero(alive & (lives["tag"] == scene.units.tag[unit])).max(
+                initial=ABSENT
+            )
+
+    stretches = find_stretches(scene, np.column_stack([orders.side[rows], x, y])[~is_live])
+    in_sight = _covers(in_view(stretches, sight.FOG), life, loop)
+    points = np.arange(np.count_nonzero(~is_live))
+    in_sight[~is_live] |= _covers(in_view(stretches, sight.POINT), points, loop[~is_live])
+    label = np.where(
+        is_live,
+        np.where(IS_BUILDING[lives["piece"][life]], "building", "unit"),
+        np.where(on_grid, "fogged building", "fogged unit"),
+    )
+    scores = pl.DataFrame({"label": label, "loop": loop, "in_sight": in_sight, "error": error})
+    return scores.fill_nan(None).filter(pl.Series(~is_live | (life != ABSENT)))
+
+
+def sight_grids(
+    scene: Scene, side: int, points: NDArray[np.float64], loops: Ints
+) -> NDArray[np.bool_]:
+    """Shape (loop, point): whether the side saw each (x, y) at each of `loops`."""
+    stretches = find_stretches(scene, np.column_stack([np.full(len(points), side), points]))
+    return _covers(in_view(stretches, sight.POINT), np.arange(len(points)), loops[:, None])
+
+
+def _distinct_clicks(scene: Scene) -> Ints:
+    orders, counted = scene.input.orders, []
+    last: dict[tuple[float, ...], int] = {}
+    for row in np.flatnonzero(orders.on_enemy & (orders.target_flags & (LIVE | SNAPSHOT) > 0)):
+        is_live = orders.target_flags[row] & LIVE
+        key = (
+            orders.side[row],
+            *((orders.target[row],) if is_live else (orders.x[row], orders.y[row])),
+        )
+        if key not in last or orders.loop[row] - last[key] >= _SAME_CLICK_LOOPS:
+            last[key] = orders.loop[row]
+            counted.append(row)
+    return np.array(counted, np.int64)
+
+
+def _covers(stretches: Records, subjects: Ints, loops: Ints) -> NDArray[np.bool_]:
+    """A subject's stretches do not overlap, so it is in one if more have begun than ended."""
+    wanted = time_keys(subjects, loops)
+    begun, ended = (
+        np.searchsorted(
+            np.sort(time_keys(stretches["subject"], stretches[column])), wanted, "right"
+        )
+        for column in ("start_loop", "end_loop")
+    )
+    return begun > ended
