@@ -1,4 +1,13 @@
-"""Defaults that the command line shows. This module imports nothing, so help is instant."""
+"""Defaults that the command line shows. This module imports little, so help is instant."""
+
+from typing import Literal
+
+Method = Literal["openings", "timeseries", "embedding"]
+SplitBy = Literal["game", "player", "date"]
+Table = Literal[
+    "games", "players", "pieces", "sightings", "camera_sightings", "base_visits", "skipped",
+    "assignments", "openings", "win_rates", "splits",
+]  # fmt: skip
 
 WORKSPACE = "fogline-workspace"
 HORIZON = "4:30"

@@ -1,7 +1,7 @@
 """An opening book: each side's openings, named and described. It holds aggregate figures only."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -66,28 +66,59 @@ class Book:
         placed = []
         for side, (players, own) in builds.items():
             labels, distances = np.full(players.height, UNCLASSIFIED), None
-            names: list[str | None] = [None]
             if side in self.sides:
                 labels, distances = self.sides[side].tree.place(own)
-                names += self.sides[side].names
-            placed.append(
-                players.select(
-                    *("game_id", "player", "side"),
-                    opening=pl.lit(labels, pl.Int32),
-                    strategy=pl.Series(names, dtype=pl.String).gather(labels + 1),
-                    distance=pl.lit(distances, pl.Float32),
-                )
-            )
-        return pl.concat(placed).sort("game_id", "player")
+            columns = {
+                "opening": pl.lit(labels, pl.Int32),
+                "distance": pl.lit(distances, pl.Float32),
+            }
+            placed.append(players.select("game_id", "player", "side", **columns))
+        return self.named(pl.concat(placed).sort("game_id", "player"))
+
+    def named(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows that have a `side` and an `opening`, with its name as `strategy`."""
+        names = pl.DataFrame(
+            [(side, *name) for side, own in self.sides.items() for name in enumerate(own.names)],
+            {"side": pl.String, "opening": pl.Int32, "strategy": pl.String},
+            orient="row",
+        )
+        unnamed = rows.drop("strategy", strict=False)
+        return unnamed.join(names, on=["side", "opening"], how="left", maintain_order="left")
+
+    def table(self) -> pl.DataFrame:
+        """A row for each opening."""
+        return pl.DataFrame(
+            {"side": side, "opening": number, **asdict(opening), "from_atlas": own.from_atlas}
+            for side, own in self.sides.items()
+            for number, opening in enumerate(own.openings)
+        ).unnest("tell", separator="_")
+
+    def renamed(self, side: str, opening: int, name: str) -> "Book":
+        openings = list(self.sides[side].openings)
+        openings[opening] = replace(openings[opening], name=name)
+        return replace(
+            self, sides={**self.sides, side: replace(self.sides[side], openings=openings)}
+        )
 
 
 def fit_tree(builds: Builds, horizon_seconds: float) -> OpeningTree:
     return grow_tree(builds.in_order().thinned(MOST_PLAYERS), horizon_seconds=horizon_seconds)
 
 
-def find_openings(builds: Builds, *, horizon_seconds: float, seed: int) -> SideOpenings:
-    """Discover and describe one side's openings. `seed` affects only the stability figures."""
+def name_tree(tree: OpeningTree, builds: Builds) -> list[str]:
+    """The names that `find_openings` would give, without the rest of its work."""
+    builds = builds.on(tree.space.steps)
+    return opening_names(tree, step_table(tree.space, builds, tree.place(builds)[0]))
+
+
+def find_openings(builds: Builds, *, horizon_seconds: float, seed: int) -> SideOpenings | None:
+    """Discover and describe one side's openings; None if its builds show no structure.
+
+    `seed` affects only the stability figures.
+    """
     players, tree = len(builds.played), fit_tree(builds, horizon_seconds)
+    if not tree.leaves:
+        return None
     builds = builds.in_order().thinned(MOST_PLAYERS).on(tree.space.steps)
     labels, _ = tree.place(builds)
 

@@ -56,6 +56,11 @@ def select(games: GameSet, filters: Filters | None = None, matchup: str | None =
     return Selection(games, era, notes)
 
 
+def check_filters(filters: Filters) -> None:
+    """Raises UsageError if a time, version or date in them cannot be read."""
+    list(_conditions(GameSet.of({}), filters))
+
+
 def _of_matchup(games: GameSet, matchup: str) -> tuple[pl.Expr, str]:
     name = matchup if matchup in games.games["matchup"] else parse_matchup(matchup)
     return pl.col("matchup") == name, f"not {name}"

@@ -102,6 +102,10 @@ def numbered_pieces(games: GameSet, last_loop: int) -> pl.LazyFrame:
     )
 
 
+def can_be_proxy(piece: str) -> bool:
+    return _ROLES.get(piece) in _PROXY_FROM and piece not in _NEVER_PROXY
+
+
 def is_proxy(sides: pl.DataFrame) -> pl.Expr:
     """For rows of `numbered_pieces`, given `games.sides()`."""
     own, enemy = (

@@ -5,10 +5,15 @@ from functools import lru_cache
 
 from fogline.rules.pieces import PIECES
 
-_FORM_SUFFIX = re.compile(
-    "(Flying|Burrowed|Lowered|Sieged|Uprooted|SiegeMode|Phasing|Rich|Overcharged)$"
-)
-_OTHER_FORMS = {
+_SUFFIXES = "Flying|Burrowed|Lowered|Sieged|Uprooted|SiegeMode|Phasing|Rich|Overcharged"
+_FORM_SUFFIX = re.compile(f"({_SUFFIXES})$")
+
+BASE_FORMS = {
+    piece.name + suffix: piece.name
+    for piece in PIECES.values()
+    if piece.kind != "upgrade"
+    for suffix in ("", *_SUFFIXES.split("|"))
+} | {
     "LiberatorAG": "Liberator",
     "VikingAssault": "VikingFighter",
     "ThorAP": "Thor",
@@ -40,14 +45,13 @@ BUILT_BY_DRONE = frozenset(
     piece.name
     for piece in PIECES.values()
     if (piece.race, piece.kind) == ("Zerg", "building")
-    and piece.name not in ("Lair", "Hive", "GreaterSpire", "NydusCanal")
+    and not (piece.morphed or piece.name == "NydusCanal")
 )
 
 
 def piece_of(unit_name: str) -> str | None:
     """The base form of a unit or building, or None if it is no piece."""
-    name = _OTHER_FORMS.get(unit_name) or _FORM_SUFFIX.sub("", unit_name)
-    return name if name in PIECES and PIECES[name].kind != "upgrade" else None
+    return BASE_FORMS.get(unit_name)
 
 
 @lru_cache(maxsize=4096)

@@ -6,6 +6,15 @@ from typing import Literal
 
 Kind = Literal["unit", "building", "upgrade"]
 
+_MORPHED_BUILDINGS = (
+    "WarpGate",
+    "OrbitalCommand",
+    "PlanetaryFortress",
+    "Lair",
+    "Hive",
+    "GreaterSpire",
+)
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -21,6 +30,11 @@ class Piece:
     """The time to build, train or research it, without boosts, in version 5."""
     needs: tuple[str, ...]
     """Pieces that must have been finished first, the one that makes it leading."""
+
+    @property
+    def morphed(self) -> bool:
+        """Whether it is a building that another turns into, and so appears only when finished."""
+        return self.name in _MORPHED_BUILDINGS
 
 
 # Each row is: name | label, if it is more than the name with spaces | seconds | needs.

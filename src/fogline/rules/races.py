@@ -19,3 +19,8 @@ def parse_matchup(text: str) -> str:
     if match := re.fullmatch(r"([PTZ])\s*VS?\.?\s*([PTZ])", text.strip().upper()):
         return matchup_of(*match.groups())
     raise UsageError(f"{text!r} is not a match-up. Choose from {', '.join(MATCHUPS)}.")
+
+
+def side_words(side: str) -> str:
+    """`Zerg against Protoss` for `ZvP`."""
+    return " against ".join(RACES.get(initial, initial) for initial in side.split("v", 1))

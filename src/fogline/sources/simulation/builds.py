@@ -38,7 +38,7 @@ def draw_pieces(
         seconds *= 1 + _JITTER * random.standard_normal(seconds.shape, np.float32)
         for need in (need for need in piece.needs if need in ready):
             seconds = np.where(seconds > 0, np.maximum(seconds, ready[need][:, None]), 0)
-        building = piece.kind == "building" and piece.role != "addon"
+        building = piece.kind == "building" and not piece.morphed
         ready[name] = seconds[:, 0] + piece.seconds * (building & (seconds[:, 0] > 0))
 
         player, nth = np.nonzero(seconds < until[:, None])

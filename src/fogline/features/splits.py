@@ -1,0 +1,60 @@
+"""Dividing games into train, validation and test parts."""
+
+import hashlib
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from fogline.defaults import SplitBy
+from fogline.errors import UsageError
+from fogline.tables import GameSet
+
+PARTS = ("train", "validation", "test")
+
+
+def split_games(
+    games: GameSet,
+    *,
+    by: SplitBy = "game",
+    shares: Sequence[float] = (0.8, 0.1, 0.1),
+    seed: int = 0,
+) -> pl.DataFrame:
+    """`game_id` and `part`.
+
+    By `game`, a game's part depends on its id alone, so it stays put when games are added. By
+    `player`, no account is in two parts, and games between two parts are left out. By `date`, the
+    latest games are the test part, and undated ones are left out.
+    """
+    if len(shares) != len(PARTS) or min(shares) < 0 or not np.isclose(sum(shares), 1):
+        raise UsageError(f"The shares {tuple(shares)} must be three numbers that add up to 1.")
+    frame, sizes = games.games, np.array(shares)
+    if by == "game":
+        levels = lottery(frame["game_id"], seed)
+    elif by == "date":
+        frame = frame.drop_nulls("played_at")
+        levels = (frame["played_at"].rank("min").to_numpy() - 1) / max(frame.height, 1)
+    elif by == "player":
+        # A game stays only if both of its players drew the same part.
+        sizes = np.sqrt(sizes) / np.sqrt(sizes).sum()
+        levels = lottery(identities(games), seed)
+    else:
+        raise UsageError(f"Games cannot be split by {by!r}. Choose game, player or date.")
+    parts = sizes.cumsum()[:-1].searchsorted(levels, "right")
+    if by == "player":
+        agreed = parts[::2] == parts[1::2]
+        frame, parts = frame.filter(agreed), parts[::2][agreed]
+    return frame.select("game_id", part=pl.Series(PARTS).gather(parts))
+
+
+def identities(games: GameSet) -> pl.Series:
+    """Who each player is: the account, else the name, else somebody new."""
+    name = pl.when(pl.col("name") != "").then("name")
+    who = pl.coalesce("account", name, pl.format("{}/{}", "game_id", "player"))
+    return games.players.select(who).to_series()
+
+
+def lottery(keys: pl.Series, seed: int) -> np.ndarray:
+    """A number from 0 to 1 for each key, the same on every machine and in every version."""
+    digests = (hashlib.blake2b(f"{seed}/{key}".encode(), digest_size=4).digest() for key in keys)
+    return np.frombuffer(b"".join(digests), "<u4") / 2**32

@@ -1,0 +1,108 @@
+"""The adapter for python-sc2 (`burnysc2`): call `Scout.step(self)` in a bot's `on_step`."""
+
+import os
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fogline.live.predictor import LivePredictor, Prediction, Seen
+from fogline.prediction.model import Model, load_model
+from fogline.rules.forms import BASE_FORMS, BETWEEN_PIECES
+from fogline.rules.pieces import PIECES
+from fogline.rules.races import RACES, WORKERS
+from fogline.rules.spots import watch_spots
+
+if TYPE_CHECKING:
+    from sc2.bot_ai import BotAI
+    from sc2.unit import Unit
+
+# The engine's type ids differ from a replay's, but its names are the replay's in upper case.
+_UNITS = {form.upper(): piece for form, piece in BASE_FORMS.items()}
+_UPGRADES = {name.upper(): name for name, piece in PIECES.items() if piece.kind == "upgrade"}
+_BETWEEN = {name.upper() for name in BETWEEN_PIECES}
+_VISIBLE = 2
+
+
+class Scout:
+    """Make one for each game. `model` defaults to the atlas, which needs no network."""
+
+    def __init__(self, model: Model | str | os.PathLike[str] | None = None) -> None:
+        self._model = model if isinstance(model, Model) else load_model(model)
+        self._predictor: LivePredictor | None = None
+        self._pieces: dict[int, str] = {}
+        self._spots = np.zeros((0, 2), np.intp)
+        self._found_home = False
+
+    def step(self, bot: "BotAI") -> Prediction:
+        predictor = self._predictor = self._predictor or self._start(bot)
+        # A snapshot is the engine's memory of a building, under another tag than the real one.
+        enemies = [
+            Seen(unit.tag, piece, *unit.position_tuple, unit.build_progress)
+            for unit in bot.all_enemy_units
+            if unit.is_visible and (piece := self._piece_of(unit))
+        ]
+        if len(bot.enemy_start_locations) > 1:
+            self._find_enemy_start(bot, predictor, enemies)
+        visibility = bot.state.visibility.data_numpy
+        columns, rows = self._spots.clip(0, np.array(visibility.shape[::-1]) - 1).T
+        return predictor.update(
+            bot.time,
+            own=self._own_counts(bot),
+            enemies=enemies,
+            deaths=bot.state.dead_units,
+            spots=np.flatnonzero(visibility[rows, columns] == _VISIBLE).tolist(),
+        )
+
+    def reasons(self, most: int = 3) -> list[tuple[str, float]]:
+        """As `LivePredictor.reasons`."""
+        return self._predictor.reasons(most) if self._predictor else []
+
+    def _start(self, bot: "BotAI") -> LivePredictor:
+        enemy_race = bot.enemy_race.name if bot.enemy_race else None
+        predictor = LivePredictor(
+            bot.race.name,
+            enemy_race if enemy_race in RACES.values() else None,
+            start=(bot.start_location.x, bot.start_location.y),
+            enemy_start=(0, 0),
+            model=self._model,
+        )
+        self._watch(bot, predictor, 0)
+        return predictor
+
+    def _watch(self, bot: "BotAI", predictor: LivePredictor, candidate: int) -> None:
+        place = bot.enemy_start_locations[candidate]
+        if predictor.enemy_start != (place.x, place.y):
+            predictor.enemy_start = (place.x, place.y)
+            self._spots = watch_spots(place, bot.expansion_locations_list).astype(np.intp)
+
+    def _find_enemy_start(
+        self, bot: "BotAI", predictor: LivePredictor, enemies: list[Seen]
+    ) -> None:
+        """On a map with several, it is the one at which a town hall is first seen."""
+        halls = [(seen.x, seen.y) for seen in enemies if PIECES[seen.piece].role == "base"]
+        for candidate, place in enumerate(bot.enemy_start_locations):
+            if not self._found_home and any(
+                np.hypot(*np.subtract(hall, place)) < 3 for hall in halls
+            ):
+                self._found_home = True
+                self._watch(bot, predictor, candidate)
+
+    def _own_counts(self, bot: "BotAI") -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for unit in bot.all_own_units:
+            # While an Archon forms, it is still two templar.
+            forming = unit.type_id.name == "ARCHON" and not unit.is_ready
+            for each in () if unit.is_hallucination or forming else (unit, *unit.passengers):
+                if piece := self._piece_of(each):
+                    counts[piece] += 1
+        # Workers inside gas buildings are missing from the list of units.
+        counts[WORKERS[bot.race.name]] = int(bot.supply_workers)
+        counts.update(_UPGRADES[done.name] for done in bot.state.upgrades if done.name in _UPGRADES)
+        return counts
+
+    def _piece_of(self, unit: "Unit") -> str | None:
+        name = unit.type_id.name
+        if name in _UNITS:
+            self._pieces[unit.tag] = _UNITS[name]
+        return self._pieces.get(unit.tag) if name in _UNITS or name in _BETWEEN else None

@@ -1,0 +1,162 @@
+"""A fitted predictor, and what it believes given some evidence. It needs no training library."""
+
+import os
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike, NDArray
+
+from fogline import atlas, bundle
+from fogline.errors import WorkspaceError
+from fogline.explain.book import Book
+from fogline.prediction.evidence import Cast, Evidence, Floats, Knowledge, knowledge_at
+from fogline.prediction.inputs import Rules, inputs_of
+from fogline.rules.pieces import PIECES
+
+MODEL = "predictor"
+"""Its name among a workspace's results."""
+
+FORMAT = 1
+"""Of the inputs and outputs that the weights stand for."""
+
+GRID_SECONDS, LAST_SECONDS = 10, 900
+"""Training moments lie on this grid. After the last, the answer no longer changes."""
+
+SURE_FROM = 0.4
+"""Below this probability for the likeliest opening, it is too early to tell."""
+
+NO_OPENING = "Unclassified"
+
+
+@dataclass(frozen=True)
+class Network:
+    """One hidden ReLU layer. It gives opening logits, then tech logits, then scaled counts."""
+
+    inner: Floats
+    inner_bias: Floats
+    outer: Floats
+    outer_bias: Floats
+
+    def outputs(self, inputs: Floats) -> Floats:
+        return np.maximum(inputs @ self.inner + self.inner_bias, 0) @ self.outer + self.outer_bias
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """Each has a row for each observer."""
+
+    openings: Floats
+    """The probability of each opening, and last of none."""
+    tech: Floats
+    """The chance that each of `tech_pieces` exists."""
+    counts: Floats
+    """The expected number of each piece in `Cast.enemy`."""
+    known: Knowledge
+
+
+@dataclass(frozen=True)
+class SideModel:
+    """Predicts the openings of one side, such as `ZvP`, for the player who faces it."""
+
+    cast: Cast
+    horizon_seconds: float
+    used_inputs: NDArray[np.intp]
+    network: Network
+    rules: Rules
+    sharpness: float
+    """The factor on the logits that made them calibrated on games held out of training."""
+    mean_counts: Floats
+    count_scales: Floats
+    """Both have the shape (grid moment, enemy piece)."""
+    players: int
+
+    def believe(self, evidence: Evidence, seconds: ArrayLike) -> Beliefs:
+        known = knowledge_at(evidence, np.minimum(seconds, LAST_SECONDS))
+        outputs = self.network.outputs(inputs_of(known, self.horizon_seconds)[:, self.used_inputs])
+        classes, tech = self.rules.penalties.shape[1], tech_pieces(self.cast.enemy)
+        logits = self.sharpness * (outputs[:, :classes] + self.rules.offsets(known))
+        chances = 0.5 + 0.5 * np.tanh(outputs[:, classes : classes + len(tech)] / 2)
+        before, part = np.divmod(known.seconds, GRID_SECONDS)
+        before, part = before[:, 0].astype(np.intp), part / GRID_SECONDS
+        after = np.minimum(before + 1, len(self.mean_counts) - 1)
+        mean, scale = (
+            table[before] * (1 - part) + table[after] * part
+            for table in (self.mean_counts, self.count_scales)
+        )
+        counts = np.maximum(mean + scale * outputs[:, classes + len(tech) :], 0)
+        # A tech building that was seen, and not seen to fall, is there.
+        standing = (known.seen - known.lost)[:, tech]
+        counts[:, tech] = np.maximum(counts[:, tech], standing)
+        return Beliefs(softmax(logits), np.maximum(chances, standing > 0), counts, known)
+
+    def reasons(self, evidence: Evidence, seconds: float, most: int = 3) -> list[tuple[str, float]]:
+        """For one observer, the enemy pieces whose sight does most for the likeliest opening.
+
+        Each comes with the probability that the opening would lose had it never been seen.
+        """
+        sights = evidence.sights
+        seen = np.unique(sights["piece"][sights["at"] <= min(seconds, LAST_SECONDS)])
+        copies = evidence.take(np.zeros(len(seen) + 1, np.intp))
+        withheld = copies.sights["piece"] == np.append(seen, -1)[copies.sights["row"]]
+        chances = self.believe(replace(copies, sights=copies.sights[~withheld]), seconds).openings
+        best = chances[-1].argmax()
+        losses = chances[-1, best] - chances[:-1, best]
+        ranked = [place for place in np.argsort(-losses)[:most] if losses[place] >= 0.02]
+        return [(self.cast.enemy[seen[place]], float(losses[place])) for place in ranked]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Scores on games that neither the openings nor the predictor were fitted on."""
+
+    scores: pl.DataFrame
+    """By `held_out` (games or players), `model`, `side` (or all) and `seconds`: `players`,
+    `accuracy`, `log_loss` and `calibration_error`."""
+    hidden: pl.DataFrame
+    """At the horizon, by `target` (tech or counts) and `guess`: the mean `squared_error` and
+    `absolute_error`."""
+    confusion: pl.DataFrame
+    """By `side` and `seconds`: how many `players` of each `actual` opening were `predicted`."""
+    examples: pl.DataFrame
+    """For a few games, the rows of `predict`, with their `side`."""
+
+
+@dataclass(frozen=True)
+class Model:
+    book: Book
+    sides: dict[str, SideModel]
+    evaluation: Evaluation | None = None
+    state: str | None = None
+    """The `Run.identity` of the openings that it was trained for."""
+    notes: list[str] = field(default_factory=list)
+    is_simulated: bool = False
+    format: int = FORMAT
+
+    def class_names(self, side: str) -> list[str]:
+        return [*self.book.sides[side].names, NO_OPENING]
+
+
+def load_model(path: str | os.PathLike[str] | None = None) -> Model:
+    """A model file, by default the atlas's."""
+    model = bundle.load(Model, Path(path or atlas.PREDICTOR))
+    if model.format > FORMAT:
+        raise WorkspaceError(
+            f"The model in {path} has format {model.format}, and this Fogline reads up to "
+            f"{FORMAT}. Upgrade Fogline to use it."
+        )
+    return model
+
+
+@cache
+def tech_pieces(enemy: tuple[str, ...]) -> NDArray[np.intp]:
+    """The places of the tech buildings. Gateways are left out, since they turn into Warp Gates."""
+    roles = {name: PIECES[name].role for name in enemy} | {"Gateway": "", "WarpGate": ""}
+    return np.flatnonzero([roles[name] in ("tech", "production") for name in enemy])
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
