@@ -1,1 +1,51 @@
-"""Fogline."""
+"""Find, name and predict the strategies in StarCraft II replays.
+
+Each command of `fogline` is a function here. They load on first use, so importing is instant.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from fogline.errors import FoglineError
+from fogline.filters import Filters
+
+if TYPE_CHECKING:
+    from fogline.verbs.analyze import analyze, demo
+    from fogline.verbs.discover import discover
+    from fogline.verbs.export import export
+    from fogline.verbs.ingest import ingest
+    from fogline.verbs.predict import predict
+    from fogline.verbs.rename import rename
+    from fogline.verbs.report import figures, report
+    from fogline.verbs.scout import scout
+    from fogline.verbs.study import study
+    from fogline.verbs.train import train
+
+__all__ = [
+    "Filters",
+    "FoglineError",
+    "analyze",
+    "demo",
+    "discover",
+    "export",
+    "figures",
+    "ingest",
+    "predict",
+    "rename",
+    "report",
+    "scout",
+    "study",
+    "train",
+]
+
+_HOMES = {"demo": "analyze", "figures": "report"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'fogline' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"fogline.verbs.{_HOMES.get(name, name)}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

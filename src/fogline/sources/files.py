@@ -1,5 +1,6 @@
 """Finding replay files, and reading a batch of them without stopping at a bad one."""
 
+import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
@@ -22,14 +23,19 @@ class Found(NamedTuple):
     modified_ns: int
 
 
-def find_replays(paths: Iterable[str | os.PathLike[str]]) -> list[Found]:
+def find_replays(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Found]:
     """The files among `paths`, and the replays anywhere below its folders, sorted."""
     found: set[str] = set()
+    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     for given in paths:
-        path = Path(given).expanduser()
-        if not path.exists():
+        named = Path(given).expanduser()
+        matches = [named] if named.exists() else [*map(Path, glob.glob(str(named), recursive=True))]  # noqa: PTH207
+        if not matches:
             raise UsageError(f"There is no file or folder at {given}.")
-        found.update(_walk(path.resolve()) if path.is_dir() else [str(path.resolve())])
+        for path in map(Path.resolve, matches):
+            found.update(_walk(path) if path.is_dir() else [str(path)])
+    if not found:
+        raise UsageError(f"There are no .SC2Replay files in {', '.join(map(str, paths))}.")
     return [Found(path, *_stamp(path)) for path in sorted(found)]
 
 

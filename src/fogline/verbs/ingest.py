@@ -42,10 +42,9 @@ def ingest(
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs is {jobs}, but it must be 1 or more.")
-    given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    if not (found := find_replays(given)):
-        raise UsageError(f"There are no .SC2Replay files in {', '.join(map(str, given))}.")
+    found = find_replays(paths)
     store = Workspace.open(workspace, create=True)
+    store.end_demo()
     options = ReadOptions(vision=vision, ignore_clicks=ignore_clicks, include_ai=include_ai)
     files = unread(store, found, options)
     read_into(store, files, options, jobs=jobs, progress=progress)

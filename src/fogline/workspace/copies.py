@@ -53,6 +53,20 @@ def one_per_game(parts: Sequence[Tables]) -> list[Tables]:
     return unique
 
 
+def skipped_files(readings: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
+    """The `skipped` table: the rows of `files` whose path no game that counts has."""
+    copy_of = pl.format("The same game as {}, which is the copy that counts.", "kept")
+    return (
+        readings.join(
+            games.select("game_id", kept="path"), on="game_id", how="left", maintain_order="left"
+        )
+        .filter(pl.col("path").ne_missing(pl.col("kept")))
+        .select(
+            "path", pl.col("reason").fill_null("duplicate"), pl.col("detail").fill_null(copy_of)
+        )
+    )
+
+
 def one_name_per_map(games: pl.DataFrame) -> pl.DataFrame:
     """A replay names its map in its player's language. Use each one's usual name, English first."""
     plain = pl.col("map").str.len_bytes() == pl.col("map").str.len_chars()

@@ -1,6 +1,6 @@
 """Reading the files that a workspace does not have yet, on all cores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 import polars as pl
@@ -10,6 +10,8 @@ from fogline.errors import AI_GAME, UNREADABLE
 from fogline.progress import Progress
 from fogline.sources.files import Found, read_files
 from fogline.sources.options import READER_VERSION, ReadOptions
+from fogline.tables import GAME_TABLES, GameSet
+from fogline.workspace.copies import Tables, one_per_game, skipped_files
 from fogline.workspace.store import Workspace
 
 _FILES_PER_TASK = 64
@@ -42,6 +44,24 @@ def read_into(
     progress: Progress,
 ) -> None:
     """Each batch is stored before the next is read, so memory is flat and a stop loses little."""
+    for parts in _read_batches(files, options, jobs, progress):
+        store.add(*parts)
+
+
+def read_unstored(
+    files: Sequence[Found], options: ReadOptions, progress: Progress
+) -> tuple[GameSet, pl.DataFrame]:
+    """The games in memory, each once, and the `skipped` rows."""
+    batches = _read_batches(files, options, None, progress)
+    parts = one_per_game([part for batch in batches for part in batch])
+    games = GameSet.of({name: pl.concat(part[name] for part in parts) for name in GAME_TABLES})
+    readings = pl.concat(part["files"] for part in parts if "files" in part)
+    return games, skipped_files(readings, games.games)
+
+
+def _read_batches(
+    files: Sequence[Found], options: ReadOptions, jobs: int | None, progress: Progress
+) -> Iterator[list[Tables]]:
     workers = effective_n_jobs(jobs or -1)
     done = 0
     progress(_TASK, done, len(files))
@@ -54,7 +74,7 @@ def read_into(
                 parts += tables
                 done += tables[0]["files"].height
                 progress(_TASK, done, len(files))
-            store.add(*parts)
+            yield parts
 
 
 def _chunks(items: Sequence[_T], size: int) -> list[Sequence[_T]]:

@@ -18,15 +18,15 @@ import polars as pl
 
 from fogline import bundle
 from fogline.errors import WorkspaceError
-from fogline.tables import DETAIL_TABLES, FILES, GAME_TABLES, SKIPPED, GameSet, conform
-from fogline.workspace.copies import best_copies, one_name_per_map, one_per_game
+from fogline.tables import DETAIL_TABLES, FILES, GAME_TABLES, GameSet, conform
+from fogline.workspace.copies import best_copies, one_name_per_map, one_per_game, skipped_files
 
 FORMAT = 1
-DUPLICATE = "duplicate"
+REPORT = "report.html"
 
 Location = str | os.PathLike[str]
 
-_MARKER = "workspace.json"
+_MARKER, _DEMO = "workspace.json", ".holds-the-demo"
 _STORED = {**GAME_TABLES, "files": FILES}
 _T = TypeVar("_T")
 
@@ -64,6 +64,10 @@ class Workspace:
                 "Upgrade Fogline to open it."
             )
         return cls(root)
+
+    @classmethod
+    def open_if_there(cls, location: Location) -> Self | None:
+        return cls.open(location) if (Path(location).expanduser() / _MARKER).exists() else None
 
     def add(self, *parts: Mapping[str, pl.DataFrame]) -> None:
         """Store sets of tables as one batch."""
@@ -105,17 +109,25 @@ class Workspace:
 
     def skipped(self, games: GameSet | None = None) -> pl.DataFrame:
         """The files that gave no game, or a game that another file gives better."""
-        kept = (self.games() if games is None else games).games.select("game_id", kept="path")
-        copy_of = pl.format("The same game as {}, which is the copy that counts.", "kept")
-        return (
-            self.files()
-            .join(kept, on="game_id", how="left", maintain_order="left")
-            .filter(pl.col("path").ne_missing(pl.col("kept")))
-            .with_columns(
-                pl.col("reason").fill_null(DUPLICATE), pl.col("detail").fill_null(copy_of)
+        return skipped_files(self.files(), (self.games() if games is None else games).games)
+
+    def start_demo(self) -> None:
+        """Make room for the demo's games, which must never mix with others."""
+        self.end_demo()
+        if self._batches():
+            raise WorkspaceError(
+                f"{self.root} holds your own games. Give the demo another folder, as in "
+                "`fogline demo -w fogline-demo`."
             )
-            .select(SKIPPED.names())
-        )
+        (self.root / _DEMO).touch()
+
+    def end_demo(self) -> None:
+        """Remove the demo's games and results, if this is its workspace."""
+        if (self.root / _DEMO).exists():
+            for folder in filter(Path.exists, (self.root / "results", self.root / "batches")):
+                shutil.rmtree(folder)
+            (self.root / REPORT).unlink(missing_ok=True)
+            (self.root / _DEMO).unlink()
 
     def state(self) -> str:
         """Changes whenever games are added or read again."""

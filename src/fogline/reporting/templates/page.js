@@ -65,3 +65,17 @@ document.addEventListener("click", ({ target }) => {
   if (target.matches("[role=tab]")) switchTabs(target);
   if (target.matches("[data-save]")) save(target);
 });
+
+// Picks out one player's dots in the map that follows the search box.
+async function findPlayer(input) {
+  const plot = await draw(input.parentElement.nextElementSibling.querySelector(".plot"));
+  const query = input.value.trim().toLowerCase().replaceAll("&", "&amp;").replaceAll("<", "&lt;");
+  const isTheirs = (text) => text.split("<br>")[0].toLowerCase().includes(query);
+  const found = plot.data.map(({ text }) => text.flatMap((own, place) => (isTheirs(own) ? place : [])));
+  await Plotly.restyle(plot, { selectedpoints: found.map((places) => (query ? places : null)) });
+  input.nextElementSibling.value = query ? `${found.flat().length} builds` : "";
+}
+
+document.addEventListener("input", ({ target }) => {
+  if (target.matches(".search input")) findPlayer(target);
+});

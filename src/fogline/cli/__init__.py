@@ -1,0 +1,55 @@
+"""The `fogline` command. It reads arguments, calls the library and prints.
+
+A command imports the library only when it runs, so that help is instant.
+"""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+from fogline.cli import pipeline, questions, study
+from fogline.errors import FoglineError, UsageError
+
+_FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
+
+app = App(
+    name="fogline",
+    help="Find, name and predict the strategies in StarCraft II replays.",
+    help_format="plaintext",
+    default_parameter=Parameter(negative_iterable=()),
+    result_action="return_value",
+)
+for _order, _command in enumerate(
+    (
+        *(pipeline.analyze, pipeline.demo, questions.scout, questions.predict),
+        *(pipeline.ingest, pipeline.discover, pipeline.train, pipeline.report),
+        *(questions.export, questions.rename, study.study, pipeline.atlas),
+    )
+):
+    app.command(_command, sort_key=_order)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exits with 1 if the work cannot be done, 2 for a wrong argument, and 130 on Ctrl-C."""
+    from cyclopts import CycloptsError
+
+    try:
+        app(arguments, exit_on_error=False)
+    except CycloptsError:
+        return _MISUSED
+    except KeyboardInterrupt:
+        print(
+            "Stopped. What was stored is kept, and running again goes on from there.",
+            file=sys.stderr,
+        )
+        return _INTERRUPTED
+    except (FoglineError, OSError) as error:
+        if os.environ.get("FOGLINE_DEBUG"):
+            raise
+        from fogline.cli.display import complain
+
+        complain(error)
+        return _MISUSED if isinstance(error, UsageError) else _FAILED
+    return 0

@@ -1,0 +1,123 @@
+"""What the commands that fill a workspace say when they are done."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from fogline.cli.display import say, say_notes, show_json, show_table, suggest
+from fogline.cli.options import DEFAULT_WORKSPACE
+from fogline.rules.clock import clock
+
+if TYPE_CHECKING:
+    from fogline.methods.run import Run
+    from fogline.prediction.model import Model
+    from fogline.verbs.analyze import Analysis
+    from fogline.verbs.ingest import Ingested
+
+
+def command(words: str, workspace: Path) -> str:
+    place = "" if workspace == DEFAULT_WORKSPACE else f" -w {shlex.quote(str(workspace))}"
+    return f"`fogline {words}{place}`"
+
+
+def ingested(result: "Ingested", workspace: Path, json: bool) -> None:
+    if json:
+        return show_json(**vars(result))
+    _say_ingested(result)
+    return suggest(f"{command('discover', workspace)} finds their strategies.")
+
+
+def discovery(run: "Run", workspace: Path, json: bool) -> None:
+    if json:
+        return show_json(**_discovery_parts(run))
+    rows = run.strategies.with_columns(pl.col("strategy").fill_null("(unclassified)"))
+    show_table(
+        f"Strategies by {run.settings.method}", rows.rename({"group": "in"}), {"share": ".0%"}
+    )
+    say_notes(run.notes)
+    return suggest(f"{command('train', workspace)}, then {command('report', workspace)}.")
+
+
+def training(model: "Model", workspace: Path, json: bool) -> None:
+    if json:
+        return show_json(**_training_parts(model))
+    show_scores(model)
+    say_notes(model.notes)
+    return suggest(f"{command('report', workspace)}, or {command('predict REPLAY', workspace)}.")
+
+
+def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
+    run, model = result.discovery, result.model
+    if json:
+        return show_json(
+            ingested=result.ingested and vars(result.ingested),
+            discovery=_discovery_parts(run),
+            training=model and _training_parts(model),
+            report=result.report,
+        )
+    if result.ingested:
+        _say_ingested(result.ingested)
+    else:
+        say("These games are simulated. No figure here describes real play.", "yellow")
+    named = run.strategies.drop_nulls("strategy").group_by("group", maintain_order=True)
+    rows = named.agg(strategies=pl.len(), commonest=pl.first("strategy"), share=pl.first("share"))
+    show_table("What was played", rows.rename({"group": "in"}), {"share": ".0%"})
+    if model and model.evaluation:
+        show_scores(model)
+    say_notes([*run.notes, *(model.notes if model else ())])
+    return suggest(
+        f"open {result.report} in a browser, or run {command('scout PLAYER', workspace)}."
+    )
+
+
+def show_scores(model: "Model") -> None:
+    if model.evaluation is None:
+        return say("No side has enough games of its own, so predictions come from the atlas.")
+    horizon = model.book.horizon_seconds
+    rows = model.evaluation.scores.filter(side="all", seconds=horizon).sort(
+        "held_out", -pl.col("accuracy")
+    )
+    return show_table(
+        f"Telling the opponent's opening at {clock(horizon)}",
+        rows.select(
+            "model",
+            "accuracy",
+            unseen="held_out",
+            builds="players",
+            **{"log loss": "log_loss", "calibration": "calibration_error"},
+        ).select("unseen", "model", "builds", "accuracy", "log loss", "calibration"),
+        {"accuracy": ".1%", "log loss": ".2f", "calibration": ".3f"},
+    )
+
+
+def _say_ingested(result: "Ingested") -> None:
+    say(
+        f"Found {result.files:,} files and read the {result.read:,} new ones. The workspace has {result.games:,} games."
+    )
+    reasons = (
+        result.skipped.group_by("reason")
+        .agg(pl.len(), pl.first("detail"))
+        .sort("len", "reason", descending=True)
+    )
+    for reason, files, detail in reasons.rows():
+        say(f"Skipped {files:,}: {reason}. {'One of them: ' * (files > 1)}{detail}", "yellow")
+
+
+def _discovery_parts(run: "Run") -> dict[str, Any]:
+    return {
+        "method": run.settings.method,
+        "era": run.era,
+        "strategies": run.strategies,
+        "notes": run.notes,
+    }
+
+
+def _training_parts(model: "Model") -> dict[str, Any]:
+    scored = model.evaluation
+    return {
+        "scores": scored and scored.scores,
+        "hidden": scored and scored.hidden,
+        "notes": model.notes,
+    }

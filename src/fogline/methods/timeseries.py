@@ -1,0 +1,64 @@
+"""`discover --method timeseries`: the thesis's clusters of whole games."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries
+from fogline.features.selection import select
+from fogline.methods.run import Run, Settings, count_strategies, for_each_matchup
+from fogline.prediction.recovery import Recovery, score_recovery
+from fogline.progress import Progress
+from fogline.tables import GameSet
+from fogline.workspace.store import Workspace
+
+_LONGEST_GAME = "33:00"
+
+
+@dataclass(frozen=True)
+class TimeseriesRun(Run):
+    results: list[TimeseriesResult]
+    recoveries: dict[str, Recovery]
+    """By match-up. `train` fills it."""
+
+
+RESULT = TimeseriesRun
+
+
+def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesRun:
+    state, filters = store.state(), settings.filters
+    if filters.max_length is None:
+        filters = replace(filters, max_length=_LONGEST_GAME)
+    selection = select(store.games(), filters, settings.matchup)
+
+    def cluster(games: GameSet) -> TimeseriesResult:
+        return discover_timeseries(
+            games,
+            horizon_seconds=settings.horizon_seconds,
+            seed=settings.seed,
+            linkage=settings.linkage,
+        )
+
+    results, notes = for_each_matchup(selection.games, cluster, "Clustering games", progress)
+    rows = pl.concat(r.assignments.with_columns(group=pl.lit(r.matchup)) for r in results)
+    strategies = count_strategies(rows, rows["group"])
+    notes = [*selection.notes, *notes]
+    return TimeseriesRun(
+        settings, state, selection.era, notes, rows.drop("group"), strategies, results, {}
+    )
+
+
+def with_recoveries(games: GameSet, clustered: TimeseriesRun, progress: Progress) -> TimeseriesRun:
+    """Score how well a forest tells each game's cluster from one side, under fog, and from both."""
+    results = {result.matchup: result for result in clustered.results}
+
+    def score(own: GameSet) -> Recovery:
+        return score_recovery(own, results[own.games["matchup"][0]], seed=clustered.settings.seed)
+
+    assigned = games.only(clustered.assignments["game_id"])
+    recoveries, notes = for_each_matchup(assigned, score, "Scoring the clusters' forests", progress)
+    return replace(
+        clustered,
+        recoveries={recovery.matchup: recovery for recovery in recoveries},
+        notes=list(dict.fromkeys([*clustered.notes, *notes])),
+    )

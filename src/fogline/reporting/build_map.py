@@ -1,0 +1,99 @@
+"""A map with a dot for every build, on which similar openings lie close together."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.discovery.openings.space import Matrix, centre_of
+from fogline.explain.book import SideOpenings
+from fogline.features.steps import Builds
+from fogline.prediction.model import NO_OPENING
+from fogline.reporting.page import Block, Chart, Partial
+from fogline.reporting.theme import colour, figure, plain
+
+_MOST_DOTS = 40_000
+_MOST_DESCRIBED = 4_000  # Beyond this a dot says only whose it is, which keeps the page small.
+_MOST_AS_SVG = 1_500  # A browser allows a page only a few WebGL plots.
+
+
+def blocks(side: str, found: SideOpenings, played: pl.DataFrame, builds: Builds) -> list[Block]:
+    """`builds` has a row for each row of `played`."""
+    rows = np.arange(0, played.height, -(-played.height // _MOST_DOTS))
+    sampled = f" It shows an even sample of {len(rows):,}." * (len(rows) < played.height)
+    played, space = played[rows], found.tree.space
+    places = lay_out(space.points(builds.rows(rows).on(space.steps)), played["opening"].to_numpy())
+    facts = ["name"]
+    if played.height <= _MOST_DESCRIBED:
+        played = played.with_columns(
+            outcome=pl.concat_str(
+                "result", pl.lit("against"), "against", separator=" ", ignore_nulls=True
+            ),
+            day=pl.col("played_at").dt.strftime("%Y-%m-%d"),
+        )
+        facts += ["outcome", "map", "day"]
+    dots = played.with_columns(x=places[:, 0], y=places[:, 1]).sort(
+        pl.col("opening") < 0, "opening"
+    )
+    traces = [
+        {
+            "type": "scatter" if played.height <= _MOST_AS_SVG else "scattergl",
+            "mode": "markers",
+            "name": plain(own["strategy"][0] or NO_OPENING),
+            "x": own["x"].to_numpy(),
+            "y": own["y"].to_numpy(),
+            "text": ["<br>".join(map(plain, row)) for row in own[facts].iter_rows()],
+            "hoverinfo": "text+name",
+            "marker": {
+                "color": colour(own["opening"][0]),
+                "size": 7 if len(rows) < 3000 else 3,
+                "opacity": 0.8,
+            },
+            "selected": {"marker": {"size": 12, "opacity": 1}},
+            "unselected": {"marker": {"opacity": 0.12}},
+        }
+        for own in dots.partition_by("opening")
+    ]
+    chart = figure(
+        traces,
+        height=600,
+        xaxis={"visible": False},
+        yaxis={"visible": False, "scaleanchor": "x"},
+        legend={"itemsizing": "constant"},
+    )
+    caption = (
+        "A dot is one player's build in one game. Each opening is an island, near those that "
+        f"resemble it, with its most typical builds in the middle.{sampled}"
+    )
+    return [Partial("search.html", {}), Chart(f"Every {side} build", chart, caption)]
+
+
+def lay_out(points: Matrix, openings: NDArray[np.intp]) -> NDArray[np.int16]:
+    """Shape (build, 2). Each opening is a disc whose area is its share."""
+    groups = [np.flatnonzero(openings == opening) for opening in np.unique(openings)]
+    centres = np.array([centre_of(points[group]) for group in groups])
+    radii = np.sqrt([len(group) / len(points) for group in groups])
+    random = np.random.default_rng(0)
+    middles = 0.2 * _flatten(centres) + random.normal(0, 0.01, (len(groups), 2))
+    for _ in range(200):  # Push overlapping discs apart, while drawing all of them inward.
+        apart = middles[:, None] - middles
+        gaps = np.linalg.norm(apart, axis=2) + np.eye(len(groups))
+        overlaps = np.maximum(radii[:, None] + radii + 0.08 - gaps, 0)
+        middles = middles * (0.998, 0.98) + 0.4 * (apart * (overlaps / gaps)[..., None]).sum(axis=1)
+    places = np.zeros((len(points), 2))
+    for group, centre, middle, radius in zip(groups, centres, middles, radii, strict=True):
+        offsets = np.nan_to_num(points[group] - centre)
+        flat = _flatten(offsets) @ (1, 1j) + random.normal(0, 1e-3, len(group))
+        # Ranks in place of angles and distances fill the disc evenly and keep their order.
+        turn, way = (
+            (values.argsort().argsort() + 0.5) / len(group)
+            for values in (np.angle(flat), (offsets**2).sum(axis=1))
+        )
+        turn = 2 * np.pi * (turn + random.normal(0, 0.08, len(group)))
+        places[group] = middle + radius * np.sqrt(way)[:, None] * np.c_[np.cos(turn), np.sin(turn)]
+    return np.round(4000 * places).astype(np.int16)
+
+
+def _flatten(points: Matrix) -> NDArray[np.float64]:
+    """The first two principal components."""
+    centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 2)))
+    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]

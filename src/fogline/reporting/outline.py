@@ -1,0 +1,110 @@
+"""The report's sections: answers first, then the data, then the papers' methods."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from fogline.features.steps import side_builds
+from fogline.methods.openings import OpeningsRun
+from fogline.methods.run import Run
+from fogline.prediction.model import Model, load_model
+from fogline.reporting import build_map, metagame, openings, prediction, quality
+from fogline.reporting.page import Block, Section, Tabs, Text
+from fogline.rules.clock import clock
+from fogline.tables import GameSet
+
+_PAPERS = {"timeseries": "The thesis's clusters", "embedding": "The embedding's clusters"}
+
+
+def outline(
+    games: GameSet, skipped: pl.DataFrame, runs: Mapping[str, Run], model: Model | None, state: str
+) -> list[Block]:
+    """`state` is the workspace's, by which results that predate its games are flagged."""
+    blocks: list[Block] = []
+    if (games.games["source"] == "simulated").any():
+        blocks.append(Text("These games are simulated. No figure here describes real play.", True))
+    for method, run in runs.items():
+        if run.state != state:
+            command = f"fogline discover --method {method}"
+            blocks.append(
+                Text(f"Games were added after `{command}`. Run it again to include them.", True)
+            )
+    if not runs:
+        blocks.append(
+            Text("No strategies yet. Run `fogline discover`, then `fogline report`.", True)
+        )
+    if isinstance(run := runs.get("openings"), OpeningsRun):
+        blocks += _opening_sections(games, run, model)
+    if len(watched := games.with_vision()):
+        from fogline.reporting import vision
+
+        blocks.append(Section("Who saw what", vision.blocks(watched)))
+    blocks.append(Section("The data", quality.blocks(games, skipped)))
+    blocks += [_paper_section(runs[method]) for method in _PAPERS if method in runs]
+    return blocks
+
+
+def _opening_sections(games: GameSet, run: OpeningsRun, model: Model | None) -> Iterator[Block]:
+    book, games = run.book, games.only(run.placed["game_id"])
+    played = run.played(games).partition_by("side", as_dict=True)
+    sides = {side: played[side,] for side in book.sides if (side,) in played}
+    builds = side_builds(games, book.horizon_seconds)
+
+    def tabs(panel: Callable[[str], list[Block]]) -> Tabs:
+        return Tabs({side: panel(side) for side in sides}, "side")
+
+    def counters(side: str) -> list[Block]:
+        other = book.sides.get("v".join(side.split("v")[::-1]))
+        return metagame.counter_blocks(
+            side, sides[side], book.sides[side].names, other.names if other else []
+        )
+
+    lead = (
+        f"What each race builds in the first {clock(book.horizon_seconds)}. Times are medians and "
+        "bars hold the middle half. Units and upgrades count when they finish."
+    )
+    cards = tabs(lambda side: openings.blocks(side, book.sides[side], sides[side]))
+    yield Section("Openings", [Text(lead), cards, *(Text(note, True) for note in run.notes)])
+    yield Section("Counters", [tabs(counters)])
+    maps = tabs(lambda side: build_map.blocks(side, book.sides[side], sides[side], builds[side][1]))
+    yield Section("Map of builds", [maps])
+    yield Section("Trends", [tabs(lambda side: metagame.trend_blocks(side, sides[side]))])
+    yield Section("How early you can tell", _prediction_blocks(run, model, list(sides)))
+
+
+def _prediction_blocks(run: OpeningsRun, model: Model | None, sides: list[str]) -> list[Block]:
+    if model is None:
+        return [Text("Run `fogline train`, then `fogline report`, to see this.")]
+    blocks: list[Block] = [Text(note, True) for note in model.notes]
+    if model.state != run.identity:
+        blocks.append(Text("The openings have changed since `fogline train`. Run it again.", True))
+    shipped, panels = load_model(), {}
+    for side in (side for side in sides if side in model.sides):
+        source = shipped if model.book.sides[side].from_atlas else model
+        if source.evaluation:
+            names, horizon = source.book.sides[side].names, source.book.horizon_seconds
+            label = [Text("These scores are the atlas's, on public games.")] * (source is shipped)
+            panels[side] = [
+                *label,
+                *prediction.side_blocks(side, source.evaluation, names, horizon),
+            ]
+    blocks.append(Tabs(panels, "side"))
+    scored, whose = (model, "your games") if model.evaluation else (shipped, "the atlas's games")
+    if scored.evaluation:
+        overall = prediction.overall_blocks(scored.evaluation, scored.book.horizon_seconds)
+        blocks.append(Section(f"The predictor's scores on {whose}", overall))
+    return blocks
+
+
+def _paper_section(run: Any) -> Section:
+    # Imported on demand, like the methods themselves.
+    if run.settings.method == "timeseries":
+        from fogline.reporting.timeseries import blocks
+
+        panels = {r.matchup: blocks(r, run.recoveries.get(r.matchup)) for r in run.results}
+    else:
+        from fogline.reporting import embedding
+
+        panels = {result.matchup: embedding.blocks(result) for result in run.results}
+    return Section(_PAPERS[run.settings.method], [*map(Text, run.notes), Tabs(panels, "matchup")])

@@ -1,0 +1,102 @@
+"""`analyze` and `demo`: from games to a report."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fogline import defaults
+from fogline.errors import NotEnoughDataError
+from fogline.filters import Filters
+from fogline.methods import run_method
+from fogline.methods.run import Run, Settings
+from fogline.prediction.model import Model
+from fogline.progress import Progress, silent
+from fogline.rules.clock import Time
+from fogline.sources.game_folders import game_folders
+from fogline.sources.simulation import simulate_batches
+from fogline.verbs.discover import settings_of
+from fogline.verbs.ingest import Ingested, ingest
+from fogline.verbs.report import report
+from fogline.verbs.train import score_clusters, train
+from fogline.workspace.store import Location, Workspace
+
+DEMO_GAMES, DEMO_MATCHUPS = 600, ("PvP", "TvZ", "TvZ")
+_THESIS_FROM_PLAYERS = 100
+
+
+@dataclass(frozen=True)
+class Analysis:
+    ingested: Ingested | None
+    """None for the demo."""
+    discovery: Run
+    model: Model | None
+    """None unless the method is `openings`."""
+    report: Path
+
+
+def analyze(
+    paths: Location | Iterable[Location] = (),
+    *,
+    workspace: Location = defaults.WORKSPACE,
+    method: defaults.Method = "openings",
+    matchup: str | None = None,
+    horizon: Time = defaults.HORIZON,
+    filters: Filters | None = None,
+    jobs: int | None = None,
+    vision: bool = True,
+    ignore_clicks: bool = False,
+    include_ai: bool = False,
+    thesis: bool = True,
+    seed: int = defaults.SEED,
+    progress: Progress = silent,
+) -> Analysis:
+    """`ingest`, `discover`, `train` and `report`. With no `paths`, the game's own replay folder.
+
+    With `thesis`, the report also shows the thesis's clusters where there are enough games.
+    """
+    settings = settings_of(
+        method=method, matchup=matchup, horizon=horizon, filters=filters, seed=seed
+    )
+    ingested = ingest(
+        paths or game_folders(),
+        workspace=workspace,
+        jobs=jobs,
+        vision=vision,
+        ignore_clicks=ignore_clicks,
+        include_ai=include_ai,
+        progress=progress,
+    )
+    if not ingested.games:
+        reasons = ingested.skipped.group_by("reason", maintain_order=True).first()
+        causes = (f"{row['reason']}: {row['path']}. {row['detail']}" for row in reasons.to_dicts())
+        raise NotEnoughDataError("\n".join(["None of the files could be used.", *causes]))
+    return replace(
+        _explain(Workspace.open(workspace), settings, thesis, progress), ingested=ingested
+    )
+
+
+def demo(
+    *,
+    workspace: Location = defaults.WORKSPACE,
+    seed: int = defaults.SEED,
+    progress: Progress = silent,
+) -> Analysis:
+    """`analyze` on simulated games. They give way as soon as real ones are added."""
+    settings = settings_of(seed=seed)
+    store = Workspace.open(workspace, create=True)
+    store.start_demo()
+    store.add(*simulate_batches(DEMO_GAMES, DEMO_MATCHUPS, seed))
+    return _explain(store, settings, True, progress)
+
+
+def _explain(store: Workspace, settings: Settings, thesis: bool, progress: Progress) -> Analysis:
+    discovery, model = run_method(store, settings, progress), None
+    if settings.method == "openings":
+        if thesis and discovery.strategies["count"].sum() >= _THESIS_FROM_PLAYERS:
+            with suppress(NotEnoughDataError):  # An extra, which must not stop the main job.
+                run_method(store, replace(settings, method="timeseries"), progress)
+        model = train(workspace=store.root, seed=settings.seed, progress=progress)
+    elif settings.method == "timeseries":
+        score_clusters(store, progress)
+    return Analysis(None, discovery, model, report(workspace=store.root))

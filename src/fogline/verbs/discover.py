@@ -1,0 +1,61 @@
+"""`discover`: cluster a workspace's games into strategies, and explain them."""
+
+from typing import Any
+
+from fogline import defaults
+from fogline.errors import UsageError
+from fogline.features.selection import check_filters
+from fogline.filters import Filters
+from fogline.methods import run_method
+from fogline.methods.run import Run, Settings
+from fogline.progress import Progress, silent
+from fogline.rules.clock import Time, to_seconds
+from fogline.workspace.store import Location, Workspace
+
+_HORIZON_SECONDS = (30, 3600)
+
+
+def discover(
+    *,
+    workspace: Location = defaults.WORKSPACE,
+    method: defaults.Method = "openings",
+    matchup: str | None = None,
+    horizon: Time = defaults.HORIZON,
+    filters: Filters | None = None,
+    use_atlas: bool = True,
+    linkage: str = "cosine",
+    seed: int = defaults.SEED,
+    progress: Progress = silent,
+) -> Run:
+    """Find strategies in the first `horizon` of play. The result replaces that method's last one.
+
+    `use_atlas` is for the method `openings`, and `linkage` for `timeseries`; `embedding` looks at
+    whole games. Raises NotEnoughDataError if no match-up yields any strategy.
+    """
+    settings = settings_of(
+        method=method,
+        matchup=matchup,
+        horizon=horizon,
+        filters=filters,
+        seed=seed,
+        use_atlas=use_atlas,
+        linkage=linkage,
+    )
+    return run_method(Workspace.open(workspace), settings, progress)
+
+
+def settings_of(
+    *, horizon: Time = defaults.HORIZON, filters: Filters | None = None, **others: Any
+) -> Settings:
+    """Checked, so that a mistake shows before any replay is read."""
+    seconds, (least, most) = to_seconds(horizon), _HORIZON_SECONDS
+    if not least <= seconds <= most:
+        raise UsageError(
+            f"The horizon is {seconds:g} seconds, but it must be from 0:30 to 60:00. "
+            "Give seconds (270) or minutes:seconds (4:30)."
+        )
+    settings = Settings(horizon_seconds=seconds, filters=filters or Filters(), **others)
+    if settings.seed < 0:
+        raise UsageError(f"The seed is {settings.seed}, but it must be 0 or more.")
+    check_filters(settings.filters)
+    return settings

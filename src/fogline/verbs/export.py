@@ -1,0 +1,70 @@
+"""`export`: a table of the workspace, as a frame or a file."""
+
+from collections.abc import Sequence
+from typing import cast, get_args
+
+import polars as pl
+
+from fogline import defaults
+from fogline.errors import UsageError
+from fogline.explain.metagame import counter_matrix
+from fogline.features.splits import split_games
+from fogline.methods import METHODS, current_run
+from fogline.methods.openings import OpeningsRun
+from fogline.tables import GAME_TABLES
+from fogline.workspace.store import Location, Workspace
+from fogline.writing import table_path, write_table
+
+
+def export(
+    table: defaults.Table,
+    *,
+    to: Location | None = None,
+    workspace: Location = defaults.WORKSPACE,
+    method: defaults.Method | None = None,
+    by: defaults.SplitBy = "game",
+    shares: Sequence[float] = (0.8, 0.1, 0.1),
+    seed: int = defaults.SEED,
+) -> pl.LazyFrame:
+    """A table, also written to the file `to` if given, as Parquet or CSV by its extension.
+
+    `assignments` has every method that was run, unless `method` names one. `splits` lists each
+    clustered replay under `train`, `validation` or `test`; `by`, `shares` and `seed` are for it.
+    Results are brought up to date first.
+    """
+    if table not in get_args(defaults.Table):
+        raise UsageError(
+            f"{table!r} is not a table. Choose from {', '.join(get_args(defaults.Table))}."
+        )
+    path = None if to is None else table_path(to)
+    store = Workspace.open(workspace)
+    games = store.games()
+    rows: pl.DataFrame | pl.LazyFrame
+    if table in GAME_TABLES:
+        rows = games.scan(table)
+    elif table == "skipped":
+        rows = store.skipped(games)
+    elif table == "assignments":
+        methods = [method] if method else _methods_run(store)
+        rows = pl.concat(current_run(store, each).assignments for each in methods)
+    elif table == "splits":
+        assigned = current_run(store, method or _methods_run(store)[0]).assignments
+        parts = split_games(games.only(assigned["game_id"]), by=by, shares=shares, seed=seed)
+        rows = (
+            assigned.drop_nulls("strategy")
+            .join(parts, on="game_id")
+            .join(games.games.select("game_id", "matchup", "path"), on="game_id")
+            .join(games.sides().select("game_id", "player", "side"), ["game_id", "player"], "left")
+            .select("method", "matchup", "side", "strategy", "part", "game_id", "player", "path")
+            .sort(pl.all())
+        )
+    else:
+        run = cast(OpeningsRun, current_run(store, "openings"))
+        rows = run.book.table() if table == "openings" else counter_matrix(run.played(games))
+    if path:
+        write_table(rows, path)
+    return rows.lazy()
+
+
+def _methods_run(store: Workspace) -> list[defaults.Method]:
+    return [method for method in METHODS if store.result_path(method).exists()] or ["openings"]

@@ -1,0 +1,51 @@
+"""`report`: write `report.html` from what a workspace holds."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import plotly.graph_objects as go
+
+from fogline import defaults
+from fogline.methods import METHODS, stored_run
+from fogline.prediction.model import MODEL, load_model
+from fogline.reporting.outline import outline
+from fogline.reporting.page import Block, Chart, Row, Section, Tabs, write_page
+from fogline.tables import GameSet
+from fogline.workspace.store import REPORT, Location, Workspace
+
+
+def report(*, workspace: Location = defaults.WORKSPACE) -> Path:
+    """Write the report, one file that needs no network, and return its path."""
+    store = Workspace.open(workspace)
+    games = store.games()
+    days = games.games["played_at"].drop_nulls().sort()
+    span = f", played from {days[0]:%B %Y} to {days[-1]:%B %Y}" if len(days) else ""
+    subtitle = f"The strategies in {len(games):,} games{span}."
+    return write_page(store.root / REPORT, "Fogline", subtitle, _blocks(store, games))
+
+
+def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]:
+    """The report's figures for a notebook, by their place in it: `Counters / PvT / title`."""
+    store = Workspace.open(workspace)
+    return dict(_charts(_blocks(store, store.games()), ""))
+
+
+def _blocks(store: Workspace, games: GameSet) -> list[Block]:
+    runs = {method: run for method in METHODS if (run := stored_run(store, method))}
+    path = store.result_path(MODEL)
+    model = load_model(path) if path.exists() else None
+    return outline(games, store.skipped(games), runs, model, store.state())
+
+
+def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figure]]:
+    for block in blocks:
+        match block:
+            case Chart():
+                yield place + block.title, block.figure
+            case Row():
+                yield from _charts(block.blocks, place)
+            case Section():
+                yield from _charts(block.blocks, f"{place}{block.title} / ")
+            case Tabs():
+                for label, panel in block.panels.items():
+                    yield from _charts(panel, f"{place}{label} / ")

@@ -1,0 +1,78 @@
+"""`train`: fit the predictors, and score them on unseen games."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import cast
+
+from fogline import defaults
+from fogline.errors import NotEnoughDataError
+from fogline.methods import current_run
+from fogline.methods.openings import OpeningsRun
+from fogline.prediction.model import MODEL, Model, load_model
+from fogline.progress import Progress, silent
+from fogline.tables import GameSet
+from fogline.workspace.store import Location, Workspace
+
+
+def train(
+    *,
+    workspace: Location = defaults.WORKSPACE,
+    compare: bool = False,
+    seed: int = defaults.SEED,
+    progress: Progress = silent,
+) -> Model:
+    """Fit a predictor for each side's openings, and store it as `results/predictor.zip`.
+
+    A side with too few games that have vision keeps the atlas's openings and predictor.
+    `compare` also scores the thesis's forest and network, which takes several times as long. If
+    the thesis's clusters were discovered, the forests that recover them are scored too.
+    """
+    store = Workspace.open(workspace)
+    run, games = cast(OpeningsRun, current_run(store, "openings", progress)), store.games()
+    model = fit_model(games, run, compare=compare, seed=seed, progress=progress)
+    store.save(MODEL, model)
+    if store.result_path("timeseries").exists():
+        with suppress(NotEnoughDataError):  # The report then shows the clusters without scores.
+            score_clusters(store, progress)
+    return model
+
+
+def fit_model(
+    games: GameSet, run: OpeningsRun, *, compare: bool, seed: int, progress: Progress
+) -> Model:
+    shipped, placed = load_model(), games.only(run.placed["game_id"])
+    own = {side: found for side, found in run.book.sides.items() if not found.from_atlas}
+    watched, sides, evaluation = placed.with_vision(), {}, None
+    if own and len(watched):
+        from fogline.prediction.training import train_sides
+
+        book = replace(run.book, sides=own)
+        sides, evaluation = train_sides(
+            watched, book, compare=compare, seed=seed, progress=progress
+        )
+
+    notes = []
+    if len(watched) < len(placed):
+        notes.append(
+            f"{len(placed) - len(watched):,} of {len(placed):,} games have no vision, so they are "
+            "left out of training and scoring under fog."
+        )
+    if untrained := sorted(own.keys() - sides.keys()):
+        notes.append(
+            f"{', '.join(untrained)}: too few games with vision to train on. Predictions for "
+            "these sides use the atlas, with its openings."
+        )
+    # The run's copy of an atlas side has the user's names.
+    kept = {
+        side: found for side, found in run.book.sides.items() if found.from_atlas or side in sides
+    }
+    book = replace(run.book, sides=shipped.book.sides | kept)
+    simulated = bool((placed.games["source"] == "simulated").any())
+    return Model(book, shipped.sides | sides, evaluation, run.identity, notes, simulated)
+
+
+def score_clusters(store: Workspace, progress: Progress) -> None:
+    from fogline.methods.timeseries import TimeseriesRun, with_recoveries
+
+    clustered = cast(TimeseriesRun, current_run(store, "timeseries", progress))
+    store.save("timeseries", with_recoveries(store.games(), clustered, progress))
