@@ -5,7 +5,7 @@ A command imports the library only when it runs, so that help is instant.
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from cyclopts import App, Parameter
 
@@ -21,13 +21,12 @@ app = App(
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_value",
 )
-for _order, _command in enumerate(
-    (
-        *(pipeline.analyze, pipeline.demo, questions.scout, questions.predict),
-        *(pipeline.ingest, pipeline.discover, pipeline.train, pipeline.report),
-        *(questions.export, questions.rename, study.study, pipeline.atlas),
-    )
-):
+_COMMANDS: list[Callable[..., None]] = [
+    *(pipeline.analyze, pipeline.demo, questions.scout, questions.predict),
+    *(pipeline.ingest, pipeline.discover, pipeline.train, pipeline.report),
+    *(questions.export, questions.rename, study.study, pipeline.atlas),
+]
+for _order, _command in enumerate(_COMMANDS):
     app.command(_command, sort_key=_order)
 
 

@@ -33,10 +33,9 @@ def dossier(found: "Dossier") -> None:
             for answer in found.answers.filter(side=side, strategy=row["strategy"]).iter_rows(
                 named=True
             ):
+                record = f"{answer['wins']} of {answer['games']}"
                 verdict = "a counter" if answer["proven"] else "within chance"
-                say(
-                    f"  Beaten by {answer['answer']} in {answer['wins']} of {answer['games']} games: {verdict}."
-                )
+                say(f"  Beaten by {answer['answer']} in {record} games: {verdict}.")
         say()
     by_map = found.maps.sort("count", "total", descending=True, maintain_order=True).head(
         _MOST_MAPS
@@ -77,9 +76,7 @@ def predictions(found: "Predictions", written: Path | None) -> None:
     )
     say_notes(found.notes)
     if written:
-        say(
-            f"Wrote {found.probabilities.height:,} rows for {found.players.height // 2:,} games to {written}."
-        )
+        say(f"Wrote the probabilities for {found.players.height // 2:,} games to {written}.")
     else:
         suggest(f"--to FILE saves every probability of all {found.players.height // 2:,} games.")
 

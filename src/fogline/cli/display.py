@@ -1,4 +1,4 @@
-"""Printing results and progress. Text from users' files is never read as markup or control codes."""
+"""Printing results and progress. Users' text is never read as markup or control codes."""
 
 import json
 import re

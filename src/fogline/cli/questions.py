@@ -99,9 +99,7 @@ def export(
     rows = fogline.export(
         table, to=to, workspace=workspace, method=method, by=by, shares=shares, seed=seed
     )
-    display.say(
-        f"Wrote {rows.select(rows.collect_schema().names()[0]).collect().height:,} rows of {table} to {to}."
-    )
+    display.say(f"Wrote {rows.count().collect().max_horizontal().item():,} rows to {to}.")
 
 
 def rename(

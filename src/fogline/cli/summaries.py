@@ -94,7 +94,8 @@ def show_scores(model: "Model") -> None:
 
 def _say_ingested(result: "Ingested") -> None:
     say(
-        f"Found {result.files:,} files and read the {result.read:,} new ones. The workspace has {result.games:,} games."
+        f"Found {result.files:,} files and read the {result.read:,} new ones. "
+        f"The workspace has {result.games:,} games."
     )
     reasons = (
         result.skipped.group_by("reason")

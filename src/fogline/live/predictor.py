@@ -104,7 +104,7 @@ class LivePredictor:
         return self._predict()
 
     def reasons(self, most: int = 3) -> list[tuple[str, float]]:
-        """The enemy pieces that weigh most for the likeliest opening, and the probability each adds."""
+        """The enemy pieces that do most for the likeliest opening, and how much each adds."""
         if self.enemy_race is None:
             return []
         return self._model.sides[self._side].reasons(self._evidence(), self._seconds, most)

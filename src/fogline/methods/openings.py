@@ -66,7 +66,8 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> OpeningsRun
         elif players.height < _FEWEST_PLAYERS:
             notes.append(
                 f"{side}: {players.height} players are too few to find openings in. It takes "
-                f"{_FEWEST_PLAYERS}, or the atlas, whose horizon is {clock(shipped.horizon_seconds)}."
+                f"{_FEWEST_PLAYERS}, or the atlas at a horizon of "
+                f"{clock(shipped.horizon_seconds)}."
             )
         elif found := find_openings(own, horizon_seconds=horizon, seed=settings.seed):
             sides[side] = found

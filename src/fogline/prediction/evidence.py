@@ -204,4 +204,4 @@ def _tech_tree(names: tuple[str, ...]) -> tuple[Floats, Floats]:
             head_starts[place, need] = unfinished[need] + (piece.seconds - unfinished[place]) / 2
     for middle in range(len(pieces)):
         head_starts = np.maximum(head_starts, head_starts[:, middle, None] + head_starts[middle])
-    return np.float32(unfinished), np.float32(head_starts)
+    return np.array(unfinished, np.float32), head_starts.astype(np.float32)

@@ -14,7 +14,7 @@ from fogline.rules.pieces import PIECES
 from fogline.rules.spots import MAIN_SPOTS
 
 _STAGES = np.arange(60, 270, 40, dtype=np.float32)
-_CLOCK = np.float32([0, 45, 90, 135, 180, 225, 270, 315, 360, 480, 660, 900])
+_CLOCK = np.array([0, 45, 90, 135, 180, 225, 270, 315, 360, 480, 660, 900], np.float32)
 # What is seen may be cancelled later, and what it implies may be a hallucination.
 _SEEN_PENALTY, _IMPLIED_PENALTY = 3.0, 1.5
 

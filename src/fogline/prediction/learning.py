@@ -5,6 +5,7 @@ are wanted anyway, and they teach far more per game than one label does.
 """
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,10 +43,9 @@ def fit_side(lessons: Lessons, tree: OpeningTree, *, seed: int, members: int = 2
     cast, horizon = lessons.evidence.cast, tree.space.horizon_seconds
     playing = (np.maximum(lessons.builds.played, horizon)[:, None] >= GRID)[..., None]
     sizes = np.maximum(playing.sum(axis=0), 1)
-    means = np.float32((lessons.counts * playing).sum(axis=0) / sizes)
-    scales = np.float32(
-        np.sqrt(((lessons.counts - means) ** 2 * playing).sum(axis=0) / sizes) + 0.3
-    )
+    means = ((lessons.counts * playing).sum(axis=0) / sizes).astype(np.float32)
+    variances = ((lessons.counts - means) ** 2 * playing).sum(axis=0) / sizes
+    scales = (np.sqrt(variances) + 0.3).astype(np.float32)
     rules = Rules.of(tree, cast)
     examples = _draw_examples(lessons, tree, rules, means, scales, random)
 
@@ -71,7 +71,7 @@ def fit_side(lessons: Lessons, tree: OpeningTree, *, seed: int, members: int = 2
     network = Network(
         inner,
         np.concatenate([network.inner_bias for network in networks]) - centre @ inner,
-        np.vstack([network.outer[:, :kept] for network in networks]) / members,
+        np.vstack([network.outer[:, :kept] for network in networks]) / np.float32(members),
         np.mean([network.outer_bias[:kept] for network in networks], axis=0),
     )
     sharpness = _best_sharpness(np.vstack(logits), np.vstack(truths))
@@ -93,7 +93,7 @@ def _draw_examples(
     taken = taken[:, abs(taken.mean(axis=0) - 0.5) < 0.45]
     tech = tech_pieces(lessons.evidence.cast.enemy)
     parts = []
-    for first, last in zip(edges, edges[1:], strict=False):
+    for first, last in pairwise(edges):
         moments = random.integers(first, last + 1, len(players))
         known = knowledge_at(lessons.evidence, GRID[moments])
         counts = lessons.counts[players, moments]

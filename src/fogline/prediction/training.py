@@ -125,12 +125,12 @@ def _by_player(start: _Start, lessons: Lessons, seed: int) -> Findings | None:
     if trained.sum() < FEWEST_PLAYERS / 2:
         return None
     trial = start("players", *_parts(lessons, trained, enemy))
-    return trial and evaluation.examine(trial)
+    return evaluation.examine(trial) if trial else None
 
 
 def _without_fog(start: _Start, lessons: Lessons, tested: NDArray[np.bool_]) -> Findings | None:
     trial = start("games", *_parts(lessons, ~tested, tested), members=1)
-    return trial and Findings(evaluation.own_guesses(trial, evaluation.NO_FOG))
+    return Findings(evaluation.own_guesses(trial, evaluation.NO_FOG)) if trial else None
 
 
 def _thesis_view(games: GameSet, lessons: Lessons, seconds: list[float]) -> tuple[Counts, Counts]:

@@ -110,7 +110,8 @@ def _share_chart(title: str, rows: pl.DataFrame) -> Chart:
             "y": own["share"].round(3).to_list(),
             "customdata": own.select("count", pl.col("low", "high").round(2)).rows(),
             "marker": {"color": colour(own["opening"][0])},
-            "hovertemplate": "%{y:.0%} (%{customdata[1]:.0%} to %{customdata[2]:.0%}), %{customdata[0]} builds",
+            "hovertemplate": "%{y:.0%} (%{customdata[1]:.0%} to %{customdata[2]:.0%}), "
+            "%{customdata[0]} builds",
         }
         for own in rows.partition_by("opening")
     ]

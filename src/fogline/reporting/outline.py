@@ -34,8 +34,8 @@ def outline(
         blocks.append(
             Text("No strategies yet. Run `fogline discover`, then `fogline report`.", True)
         )
-    if isinstance(run := runs.get("openings"), OpeningsRun):
-        blocks += _opening_sections(games, run, model)
+    if isinstance(found := runs.get("openings"), OpeningsRun):
+        blocks += _opening_sections(games, found, model)
     if len(watched := games.with_vision()):
         from fogline.reporting import vision
 

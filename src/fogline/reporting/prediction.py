@@ -133,7 +133,8 @@ def timeline_chart(side: str, rows: pl.DataFrame, names: Sequence[str]) -> Chart
     return Chart(
         f"{side}: what the opponent could infer during one game",
         figure(traces, height=420, **layout),
-        f"A game held out of training. The thick line is what was played: {rows.filter('actual')['strategy'][0]}.",
+        "A game held out of training. The thick line is what was played: "
+        f"{rows.filter('actual')['strategy'][0]}.",
     )
 
 

@@ -15,7 +15,7 @@ def blocks(games: GameSet, skipped: pl.DataFrame) -> list[Block]:
     )
     coverage = (
         games.games.join(players, on="game_id")
-        .group_by(Era="era", **{"Match-up": "matchup"})
+        .group_by(pl.col("era").alias("Era"), pl.col("matchup").alias("Match-up"))
         .agg(
             Games=pl.len(),
             Vision=pl.col("vision").is_in(WITH_VISION).mean(),

@@ -132,4 +132,4 @@ def _cautions(games: GameSet, model: Model, moments: list[float]) -> Iterator[st
             warnings.add(era_warning("The atlas" if shipped else "The model", own_era, era))
     yield from sorted(warnings)
     if moments and (over := (games.games["end_loop"] < moments[-1] * LOOPS_PER_SECOND).sum()):
-        yield f"{over} of the games ended before {clock(moments[-1])}, and nothing was seen after that."
+        yield f"{over} of the games ended before {clock(moments[-1])}."

@@ -31,7 +31,7 @@ def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]
 
 
 def _blocks(store: Workspace, games: GameSet) -> list[Block]:
-    runs = {method: run for method in METHODS if (run := stored_run(store, method))}
+    runs = {str(method): run for method in METHODS if (run := stored_run(store, method))}
     path = store.result_path(MODEL)
     model = load_model(path) if path.exists() else None
     return outline(games, store.skipped(games), runs, model, store.state())

@@ -8,7 +8,7 @@ from fogline import defaults
 from fogline.errors import NotEnoughDataError
 from fogline.methods import current_run
 from fogline.methods.openings import OpeningsRun
-from fogline.prediction.model import MODEL, Model, load_model
+from fogline.prediction.model import MODEL, Model, SideModel, load_model
 from fogline.progress import Progress, silent
 from fogline.tables import GameSet
 from fogline.workspace.store import Location, Workspace
@@ -42,7 +42,8 @@ def fit_model(
 ) -> Model:
     shipped, placed = load_model(), games.only(run.placed["game_id"])
     own = {side: found for side, found in run.book.sides.items() if not found.from_atlas}
-    watched, sides, evaluation = placed.with_vision(), {}, None
+    watched, evaluation = placed.with_vision(), None
+    sides: dict[str, SideModel] = {}
     if own and len(watched):
         from fogline.prediction.training import train_sides
 

@@ -40,8 +40,8 @@ def grow_tree(
     min_gain: float = MIN_GAIN,
 ) -> OpeningTree:
     """Deterministic. Openings are numbered by size."""
-    taken = np.isfinite(builds.seconds).any(axis=0)
-    builds = builds.on([step for step, kept in zip(builds.steps, taken, strict=True) if kept])
+    taken = np.flatnonzero(np.isfinite(builds.seconds).any(axis=0))
+    builds = builds.on([builds.steps[column] for column in taken])
     space = Space.of(builds, horizon_seconds)
     points = space.points(builds)
     variance = float(squared_distances(points, centre_of(points)).mean())
@@ -125,7 +125,7 @@ def _timing_gap(space: Space, builds: Builds, column: int) -> Iterator[tuple[Que
     if space.steps[column].nth <= 2 and depths.any():
         deepest = np.flatnonzero((depths == depths.max()).any(axis=0))
         moment = float(grid[deepest[len(deepest) // 2]])
-        later = np.median(times[times >= moment]) / max(np.median(times[times < moment]), 1.0)
+        later = np.median(times[times >= moment]) / (np.median(times[times < moment]) + 1)
         yield Question(column, moment), min(math.log(later, _FULL_GAP), 1.0) ** 2
 
 

@@ -43,7 +43,9 @@ class Space:
         usual = [np.median(times[np.isfinite(times)]) for times in builds.seconds.T]
         early = (builds.seconds < _TIMED_UNTIL).mean(axis=0) > 0.5
         basic = np.array([step.role in _TIMED_ROLES and not step.proxy for step in builds.steps])
-        return cls(builds.steps, horizon_seconds, np.float32(usual), np.flatnonzero(early & basic))
+        return cls(
+            builds.steps, horizon_seconds, np.array(usual, "f4"), np.flatnonzero(early & basic)
+        )
 
     def known(self, builds: Builds) -> NDArray[np.bool_]:
         """Shape (player, step): False where the game ended before a missing step was due."""
@@ -51,8 +53,8 @@ class Space:
 
     def points(self, builds: Builds) -> Matrix:
         """Shape (player, coordinate), with NaN for what is not known."""
-        weights = np.float32(
-            [_WEIGHTS.get(step.role, _BUILDING_WEIGHTS)[step.nth > 1] for step in self.steps]
+        weights = np.array(
+            [_WEIGHTS.get(step.role, _BUILDING_WEIGHTS)[step.nth > 1] for step in self.steps], "f4"
         )
         seconds = np.minimum(builds.seconds, self.horizon_seconds)
         seconds[~self.known(builds)] = np.nan

@@ -80,7 +80,9 @@ def _draw_times(
     """Shape (player, nth): when each of one piece is begun. One level serves all, so they rise."""
     counts = np.unique(starts["nth"])
     table = np.full(
-        (max(openings.max(), starts["opening"].max()) + 1, len(LEVELS), len(counts)), NEVER, "f4"
+        (max(openings.max(), *starts["opening"].unique()) + 1, len(LEVELS), len(counts)),
+        NEVER,
+        "f4",
     )
     table[starts["opening"], :, counts.searchsorted(starts["nth"])] = starts["seconds"].to_numpy()
     place = np.interp(levels, LEVELS, np.arange(len(LEVELS)))

@@ -43,9 +43,9 @@ def draw_scouting(
         progress=pl.when(at >= pl.col("done_loop")).then(1.0).otherwise(built.fill_null(0.5)),
         died=(pl.col("end_loop") <= at + _VISIT_LOOPS).fill_null(False),
     )
-    row, visit, spot = np.nonzero(random.random((*arrivals.shape, SPOTS)) < thoroughness[..., None])
+    row, trip, spot = np.nonzero(random.random((*arrivals.shape, SPOTS)) < thoroughness[..., None])
     visits = sides.select("game_id", observer="player")[row].with_columns(
-        spot=spot, start_loop=arrivals[row, visit], end_loop=arrivals[row, visit] + _VISIT_LOOPS
+        spot=spot, start_loop=arrivals[row, trip], end_loop=arrivals[row, trip] + _VISIT_LOOPS
     )
     return {
         "sightings": sightings,
