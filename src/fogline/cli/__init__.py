@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from cyclopts import App, Parameter
 
-from fogline.cli import pipeline, questions, study
+from fogline.cli import ingest, pipeline, questions, study
 from fogline.errors import FoglineError, UsageError
 
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
@@ -23,7 +23,7 @@ app = App(
 )
 _COMMANDS: list[Callable[..., None]] = [
     *(pipeline.analyze, pipeline.demo, questions.scout, questions.predict),
-    *(pipeline.ingest, pipeline.discover, pipeline.train, pipeline.report),
+    *(ingest.ingest, pipeline.discover, pipeline.train, pipeline.report),
     *(questions.export, questions.rename, study.study, pipeline.atlas),
 ]
 for _order, _command in enumerate(_COMMANDS):
