@@ -168,7 +168,7 @@ square is that reaches `extent` from its middle: for a building, the centres of 
 
 
 def _read_table() -> dict[str, tuple[float, ...]]:
-    bodies = {}
+    bodies: dict[str, tuple[float, ...]] = {}
     for row in _TABLE.strip().splitlines():
         names, figures, traits = (part.split() for part in row.split("|"))
         sight, speed, radius, reach = map(float, figures)

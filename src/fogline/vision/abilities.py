@@ -6,12 +6,12 @@ target say what it is: a Stalker's ability with a point is Blink.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BODIES, CARRIES, FORMS
 from fogline.rules.pieces import PIECE_CODES
 from fogline.vision import cues
+from fogline.vision.arrays import Floats, Ints
 from fogline.vision.bases import Bases
 from fogline.vision.cues import (
     AIM,
@@ -29,7 +29,7 @@ from fogline.vision.cues import (
 )
 from fogline.vision.orders import Orders, spread
 from fogline.vision.recording import Recording
-from fogline.vision.units import NEVER, Ints, Units
+from fogline.vision.units import NEVER, Units
 
 # In every build, Stop and Move come just before Attack.
 _FIRST_BASIC, _ATTACKS = 34, range(44, 50)
@@ -72,8 +72,8 @@ _RESEARCHED = {
 _FAMILY = np.array([FORMS[_SHARED.get(name, name)] for name in FORMS])
 _EFFECTS = np.tile((IGNORED, 0.0), (len(FORMS), 3, 1))
 _PRIORITY = np.zeros((len(FORMS), 3))
-for _rank, (_names, _spells) in enumerate(_SPELLS.items()):
-    for _target, _spell in _spells.items():
+for _rank, (_names, _uses) in enumerate(_SPELLS.items()):
+    for _target, _spell in _uses.items():
         _forms = [FORMS[name] for name in _names.split()]
         _EFFECTS[_forms, _target], _PRIORITY[_forms, _target] = _spell, 0.5 / (1 + _rank)
 
@@ -125,7 +125,7 @@ def order_cues(
 
 def _spells(
     recording: Recording, units: Units, orders: Orders, rows: Ints
-) -> tuple[Ints, NDArray[np.float64], Ints, Ints]:
+) -> tuple[Ints, Floats, Ints, Ints]:
     """The effect, reach and number of casters of each of these orders, and then those casters."""
     loop, side = orders.loop[rows], orders.side[rows]
     target = (orders.x[rows] >= 0).astype(int) + (orders.target_flags[rows] != ABSENT)

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import MAP_CELLS, Recording
 from fogline.vision.units import Units
-
-Floats = NDArray[np.float64]
 
 POST = np.dtype([("x", np.float32), ("y", np.float32), ("first", np.int32), ("count", np.int32)])
 """Where a resource's workers are on average. They spread over `count` posts from `first` on."""
@@ -32,12 +30,12 @@ class Bases:
     """Shape (n, 2): where each town hall would stand."""
     resources: Floats
     """Shape (n, 2), in the order of `posts`."""
-    posts: NDArray[np.void]
+    posts: Records
     symmetries: Floats
     """Shape (n, 2, 2): the matrices that map the resources onto themselves about `centre`."""
     centre: Floats
 
-    def resource_at(self, x: Floats, y: Floats) -> NDArray[np.int64]:
+    def resource_at(self, x: Floats, y: Floats) -> Ints:
         """The resource in the cell of each point, or -1. Snapshots name theirs by no tag."""
         grid = np.full((MAP_CELLS, MAP_CELLS), -1, np.int16)
         cells = self.resources.astype(int)

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import ARMY, BODIES
 from fogline.vision import cues
+from fogline.vision.arrays import Ints
 from fogline.vision.orders import Input, Picks
 from fogline.vision.recording import FRAME_LOOPS, Recording
-from fogline.vision.units import NEVER, Ints, Units, duels
+from fogline.vision.units import NEVER, Units, duels
 
 _PROOF_LOOPS = 16
 _HATCHING_LOOPS = 16  # A new unit joins the selection of its egg, wherever that is.
@@ -18,7 +19,7 @@ _WHOLE_ARMY = 0.8
 
 
 def input_cues(units: Units, given: Input, *, ignore_clicks: bool) -> Iterator[cues.Columns]:
-    """A clicked unit is at the click, a selected one on screen, and a centred group in its middle."""
+    """A clicked unit is at the click, a selected one on screen, a centred group in the middle."""
     orders, picks, jumps = given.orders, given.picks, given.cameras
     clicked = (orders.target != ABSENT) & (orders.target_side != ABSENT)
     clicked &= ~(orders.on_enemy & ignore_clicks)

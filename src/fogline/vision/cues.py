@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
+from fogline.vision.arrays import Records
 from fogline.vision.recording import MAP_CELLS
 
 # What happens to `unit`. A MORPH is into the form `other`. SPEED_UP has no unit: it makes the form
 # `other` of side `first` faster by the factor `reach`.
 BIRTH, FINISH, MORPH, DEATH, SPEED_UP, LEAP = range(6)
-# `unit` is within `reach` of the point; is there, be it aboard a transport; or is on a screen there.
+# `unit` is within `reach` of the point; is there unless it is cargo; or is on a screen there.
 NEAR, LISTED, ON_SCREEN = range(6, 9)
 # The rest are about `count` units from `first` on in the list of actors.
 CENTRED = 9
@@ -35,7 +36,7 @@ def only(columns: Columns, kept: NDArray[np.bool_]) -> Columns:
     return {name: column[rows] for name, column in columns.items()}
 
 
-def merge_cues(parts: Iterable[Columns]) -> NDArray[np.void]:
+def merge_cues(parts: Iterable[Columns]) -> Records:
     """CUE records by time. Within a loop they keep the order in which they were given."""
     parts = list(parts)
     bounds = np.cumsum([0, *(len(part["loop"]) for part in parts)]).tolist()

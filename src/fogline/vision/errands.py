@@ -7,19 +7,18 @@ import math
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, FORMS, HALL, NOTHING, NYDUS, STAYS_TO_BUILD, WORKER
+from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import BUILD, JUMP, MOVE, PATROL, STOP
 from fogline.vision.evidence import is_present, observe_near
 from fogline.vision.state import ABOARD
 from fogline.vision.tasks import head_for, leap, send_to_work
+from fogline.vision.units import NEVER
 
-Records = NDArray[np.void]
-Ints = NDArray[np.int64]
-
-_MULE = FORMS["MULE"]
+_MULE, _DRONE = FORMS["MULE"], FORMS["Drone"]
+_SAME_SITE = 1.5
 _MINING_REACH, _MINING_LOOPS = 12.0, 64
 _RECALL_LOOPS, _RECALL_SPREAD = 80, 4.0
 _PRODUCER_REACH = 5.0
@@ -27,7 +26,7 @@ _PRODUCER_REACH = 5.0
 
 @njit(cache=True, nogil=True)
 def nearest(
-    states: Records, bodies: Records, units: Ints, to: np.record, side: int, traits: int
+    states: Records, bodies: Records, units: Ints, to: Record, side: int, traits: int
 ) -> int:
     """Which of `units` is nearest, of those on the map with all `traits`, or ABSENT.
 
@@ -38,7 +37,7 @@ def nearest(
         if unit == ABSENT or not is_present(states[unit]):
             continue
         state = states[unit]
-        gap = (state.x - to["x"]) ** 2 + (state.y - to["y"]) ** 2
+        gap = (state.x - to.x) ** 2 + (state.y - to.y) ** 2
         is_fit = bodies[state.form].traits & traits == traits
         if gap < best_gap and is_fit and (side < 0 or side == state.side):
             best, best_gap = unit, gap
@@ -75,50 +74,52 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
 
 
 @njit(cache=True, nogil=True)
-def start_mining(
-    states: Records, bodies: Records, active: Ints, worker: np.record, loop: int
-) -> None:
-    """Far from its own bases, as a scout at the enemy's minerals is, a worker walks home and back."""
-    worker["task"] = MOVE
-    hall = nearest(states, bodies, active, worker, np.int64(worker["side"]), np.int64(HALL))
+def start_mining(states: Records, bodies: Records, active: Ints, worker: Record, loop: int) -> None:
+    """Far from its own bases, as at the enemy's minerals, a worker walks home and back."""
+    worker.task = MOVE
+    hall = nearest(states, bodies, active, worker, np.int64(worker.side), np.int64(HALL))
     if hall != ABSENT and _gap(worker, states[hall].x, states[hall].y) > _MINING_REACH:
-        worker["rally_x"], worker["rally_y"] = worker["x"], worker["y"]
+        worker.rally_x, worker.rally_y = worker.x, worker.y
         head_for(worker, np.int64(PATROL), states[hall].x, states[hall].y)
-        worker["wait_until"] = loop + _MINING_LOOPS
+        worker.wait_until = loop + _MINING_LOOPS
 
 
 @njit(cache=True, nogil=True)
-def hold_builder(states: Records, bodies: Records, active: Ints, site: np.record) -> None:
+def hold_builder(states: Records, bodies: Records, active: Ints, building: int) -> None:
     """A building has been begun, so the worker that was sent there has arrived."""
+    site = states[building]
     for unit in active:
         state = states[unit]
         was_sent = state.task == BUILD or (state.task == MOVE and state.reach > 0)
-        if was_sent and state.side == site["side"] and _gap(site, state.goal_x, state.goal_y) < 1.5:
+        if (
+            was_sent
+            and state.side == site.side
+            and _gap(site, state.goal_x, state.goal_y) < _SAME_SITE
+        ):
             observe_near(
-                state,
-                np.float64(site["x"]),
-                np.float64(site["y"]),
-                bodies[site["form"]].radius + 1.0,
+                state, np.float64(site.x), np.float64(site.y), bodies[site.form].radius + 1.0
             )
             stays = bodies[state.form].traits & STAYS_TO_BUILD
-            state.task, state.wait_until = STOP, min(site["done"], site["gone"]) if stays else 0
+            state.task, state.wait_until = STOP, min(site.done, site.gone) if stays else 0
+            if state.form == _DRONE and site.done == NEVER:
+                # The tracker names the drone only at the finish. A cancel gives it back.
+                state.carrier, site.load = building, 1
+                state.status |= ABOARD
             return
 
 
 @njit(cache=True, nogil=True)
-def recall(
-    states: Records, bodies: Records, active: Ints, cast: np.record, home: np.record
-) -> None:
+def recall(states: Records, bodies: Records, active: Ints, cast: Record, home: Record) -> None:
     for unit in active:
         state = states[unit]
-        is_caught = _gap(state, cast["x"], cast["y"]) < cast["reach"]
-        if is_caught and state.side == home["side"] and bodies[state.form].speed > 0:
+        is_caught = _gap(state, cast.x, cast.y) < cast.reach
+        if is_caught and state.side == home.side and bodies[state.form].speed > 0:
             x, y = (
-                home["x"] + _RECALL_SPREAD * state.slot_x,
-                home["y"] + _RECALL_SPREAD * state.slot_y,
+                home.x + _RECALL_SPREAD * state.slot_x,
+                home.y + _RECALL_SPREAD * state.slot_y,
             )
             head_for(state, np.int64(JUMP), x, y)
-            state.head, state.wait_until = ABSENT, cast["loop"] + _RECALL_LOOPS
+            state.head, state.wait_until = ABSENT, cast.loop + _RECALL_LOOPS
 
 
 @njit(cache=True, nogil=True)
@@ -133,5 +134,5 @@ def leave_nydus(states: Records, bodies: Records, active: Ints, way_out: int) ->
 
 
 @njit(cache=True, nogil=True)
-def _gap(state: np.record, x: float, y: float) -> float:
-    return math.sqrt((state["x"] - x) ** 2 + (state["y"] - y) ** 2)
+def _gap(state: Record, x: float, y: float) -> float:
+    return math.sqrt((state.x - x) ** 2 + (state.y - y) ** 2)

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import FLIES
+from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, DEAD, Tuning
-
-Records = NDArray[np.void]
 
 EXACT = 0.1
 """The variance of a position that is known."""
@@ -27,8 +26,8 @@ _NEGLIGIBLE = 0.01
 
 
 @njit(cache=True, nogil=True)
-def is_present(state: np.record) -> bool:
-    return bool(state["on_map"] and not state["status"] & (DEAD | ABOARD))
+def is_present(state: Record) -> bool:
+    return bool(state.on_map and not state.status & (DEAD | ABOARD))
 
 
 @njit(cache=True, nogil=True)
@@ -38,18 +37,18 @@ def frames_early(loop: int) -> float:
 
 
 @njit(cache=True, nogil=True)
-def observe(state: np.record, dx: float, dy: float, doubt: float) -> None:
+def observe(state: Record, dx: float, dy: float, doubt: float) -> None:
     """Evidence moves the unit by this much."""
-    state["x"] += dx
-    state["y"] += dy
-    state["shift_x"] += dx
-    state["shift_y"] += dy
-    state["doubt"] = min(state["doubt"], doubt)
+    state.x += dx
+    state.y += dy
+    state.shift_x += dx
+    state.shift_y += dy
+    state.doubt = min(state.doubt, doubt)
 
 
 @njit(cache=True, nogil=True)
-def observe_near(state: np.record, x: float, y: float, reach: float) -> None:
-    dx, dy = x - state["x"], y - state["y"]
+def observe_near(state: Record, x: float, y: float, reach: float) -> None:
+    dx, dy = x - state.x, y - state.y
     gap = math.sqrt(dx * dx + dy * dy)
     if gap >= reach:
         share = 1 - _INSIDE * reach / max(gap, _NEGLIGIBLE)
@@ -57,13 +56,13 @@ def observe_near(state: np.record, x: float, y: float, reach: float) -> None:
 
 
 @njit(cache=True, nogil=True)
-def observe_on_screen(state: np.record, camera: np.record, trust: float) -> None:
+def observe_on_screen(state: Record, camera: Record, trust: float) -> None:
     """Units are mostly selected on screen. Hotkeys can select others, so far ones are left be."""
-    x, y = state["x"] - camera["x"], state["y"] - camera["y"] - _SCREEN_RISE
+    x, y = state.x - camera.x, state.y - camera.y - _SCREEN_RISE
     if abs(x) > _SCREEN_WIDTH or abs(y) > _SCREEN_HEIGHT:
         dx = min(max(x, -_INSIDE * _SCREEN_WIDTH), _INSIDE * _SCREEN_WIDTH) - x
         dy = min(max(y, -_INSIDE * _SCREEN_HEIGHT), _INSIDE * _SCREEN_HEIGHT) - y
-        if dx * dx + dy * dy < trust * trust * (state["doubt"] + 1):
+        if dx * dx + dy * dy < trust * trust * (state.doubt + 1):
             observe(state, dx, dy, _SCREEN_WIDTH * _SCREEN_HEIGHT / 4)
 
 
@@ -71,23 +70,23 @@ def observe_on_screen(state: np.record, camera: np.record, trust: float) -> None
 def observe_centred(
     states: Records,
     bodies: Records,
-    group: NDArray[np.int64],
-    core: np.record,
-    camera: np.record,
+    group: Ints,
+    core: Record,
+    camera: Record,
     tuning: Tuning,
 ) -> None:
     """The camera has jumped to a control group, or to the part of it that is around `core`."""
     members, count = np.empty(len(group), np.int64), 0
     dx = dy = doubt = 0.0
-    early = frames_early(camera["loop"]) + _CAMERA_LAG / FRAME_LOOPS
+    early = frames_early(camera.loop) + _CAMERA_LAG / FRAME_LOOPS
     for unit in group:
         if unit == ABSENT or not is_present(states[unit]):
             continue
         state = states[unit]
-        if math.hypot(state.x - core["x"], state.y - core["y"]) < _GROUP_REACH:
+        if math.hypot(state.x - core.x, state.y - core.y) < _GROUP_REACH:
             rise = _AIR_RISE if bodies[state.form].traits & FLIES else _GROUND_RISE
-            dx += camera["x"] - state.x + early * state.step_x
-            dy += camera["y"] + rise - state.y + early * state.step_y
+            dx += camera.x - state.x + early * state.step_x
+            dy += camera.y + rise - state.y + early * state.step_y
             doubt += state.doubt
             members[count] = unit
             count += 1

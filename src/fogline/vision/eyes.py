@@ -21,12 +21,10 @@ from fogline.rules.bodies import (
     TOWER_SIGHT,
     UNFINISHED_SIGHT,
 )
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.terrain import Heights
-
-Records = NDArray[np.void]
-Ints = NDArray[np.int64]
 
 EYE = np.dtype(
     [(name, np.float32) for name in ("x", "y", "sight")]
@@ -63,7 +61,7 @@ def block(place: float) -> int:
 def open_eyes(
     rows: Records,
     bodies: Records,
-    towers: NDArray[np.float64],
+    towers: Floats,
     holders: Ints,
     wanted: Ints,
     eyes: Records,
@@ -81,8 +79,8 @@ def open_eyes(
             if track.status & ABOARD:
                 continue
             body = bodies[track.form]
-            side, x, y = np.int64(track.side), float(track.x), float(track.y)
-            sight, traits = float(body.sight), np.int64(body.traits)
+            side, x, y = track.side, float(track.x), float(track.y)
+            sight, traits = float(body.sight), body.traits
             if track.status & UNFINISHED:
                 sight, traits = UNFINISHED_SIGHT, traits & ~DETECTS
             if body.speed == 0:  # The engine looks from the middle of a cell, here a known one.

@@ -5,24 +5,20 @@ from numba import njit
 from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import BUILDING, CLOAKED, MAKES_CREEP, NYDUS
+from fogline.rules.bodies import BUILDING, CLOAKED, NYDUS
 from fogline.vision import errands
+from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import (
     ATTACK,
     BIRTH,
     BUILD,
     CAST,
     CENTRED,
-    DEATH,
-    FINISH,
+    CUE,
     FOLLOW,
     GATHER,
     JUMP,
-    LEAP,
-    LISTED,
-    MORPH,
     MOVE,
-    NEAR,
     PATROL,
     RECALL,
     SPEED_UP,
@@ -30,27 +26,21 @@ from fogline.vision.cues import (
     UNLOAD,
 )
 from fogline.vision.evidence import (
-    EXACT,
-    frames_early,
     observe_centred,
-    observe_near,
-    observe_on_screen,
 )
-from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS
-from fogline.vision.state import ABOARD, DEAD, HIDDEN, UNFINISHED, Tuning
+from fogline.vision.ground import Ground, is_enemy_near, is_on_creep, new_ground, tread
+from fogline.vision.happenings import happen
+from fogline.vision.recording import FRAME_LOOPS
+from fogline.vision.state import ABOARD, DEAD, HIDDEN, Tuning
 from fogline.vision.tasks import begin, board, head_for, leap, take_aside, walk
 
-Records = NDArray[np.void]
-Ints = NDArray[np.int64]
-
-_BLOCK_BITS = 2
-_BLOCKS = MAP_CELLS >> _BLOCK_BITS
-_CREEP = 2  # The layer of `ground` after the two that hold when each side was last near.
-_CREEP_REACH = 8.0
 _HASTE = 1.55
-_BUILD_PATIENCE = 40
-_FOLLOW_REACH, _UNLOADED_REACH, _CARGO_DOUBT = 1.5, 12.0, 4.0
-_ORDER, _NEXT = range(2)
+_BUILD_PATIENCE = 40  # Loops for which a worker waits at its site before its next order.
+_FOLLOW_REACH = 1.5
+_CARGO_DOUBT = 4.0
+
+_NODE = np.dtype([("order", CUE), ("next", np.int32)])
+"""An order in a unit's queue. The first node holds none: its `next` is the last one in use."""
 
 
 @njit(cache=True, nogil=True)
@@ -65,39 +55,29 @@ def follow(
     tracks: Records,
     links: NDArray[np.float32],
 ) -> None:
-    """Fill `tracks` frame by frame, `starts` with each frame's first row, and `links` with each
-    row's gain and shift. `states` begin as each unit is born, and are used up."""
+    """Fill `tracks` frame by frame, and `starts` with each frame's first row.
+
+    `links` gets each row's gain and shift. `states` are as at each unit's birth, and are used up.
+    """
     room = 1
     for cue in cues:
         room += cue.count * cue.queued
-    queue, nodes = np.empty((room, 2), np.int64), np.int64(0)
+    queue = np.zeros(room, _NODE)
     active, live = np.empty(len(states), np.int64), 0
     boosts = np.ones((2, len(bodies)), np.float32)
-    ground = np.zeros((3, _BLOCKS, _BLOCKS), np.int32)
+    ground = new_ground()
     number = row = 0
     for frame in range(len(starts) - 1):
         loop = frame * FRAME_LOOPS
-        _advance(states, bodies, active[:live], cues, queue, posts, boosts, ground, tuning, loop)
+        _advance(states, bodies, active[:live], queue, posts, boosts, ground, tuning, loop)
         while number < len(cues) and cues[number].loop < loop + FRAME_LOOPS:
             cue = cues[number]
             if cue.what == SPEED_UP:
                 boosts[cue.first, cue.other] = cue.reach
             elif cue.what >= CENTRED:
-                group = actors[cue.first : cue.first + cue.count]
-                nodes = _obey(
-                    states,
-                    bodies,
-                    active[:live],
-                    cue,
-                    np.int64(number),
-                    group,
-                    queue,
-                    nodes,
-                    posts,
-                    tuning,
-                )
+                _obey(states, bodies, active[:live], cue, actors, queue, posts, tuning)
             elif cue.unit != ABSENT:
-                _happen(states, bodies, active[:live], cue, posts, ground, tuning)
+                happen(states, bodies, active[:live], cue, posts, ground, tuning)
                 if cue.what == BIRTH and live < len(active):
                     active[live] = cue.unit
                     live += 1
@@ -119,7 +99,7 @@ def follow(
             links[row, 0], links[row, 1], links[row, 2] = state.gain, state.shift_x, state.shift_y
             state.gain, state.shift_x, state.shift_y = 1, 0, 0
             if track.status == 0 and body.radius > 0:
-                ground[state.side, _block(state.x), _block(state.y)] = loop + FRAME_LOOPS
+                tread(ground, state, loop + FRAME_LOOPS)
             row += 1
         live = staying
     starts[len(starts) - 1] = row
@@ -130,11 +110,10 @@ def _advance(
     states: Records,
     bodies: Records,
     active: Ints,
-    cues: Records,
-    queue: Ints,
+    queue: Records,
     posts: Records,
     boosts: NDArray[np.float32],
-    ground: NDArray[np.int32],
+    ground: Ground,
     tuning: Tuning,
     loop: int,
 ) -> None:
@@ -171,17 +150,12 @@ def _advance(
                 elif state.task == ATTACK:
                     state.goal_x += other.step_x
                     state.goal_y += other.step_y
-            x, y = _block(state.x), _block(state.y)
             speed = body.speed * boosts[state.side, state.form]
-            speed *= (_HASTE if loop < state.haste_until else 1) * (
-                body.on_creep if ground[_CREEP, x, y] else 1
-            )
-            in_contact = False
-            if loop and (state.step_x or state.step_y):
-                for i in range(9):
-                    in_contact |= ground[1 - state.side, x + i // 3 - 1, y + i % 3 - 1] == loop
-            arrived = walk(state, body, speed, in_contact, tuning)
-            if not arrived:
+            speed *= _HASTE if loop < state.haste_until else 1
+            speed *= body.on_creep if is_on_creep(ground, state) else 1
+            is_moving = state.step_x != 0 or state.step_y != 0
+            in_contact = is_moving and is_enemy_near(ground, state, loop)
+            if not walk(state, body, speed, in_contact, tuning):
                 continue
             if state.task == UNLOAD:
                 state.load, state.task = 0, STOP
@@ -202,8 +176,8 @@ def _advance(
                 state.task, state.wait_until = MOVE, loop + _BUILD_PATIENCE
                 continue
         if state.head != ABSENT:
-            begin(state, unit, body, cues[queue[state.head, _ORDER]], posts, tuning.crowding)
-            state.head = queue[state.head, _NEXT]
+            begin(state, unit, body, queue[state.head].order, posts, tuning.crowding)
+            state.head = queue[state.head].next
 
 
 @njit(cache=True, nogil=True)
@@ -211,105 +185,41 @@ def _obey(
     states: Records,
     bodies: Records,
     active: Ints,
-    order: np.record,
-    number: int,
-    group: Ints,
-    queue: Ints,
-    nodes: int,
+    order: Record,
+    actors: Ints,
+    queue: Records,
     posts: Records,
     tuning: Tuning,
-) -> int:
-    """Give cue `number` to `group`. Returns how many `nodes` of the queue are in use then."""
-    what, chosen = order["what"], ABSENT
+) -> None:
+    """Apply a cue that is about a group."""
+    group = actors[order.first : order.first + order.count]
+    what, chosen = order.what, ABSENT
     if what in (BUILD, CAST, RECALL, CENTRED):
         chosen = errands.nearest(states, bodies, group, order, np.int64(ABSENT), np.int64(0))
         if chosen == ABSENT:
-            return nodes
+            return
         if what == RECALL:
             errands.recall(states, bodies, active, order, states[chosen])
-            return nodes
+            return
         if what == CENTRED:
             observe_centred(states, bodies, group, states[chosen], order, tuning)
-            return nodes
+            return
     for unit in group:
-        if (
-            unit == ABSENT
-            or (chosen != ABSENT and unit != chosen)
-            or (what == FOLLOW and unit == order["other"])
-        ):
+        is_followed = what == FOLLOW and unit == order.other
+        if unit == ABSENT or is_followed or (chosen != ABSENT and unit != chosen):
             continue
         state = states[unit]
         body = bodies[state.form]
         if state.status & (DEAD | ABOARD) or take_aside(state, body, order):
             continue
-        if order["queued"] and (state.task != STOP or state.head != ABSENT):
-            queue[nodes, _ORDER], queue[nodes, _NEXT] = number, ABSENT
+        if order.queued and (state.task != STOP or state.head != ABSENT):
+            node = queue[0].next = queue[0].next + 1
+            queue[node].order, queue[node].next = order, ABSENT
             if state.head == ABSENT:
-                state.head = nodes
+                state.head = node
             else:
-                queue[state.tail, _NEXT] = nodes
-            state.tail = nodes
-            nodes += 1
+                queue[state.tail].next = node
+            state.tail = node
         elif state.task != JUMP:
             state.head, state.wait_until = ABSENT, 0
             begin(state, unit, body, order, posts, tuning.crowding)
-    return nodes
-
-
-@njit(cache=True, nogil=True)
-def _happen(
-    states: Records,
-    bodies: Records,
-    active: Ints,
-    cue: np.record,
-    posts: Records,
-    ground: NDArray[np.int32],
-    tuning: Tuning,
-) -> None:
-    """Apply a cue that is about one unit."""
-    what, state = cue["what"], states[cue["unit"]]
-    body = bodies[state.form]
-    if what == BIRTH:
-        if state.done > cue["loop"] and body.traits & BUILDING:
-            errands.hold_builder(states, bodies, active, state)
-        elif state.done == cue["loop"] and body.speed > 0:
-            errands.rally(states, bodies, active, posts, np.int64(cue["unit"]))
-        state.on_map, state.status = True, UNFINISHED
-    elif not state.on_map or state.status & DEAD:
-        return
-    elif what == FINISH:
-        state.status &= ~UNFINISHED
-        if body.traits & MAKES_CREEP:
-            for x in range(_block(state.x - _CREEP_REACH), _block(state.x + _CREEP_REACH) + 1):
-                for y in range(_block(state.y - _CREEP_REACH), _block(state.y + _CREEP_REACH) + 1):
-                    ground[_CREEP, x, y] = 1
-    elif what == MORPH:
-        state.form = cue["other"]
-        if body.traits & BUILDING and body.speed > 0 and state.task == MOVE:  # It has landed.
-            observe_near(state, np.float64(state.goal_x), np.float64(state.goal_y), 0.0)
-            state.task = STOP
-    elif what == DEATH:
-        state.status |= DEAD
-    elif what == LEAP:
-        leap(state, cue["x"], cue["y"])
-        state.doubt = EXACT
-        if state.head == ABSENT:
-            state.task = STOP
-    elif what in (NEAR, LISTED):
-        early = frames_early(cue["loop"])
-        at_x, at_y = cue["x"] + early * state.step_x, cue["y"] + early * state.step_y
-        if state.status & ABOARD and what == NEAR:
-            observe_near(states[state.carrier], at_x, at_y, cue["reach"] + _UNLOADED_REACH)
-            state.status &= ~ABOARD
-        stands = body.speed == 0 and body.traits & BUILDING
-        if not state.status & ABOARD and not (stands and (cue["reach"] > 0 or what == LISTED)):
-            observe_near(state, at_x, at_y, np.float64(cue["reach"]))
-    elif body.speed > 0:
-        state.status &= ~ABOARD
-        observe_on_screen(state, cue, tuning.screen_trust)
-
-
-@njit(cache=True, nogil=True)
-def _block(place: float) -> int:
-    """Never one on the rim, so that its neighbours exist too."""
-    return min(max(int(place) >> _BLOCK_BITS, 1), _BLOCKS - 2)

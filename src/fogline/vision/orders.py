@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from fogline.replay import commands
 from fogline.replay.commands import CAMERA_SCALE, ORDER_SCALE
 from fogline.replay.tracker import ABSENT
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import Recording, TooLargeError
 from fogline.vision.selections import replay_selections
-from fogline.vision.units import Ints, Units
+from fogline.vision.units import Units
 
-Floats = NDArray[np.float64]
 _T = TypeVar("_T", "Orders", "Picks", "Cameras")
 
 MAX_ACTORS = 1 << 24
@@ -171,7 +171,7 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
 
 
 def _selections(
-    events: NDArray[np.void], rows: Ints, wanted: NDArray[np.bool_], items: Ints
+    events: Records, rows: Ints, wanted: NDArray[np.bool_], items: Ints
 ) -> tuple[Ints, Ints, Ints]:
     room = 8 * len(rows)
     while room <= MAX_ACTORS:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BODIES, FORMS, SCAN_LOOPS
 from fogline.vision import cues
 from fogline.vision.abilities import order_cues
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.bases import Bases, find_bases
 from fogline.vision.clues import find_proofs, input_cues
 from fogline.vision.evidence import smooth
@@ -17,9 +17,7 @@ from fogline.vision.orders import MAX_ACTORS, Input, read_input
 from fogline.vision.recording import FRAME_LOOPS, Recording, TooLargeError
 from fogline.vision.state import LINKS, STATE, TRACK, Tuning
 from fogline.vision.terrain import Heights, survey_heights
-from fogline.vision.units import NEVER, Ints, Units, life_cues, list_units, place_cues
-
-Records = NDArray[np.void]
+from fogline.vision.units import NEVER, Units, life_cues, list_units, place_cues
 
 MAX_TRACK_ROWS = 60_000_000
 """About 1.7 GB: four hours with both players at the limit of supply."""
@@ -38,7 +36,7 @@ class Scene:
     input: Input
     bases: Bases
     heights: Heights
-    towers: NDArray[np.float64]
+    towers: Floats
     unit_count: int
     """A scan counts as a unit, and is numbered after those of `units`."""
     tracks: Records
@@ -60,7 +58,7 @@ def reconstruct(
     that enemy was or that it was in sight. Raises TooLargeError."""
     units = list_units(recording)
     given, bases = read_input(recording, units), find_bases(recording, units)
-    heights = survey_heights(given.orders, bases)
+    heights = survey_heights(given.orders, units, bases)
     commanded, actors = order_cues(recording, units, given.orders, bases)
     is_scan = commanded["what"] == cues.SCAN
     scans = cues.only(commanded, is_scan)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fogline.errors import FoglineError
 from fogline.replay.commands import Commands
 from fogline.replay.lives import trace_lives
 from fogline.replay.tracker import Tracker
+from fogline.vision.arrays import Ints, Records
 
 FRAME_LOOPS = 8
 """Positions and sight are worked out at every multiple of this: 2.8 times a second."""
@@ -35,7 +35,7 @@ class Recording:
 
     tracker: Tracker
     commands: Commands
-    lives: NDArray[np.void]
+    lives: Records
     """From `trace_lives`, hallucinations included."""
     sides: tuple[Side, Side]
     end_loop: int
@@ -51,7 +51,7 @@ class Recording:
     ) -> Self:
         """From whole streams, of which all that comes after `end_loop` is dropped."""
 
-        def cut(events: NDArray[np.void]) -> NDArray[np.void]:
+        def cut(events: Records) -> Records:
             return events[: np.searchsorted(events["loop"], end_loop, "right")]
 
         tracker = replace(tracker, events=cut(tracker.events))
@@ -64,7 +64,7 @@ class Recording:
     def frames(self) -> int:
         return self.end_loop // FRAME_LOOPS + 1
 
-    def side_of(self, players: NDArray[np.int64]) -> NDArray[np.int64]:
+    def side_of(self, players: Ints) -> Ints:
         """0 or 1 for the ids of the two players, and -1 for any other."""
         first, second = (players == side.player for side in self.sides)
         return first + 2 * second.astype(np.int64) - 1

@@ -13,11 +13,10 @@ from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BODIES, BUILDING
 from fogline.rules.clock import to_loop
 from fogline.vision import sight
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.reconstruct import Scene
 from fogline.vision.sightings import IS_BUILDING, find_stretches, in_view
-from fogline.vision.units import Ints, or_never, time_keys
-
-Records = NDArray[np.void]
+from fogline.vision.units import or_never, time_keys
 
 _SAME_CLICK_LOOPS = to_loop(5)
 _SAME_PLACE = 1.5
@@ -67,9 +66,7 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
     return scores.fill_nan(None).filter(pl.Series(~is_live | (life != ABSENT)))
 
 
-def sight_grids(
-    scene: Scene, side: int, points: NDArray[np.float64], loops: Ints
-) -> NDArray[np.bool_]:
+def sight_grids(scene: Scene, side: int, points: Floats, loops: Ints) -> NDArray[np.bool_]:
     """Shape (loop, point): whether the side saw each (x, y) at each of `loops`."""
     stretches = find_stretches(scene, np.column_stack([np.full(len(points), side), points]))
     return _covers(in_view(stretches, sight.POINT), np.arange(len(points)), loops[:, None])

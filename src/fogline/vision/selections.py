@@ -14,8 +14,7 @@ from fogline.replay.commands import (
     SELECTION,
     STEAL_APPEND,
 )
-
-Ints = NDArray[np.int64]
+from fogline.vision.arrays import Ints, Records
 
 _MAX_SELECTED = 512
 _SPARE = SELECTION + 1
@@ -23,7 +22,7 @@ _SPARE = SELECTION + 1
 
 @njit(cache=True, nogil=True)
 def replay_selections(
-    events: NDArray[np.void], rows: Ints, wanted: NDArray[np.bool_], items: Ints, selected: Ints
+    events: Records, rows: Ints, wanted: NDArray[np.bool_], items: Ints, selected: Ints
 ) -> tuple[Ints, Ints, int]:
     """Play the `rows` of `events`, which are one user's, and note the selection at `wanted` ones.
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.eyes import (
     BLOCKS,
     EYE,
@@ -19,10 +19,6 @@ from fogline.vision.eyes import (
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, HIDDEN
 from fogline.vision.terrain import Heights
-
-Records = NDArray[np.void]
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 FOG, CAMERA, POINT = range(3)
 STRETCH = np.dtype(
@@ -64,7 +60,7 @@ def watch(
     holders = np.zeros(len(towers), np.int64)
     newest = np.full((3, max(len(subjects), len(points))), ABSENT)
     proven, pictured = np.zeros(len(life_of), np.int64), np.zeros(len(subjects), np.int64)
-    count, proof = np.int64(0), 0
+    count = proof = 0
     for frame in range(len(starts) - 1):
         loop, rows = frame * FRAME_LOOPS, tracks[starts[frame] : starts[frame + 1]]
         if count + 2 * len(rows) + len(points) > len(stretches):
@@ -93,20 +89,20 @@ def watch(
                     eyes, eye, heights, x, y, float(body.extent), track.status & HIDDEN > 0
                 )
             if is_seen:
-                count = _extend(stretches, count, newest, np.int64(FOG), life, loop, x, y)
+                count = _extend(stretches, count, newest, FOG, life, loop, x, y)
                 # A finished building leaves its picture in the fog, which counts on screen.
                 stands = body.traits & BUILDING and body.speed == 0
                 pictured[life] = stands and subjects[life].done <= loop
             if is_seen or pictured[life]:
                 across, up = abs(x - cameras[side, frame, 0]), abs(y - cameras[side, frame, 1])
                 if max(across, up) <= CAMERA_REACH:
-                    count = _extend(stretches, count, newest, np.int64(CAMERA), life, loop, x, y)
+                    count = _extend(stretches, count, newest, CAMERA, life, loop, x, y)
 
         for point in range(len(points)):
             x, y = cell(points[point, 1]) + 0.5, cell(points[point, 2]) + 0.5
             eye = heads[int(points[point, 0]), block(x), block(y)]
-            if eye != ABSENT and sees(eyes, eye, heights, x, y, 0.0, np.bool_(False)):
-                count = _extend(stretches, count, newest, np.int64(POINT), point, loop, x, y)
+            if eye != ABSENT and sees(eyes, eye, heights, x, y, 0.0, False):
+                count = _extend(stretches, count, newest, POINT, point, loop, x, y)
     return count
 
 

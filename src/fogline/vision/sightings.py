@@ -9,19 +9,17 @@ from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECE_CODES, PIECES
 from fogline.rules.spots import SPOTS, watch_spots
 from fogline.vision import sight
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.units import Ints, or_never, time_keys
-
-Records = NDArray[np.void]
-Floats = NDArray[np.float64]
+from fogline.vision.units import or_never, time_keys
 
 IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])
 """By piece code."""
 
 _BUILD_LOOPS = np.array([piece.seconds * LOOPS_PER_SECOND for piece in PIECES.values()])
 _ALMOST_DONE = 0.99
-FOG_LAG = 1  # Loops by which the fog on screen trails the units, fitted to clicks.
+_FOG_LAG = 2  # Loops by which the fog on screen trails the units, fitted to clicks.
 
 
 def sighting_rows(scene: Scene) -> dict[str, Records]:
@@ -57,7 +55,7 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
 
 
 def find_stretches(scene: Scene, points: Floats) -> Records:
-    """STRETCH records of every view. `points` has rows of a side, and an x and y that it watches."""
+    """STRETCH records of every view. `points` has rows of a watching side, x and y."""
     subjects, life_of = _subjects(scene)
     cameras, end = scene.input.cameras, scene.recording.end_loop + 1
     middles = np.arange(scene.recording.frames) * FRAME_LOOPS + FRAME_LOOPS // 2
@@ -77,7 +75,7 @@ def find_stretches(scene: Scene, points: Floats) -> Records:
         np.append(subjects["end"], end)[life].clip(0, end),
     )
     for column in ("start_loop", "end_loop"):
-        stretches[column] = (stretches[column] + FOG_LAG).clip(first, last)
+        stretches[column] = (stretches[column] + _FOG_LAG).clip(first, last)
     return stretches.take(np.flatnonzero(stretches["start_loop"] < stretches["end_loop"]))
 
 
@@ -103,4 +101,5 @@ def _subjects(scene: Scene) -> tuple[Records, Ints]:
 
 
 def _records(**columns: NDArray[np.number]) -> Records:
-    return np.rec.fromarrays(list(columns.values()), names=list(columns)).view(np.ndarray)
+    dtype = [(name, column.dtype) for name, column in columns.items()]
+    return np.rec.fromarrays(list(columns.values()), dtype).view(np.ndarray)

@@ -19,7 +19,7 @@ _PAIRS = ("goal", "rally", "slot", "step", "shift")
 _LOOPS = ("done", "gone", "wait_until", "haste_until", "cloak_until")
 STATE = np.dtype(
     [(f"{pair}_{axis}", np.float32) for pair in _PAIRS for axis in "xy"]
-    + [(name, np.float32) for name in ("x", "y", "reach", "pace", "doubt", "gain")]
+    + [(name, np.float32) for name in ("x", "y", "reach", "doubt", "gain")]
     + [(name, np.int32) for name in (*_LOOPS, *LINKS, "task", "form", "side", "status")]
     + [("load", np.int32), ("on_map", np.int32)]
 )
@@ -37,8 +37,6 @@ class Tuning(NamedTuple):
     Sight radii and speeds are not among them: those are the game's.
     """
 
-    detour: float = 0.05
-    """The share of its speed that a long walk loses to obstacles that the replay does not show."""
     contact_pace: float = 0.02
     """The share of its speed that a unit on attack-move keeps with an enemy near."""
     ground_ramp: float = 0.6

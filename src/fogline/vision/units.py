@@ -10,9 +10,8 @@ from fogline.replay import tracker
 from fogline.replay.tracker import ABSENT, RECYCLE_BITS
 from fogline.rules.bodies import BODIES, BUILDING, FORMS, NOTHING, SPEED_UPGRADES, form_of
 from fogline.vision import cues
+from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import MAP_CELLS, Recording
-
-Ints = NDArray[np.int64]
 
 NEVER = 2**31 - 1
 _LOOP_BITS = 32
@@ -33,8 +32,8 @@ class Units:
     """At birth, as a place in `Tracker.names`."""
     side: Ints
     form: Ints
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
+    x: Floats
+    y: Floats
     born: Ints
     done: Ints
     died: Ints
@@ -171,18 +170,16 @@ def duels(recording: Recording, units: Units) -> tuple[Ints, Ints]:
     return np.tile(deaths["loop"][shot], 2), np.append(victim[shot], killer[shot])
 
 
-def _placed(
-    events: NDArray[np.void], kept: NDArray[np.bool_], what: int, unit: Ints
-) -> cues.Columns:
+def _placed(events: Records, kept: NDArray[np.bool_], what: int, unit: Ints) -> cues.Columns:
     x, y = (events[axis][kept] + 0.5 for axis in "xy")
     return {"loop": events["loop"][kept], "what": what, "unit": unit[kept], "x": x, "y": y}
 
 
-def _of_kind(events: NDArray[np.void], kind: int, other_kind: int = ABSENT) -> NDArray[np.void]:
+def _of_kind(events: Records, kind: int, other_kind: int = ABSENT) -> Records:
     kinds = events["kind"]
     return events.take(np.flatnonzero((kinds == kind) | (kinds == other_kind)))
 
 
-def _tags(events: NDArray[np.void], prefix: str = "") -> Ints:
+def _tags(events: Records, prefix: str = "") -> Ints:
     """Negative where the event names no unit."""
     return events[f"{prefix}index"] << RECYCLE_BITS | events[f"{prefix}recycle"]
