@@ -13,13 +13,14 @@ from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BODIES, BUILDING
 from fogline.rules.clock import to_loop
 from fogline.vision import sight
-from fogline.vision.arrays import Floats, Ints, Records
+from fogline.vision.arrays import Ints
 from fogline.vision.reconstruct import Scene
-from fogline.vision.sightings import IS_BUILDING, find_stretches, in_view
-from fogline.vision.units import or_never, time_keys
+from fogline.vision.sightings import IS_BUILDING, covers, find_stretches, in_view
+from fogline.vision.units import or_never
 
 _SAME_CLICK_LOOPS = to_loop(5)
 _SAME_PLACE = 1.5
+_ENGINE_VISIBLE = 2
 
 
 def score_clicks(scene: Scene) -> pl.DataFrame:
@@ -54,9 +55,9 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
             )
 
     stretches = find_stretches(scene, np.column_stack([orders.side[rows], x, y])[~is_live])
-    in_sight = _covers(in_view(stretches, sight.FOG), life, loop)
+    in_sight = covers(in_view(stretches, sight.FOG), life, loop)
     points = np.arange(np.count_nonzero(~is_live))
-    in_sight[~is_live] |= _covers(in_view(stretches, sight.POINT), points, loop[~is_live])
+    in_sight[~is_live] |= covers(in_view(stretches, sight.POINT), points, loop[~is_live])
     label = np.where(
         is_live,
         np.where(IS_BUILDING[lives["piece"][life]], "building", "unit"),
@@ -66,10 +67,19 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
     return scores.fill_nan(None).filter(pl.Series(~is_live | (life != ABSENT)))
 
 
-def sight_grids(scene: Scene, side: int, points: Floats, loops: Ints) -> NDArray[np.bool_]:
-    """Shape (loop, point): whether the side saw each (x, y) at each of `loops`."""
-    stretches = find_stretches(scene, np.column_stack([np.full(len(points), side), points]))
-    return _covers(in_view(stretches, sight.POINT), np.arange(len(points)), loops[:, None])
+def engine_overlap(
+    scene: Scene, side: int, loops: Ints, grids: NDArray[np.uint8], map_cells: float
+) -> float:
+    """Intersection over union with the engine's visibility minimaps, one for each of `loops`.
+
+    They are square, have their first row at the top, and span `map_cells`.
+    """
+    rows, columns = (np.indices(grids.shape[1:]).reshape(2, -1) + 0.5) * map_cells / grids.shape[1]
+    points = np.column_stack([np.full(len(rows), side), columns, map_cells - rows])
+    stretches = in_view(find_stretches(scene, points), sight.POINT)
+    ours = covers(stretches, np.arange(len(points)), loops[:, None])
+    theirs = grids.reshape(ours.shape) == _ENGINE_VISIBLE
+    return float((ours & theirs).sum() / (ours | theirs).sum())
 
 
 def _distinct_clicks(scene: Scene) -> Ints:
@@ -85,15 +95,3 @@ def _distinct_clicks(scene: Scene) -> Ints:
             last[key] = orders.loop[row]
             counted.append(row)
     return np.array(counted, np.int64)
-
-
-def _covers(stretches: Records, subjects: Ints, loops: Ints) -> NDArray[np.bool_]:
-    """A subject's stretches do not overlap, so it is in one if more have begun than ended."""
-    wanted = time_keys(subjects, loops)
-    begun, ended = (
-        np.searchsorted(
-            np.sort(time_keys(stretches["subject"], stretches[column])), wanted, "right"
-        )
-        for column in ("start_loop", "end_loop")
-    )
-    return begun > ended

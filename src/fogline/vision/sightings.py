@@ -29,6 +29,11 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
     spots = [watch_spots(np.add(enemy.start, 0.5), scene.bases.sites) for enemy in sides[::-1]]
     stretches = find_stretches(scene, np.column_stack([np.repeat((0, 1), SPOTS), np.vstack(spots)]))
 
+    # A building's picture on screen does not show its death, so the fog view decides for both.
+    fog, died_in_sight = in_view(stretches, sight.FOG), np.full(len(lives), ABSENT)
+    ended = fog["subject"][fog["end_loop"] == lives["end_loop"][fog["subject"]]]
+    died_in_sight[ended] = lives["end_loop"][ended]
+
     def pieces_seen(view: int) -> Records:
         seen = in_view(stretches, view)
         life, start = lives.take(seen["subject"]), seen["start_loop"]
@@ -41,7 +46,7 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
             piece=life["piece"],
             **{column: seen[column] for column in ("start_loop", "end_loop", "x", "y")},
             progress=np.where(is_rising, share.clip(0, _ALMOST_DONE), 1),
-            died=(seen["end_loop"] == life["end_loop"]).astype(np.int64),
+            died=(seen["end_loop"] == died_in_sight[seen["subject"]]).astype(np.int64),
         )
 
     visits = in_view(stretches, sight.POINT)
@@ -57,16 +62,12 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
 def find_stretches(scene: Scene, points: Floats) -> Records:
     """STRETCH records of every view. `points` has rows of a watching side, x and y."""
     subjects, life_of = _subjects(scene)
-    cameras, end = scene.input.cameras, scene.recording.end_loop + 1
-    middles = np.arange(scene.recording.frames) * FRAME_LOOPS + FRAME_LOOPS // 2
-    wanted = time_keys(np.array([[0], [1]]), middles)
-    latest = np.searchsorted(time_keys(cameras.side, cameras.loop), wanted, "right") - 1
-    screens = np.stack([cameras.x[latest], cameras.y[latest]], axis=-1)
+    cameras, end = screens(scene), scene.recording.end_loop + 1
     world = (scene.tracks, scene.starts, BODIES, scene.heights, scene.towers, subjects)
     room, count = 2 * end + 8 * len(points), ABSENT
     while count == ABSENT:
         stretches, room = np.empty(room, sight.STRETCH), 4 * room
-        count = sight.watch(*world, life_of.copy(), scene.proofs, screens, points, stretches)
+        count = sight.watch(*world, life_of.copy(), scene.proofs, cameras, points, stretches)
 
     stretches = stretches[:count]
     life = np.where(stretches["view"] == sight.POINT, ABSENT, stretches["subject"])
@@ -81,6 +82,27 @@ def find_stretches(scene: Scene, points: Floats) -> Records:
 
 def in_view(stretches: Records, view: int) -> Records:
     return stretches.take(np.flatnonzero(stretches["view"] == view))
+
+
+def covers(stretches: Records, subjects: Ints, loops: Ints) -> NDArray[np.bool_]:
+    """Whether each subject is in a stretch at its loop: if more have begun by then than ended."""
+    wanted = time_keys(subjects, loops)
+    begun, ended = (
+        np.searchsorted(
+            np.sort(time_keys(stretches["subject"], stretches[column])), wanted, "right"
+        )
+        for column in ("start_loop", "end_loop")
+    )
+    return begun > ended
+
+
+def screens(scene: Scene) -> Floats:
+    """Shape (side, frame, 2): the camera's target."""
+    cameras = scene.input.cameras
+    middles = np.arange(scene.recording.frames) * FRAME_LOOPS + FRAME_LOOPS // 2
+    wanted = time_keys(np.array([[0], [1]]), middles)
+    latest = np.searchsorted(time_keys(cameras.side, cameras.loop), wanted, "right") - 1
+    return np.stack([cameras.x[latest], cameras.y[latest]], axis=-1)
 
 
 def _subjects(scene: Scene) -> tuple[Records, Ints]:

@@ -1,0 +1,158 @@
+"""Who sees what, given where everything is."""
+
+import numpy as np
+import pytest
+
+from fogline.replay import tracker
+from fogline.rules.bodies import NOTHING, SCAN_LOOPS, form_of
+from fogline.rules.pieces import PIECES
+from fogline.vision.reconstruct import reconstruct
+from fogline.vision.scoring import score_clicks
+
+SPELL = 300
+
+
+def test_every_unit_and_building_has_a_body():
+    on_map = [name for name, piece in PIECES.items() if piece.kind != "upgrade"]
+    assert [name for name in on_map if form_of(name) == NOTHING] == []
+
+
+def test_each_unit_sees_as_far_as_its_own_sight(game):
+    stalker, probe = game.born("Stalker", 1, (100, 100)), game.born("Probe", 2, (110, 100))
+    assert (game.seen(probe), game.seen(stalker)) == ([(2, 2001)], [])
+    assert game.table()["observer"].to_list() == [1]
+
+
+@pytest.mark.parametrize(("x", "is_seen"), [(160, True), (159, False)])
+def test_a_building_is_seen_by_its_nearest_cell(game, x, is_seen):
+    game.born("Probe", 1, (x, 170))
+    assert bool(game.seen(game.bases[2])) == is_seen
+
+
+@pytest.mark.parametrize(("watcher", "sees_up"), [("Stalker", False), ("Phoenix", True)])
+def test_high_ground_is_hidden_from_below(game, watcher, sees_up):
+    below, above = game.born(watcher, 1, (100, 100)), game.born("Stalker", 2, (108, 100))
+    game.order([below], 8, (100.5, 100.5), height=10)
+    game.order([above], 8, (108.5, 100.5), height=12)
+    assert game.seen(below)
+    assert bool(game.seen(above)) == sees_up
+
+
+def test_cloaked_units_need_a_finished_detector(game):
+    game.born("Stalker", 1, (100, 100))
+    templar = game.born("DarkTemplar", 2, (103, 100))
+    game.event(tracker.DONE, 800, game.born("PhotonCannon", 1, (101, 101), 100, kind=tracker.INIT))
+    assert game.seen(templar) == [(802, 2001)]
+
+
+def test_burrowing_hides_a_unit(game):
+    game.born("Stalker", 1, (100, 100))
+    roach = game.born("Roach", 2, (103, 100))
+    game.event(tracker.TYPE_CHANGE, 400, roach, "RoachBurrowed")
+    game.event(tracker.TYPE_CHANGE, 800, roach, "Roach")
+    assert game.seen(roach) == [(2, 402), (802, 2001)]
+
+
+def test_a_scan_reveals_and_detects_but_a_mule_does_not(game):
+    orbital, minerals = (
+        game.born("OrbitalCommand", 1, (60, 60)),
+        game.born("MineralField", 0, (66, 60)),
+    )
+    observer = game.born("Observer", 2, (120, 100))
+    game.order([orbital], 100, (66, 60.5), on=minerals, ability=SPELL, command=0)
+    game.order([orbital], 200, (120, 110), ability=SPELL, command=0)
+    game.order([orbital], 800, (120, 110), ability=SPELL + 1, command=0)
+    assert game.seen(observer) == [pytest.approx((800, 800 + SCAN_LOOPS), abs=8)]
+
+
+@pytest.mark.parametrize(("holder", "is_seen"), [("Zergling", True), ("Overlord", False)])
+def test_a_watchtower_serves_a_ground_unit_beside_it(game, holder, is_seen):
+    game.born("XelNagaTower", 0, (100, 100))
+    game.born(holder, 1, (98, 100))
+    assert bool(game.seen(game.born("Probe", 2, (120, 100)))) == is_seen
+
+
+def test_only_a_death_in_sight_is_known(game):
+    game.born("Stalker", 1, (100, 100))
+    stays, leaves = (game.born("Probe", 2, (104, 100)) for _ in range(2))
+    game.order([leaves], 8, (140, 100))
+    game.dies(stays, 1003, (104, 100))
+    game.dies(leaves, 1003, (140, 100))
+    rows = game.table().filter(observer=1).sort("tag")
+    assert rows["died"].to_list() == [1, 0]
+    assert rows["end_loop"][0] == 1003
+
+
+def test_a_morph_in_sight_ends_one_stretch_and_begins_another(game):
+    game.born("Overlord", 1, (100, 100))
+    game.event(tracker.TYPE_CHANGE, 800, game.born("Hatchery", 2, (108, 100)), "Lair")
+    rows = game.table().filter(observer=1).select("piece", "died", "x", "y").rows()
+    assert rows == [("Hatchery", 1, 108, 100), ("Lair", 0, 108, 100)]
+
+
+def test_progress_does_not_depend_on_when_the_building_is_finished(game):
+    gateway = game.born("Gateway", 2, (108, 100), 100, kind=tracker.INIT)
+    game.event(tracker.DONE, 1900, gateway)
+    game.born("Probe", 1, (100, 100), 100 + round(23 * 22.4))
+    assert game.table().filter(tag=gateway)["progress"].to_list() == [pytest.approx(0.5, abs=0.01)]
+
+
+def test_a_hallucination_sees_and_passes_for_real(game):
+    game.names.append("HallucinationPhoenix")
+    game.born("Phoenix", 1, (165, 165), 100, ability=len(game.names) - 1)
+    assert game.recording().lives["hallucinated"].sum() == 1
+    assert sorted(game.table().select("observer", "piece").rows()) == [(1, "Nexus"), (2, "Phoenix")]
+
+
+def test_the_camera_view_needs_the_screen_and_keeps_pictures_of_buildings(game):
+    scout, probe = game.born("Probe", 1, (164, 170)), game.born("Probe", 2, (166, 170))
+    game.order([scout], 400, (100, 170))
+    for loop, place in ((200, (170, 170)), (304, (30, 30)), (1200, (170, 170))):
+        game.look(1, loop, place)
+    assert game.seen(probe, "camera_sightings") == [(202, 306)]
+    assert game.seen(game.bases[2], "camera_sightings") == [(202, 306), (1202, 2001)]
+    game.dies(game.bases[2], 1500, (170, 170))
+    assert game.table("camera_sightings")["died"].sum() == 0
+
+
+def test_base_visits_find_expansions_by_their_resources(game):
+    for x, y in [(-7, 0), (-7, 2), (-7, -2), (-6, 4), (-6, -4), (0, 7), (0, -7)]:
+        game.born("MineralField", 0, (130 + x, 170 + y))
+    game.order([game.born("Observer", 1, (100, 170))], 8, (150, 170))
+    visits = game.table("base_visits").filter(observer=1)
+    assert visits["spot"].to_list() == [9, 5]
+    np.testing.assert_allclose(reconstruct(game.recording()).bases.sites, [(130, 170)], atol=1.5)
+
+
+def test_a_click_is_evidence_unless_it_is_withheld(game):
+    zealot, probe = game.born("Zealot", 1, (60, 60)), game.born("Probe", 2, (150, 100))
+    game.order([zealot], 1990, (120, 100), on=probe)
+    assert [start <= 1990 < end for start, end in game.seen(probe)] == [True]
+    assert game.place(probe, 1990) == pytest.approx((120, 100))
+    assert game.seen(probe, ignore_clicks=True) == []
+    assert game.place(probe, 1990, ignore_clicks=True) == (150.5, 100.5)
+
+
+def test_scoring_counts_a_target_once_in_five_seconds(game):
+    scout, probe = game.born("Observer", 1, (100, 100)), game.born("Probe", 2, (104, 100))
+    for loop in (100, 150, 300):
+        game.order([scout], loop, (104.5, 103.5), on=probe)
+    game.order([scout], 400, (170.5, 170.5), on=game.bases[2], live=False)
+    game.order([scout], 1900, (170.5, 170.5), on=game.bases[2], live=False)
+    scores = score_clicks(reconstruct(game.recording(), ignore_clicks=True))
+    assert scores.select("label", "in_sight", "error").rows() == [
+        *[("unit", True, 3)] * 2,
+        ("fogged building", False, 0),
+        ("fogged building", True, 0),
+    ]
+
+
+def test_a_cut_recording_uses_no_later_event(game):
+    scout = game.born("Probe", 1, (100, 100))
+    game.born("Pylon", 2, (130, 112))
+    game.order([scout], 8, (200, 100))
+    before = game.table(end=200)
+    game.dies(scout, 201, (132, 110))
+    assert game.table(end=200).equals(before)
+    assert before.is_empty()
+    assert game.table(end=400)["start_loop"].min() < 200
