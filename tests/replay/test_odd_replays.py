@@ -27,7 +27,7 @@ _GAMES = {
     "no_backup_streams": {"era": "12-worker-3.x"},
     "vs_builtin_ai": {"matchup": "PvT", "vision": "unavailable"},
     "bot_api_vs_ai": {"map_id": None},
-    "resumed_continued": {"end_loop": 17890},
+    "resumed_continued": {"end_loop": 17599},
     "duplicate_filed_twice": {"version": "4.10.2.76052"},
     "header_length_far_past_end": {"end_loop": 76395},
     "tracker_loop_overflow": {"end_loop": 3787},
@@ -126,7 +126,8 @@ def test_archons(table):
     archons = table("archon_merge", piece="Archon")
     templar = table("archon_merge", fate="morphed").filter(pl.col("piece").str.ends_with("Templar"))
     assert archons["start_loop"].to_list() == archons["done_loop"].to_list()
-    assert (archons.height, templar.height) == (4, 8)
+    # The fourth is still forming when the game ends.
+    assert (archons.height, templar.height) == (3, 6)
     assert (
         abs(templar["end_loop"].sort().gather_every(2) - archons["start_loop"].sort()) <= 1
     ).all()

@@ -11,7 +11,7 @@ Breakdown = Literal["patch", "date", "map", "skill"]
 
 _Z = 1.959964  # For 95% intervals.
 _FALSE_COUNTER_CHANCE = 0.05
-_PRIOR_GAMES = (10.0, 200.0)
+_PRIOR_GAMES = (10.0, 60.0)
 _FEWEST_ACCOUNTS = 3
 _MMR_BAND = 1000
 

@@ -41,13 +41,20 @@ def opening_names(tree: OpeningTree, steps: pl.DataFrame) -> list[str]:
 
 
 def family_names(tree: OpeningTree) -> list[str]:
-    """An opening belongs to the family of the first question that it answers with a yes."""
+    """An opening belongs to the family of the first question that it answers with a yes.
+
+    The one that answers none is a family of its own, named for its last no.
+    """
     families = []
     for path in tree.paths():
         question, answer = next((turn for turn in path if turn[1]), path[-1])
         step = tree.space.steps[question.step]
-        name = "Proxy" if step.proxy else answer_words(step, question, answer)
-        families.append(capitalised(name) if answer else "Other")
+        name = answer_words(step, question, answer)
+        if answer and step.proxy:
+            name = "proxy"
+        elif step.role == "base" and not step.proxy and question.before is None:
+            name = _ECONOMY.get(step.nth - (not answer), name)
+        families.append(capitalised(name))
     return families
 
 

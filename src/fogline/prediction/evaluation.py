@@ -13,7 +13,7 @@ from fogline.features.counts import Counts
 from fogline.prediction.evidence import Floats, knowledge_at
 from fogline.prediction.learning import fit_side
 from fogline.prediction.lessons import GRID, Lessons, classes_of
-from fogline.prediction.model import NO_OPENING, Evaluation, SideModel, tech_pieces
+from fogline.prediction.model import NO_OPENING, SURE_FROM, Evaluation, SideModel, tech_pieces
 from fogline.prediction.timeline import timeline_rows
 
 FOGLINE, MAJORITY, NO_FOG = "Fogline", "Majority class", "No fog"
@@ -107,7 +107,7 @@ def examine(trial: Trial) -> Findings:
     names = [*name_tree(trial.tree, trial.train.builds), NO_OPENING]
     confusion = (
         own.group_by("side", "seconds", "actual", "predicted")
-        .len("players")
+        .agg(players=pl.len(), sure=(pl.col("confidence") >= SURE_FROM).sum())
         .sort(pl.all())
         .with_columns(pl.col("actual", "predicted").replace_strict(dict(enumerate(names))))
     )

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fogline.rules.pieces import PIECES
+from fogline.rules.pieces import HALLUCINATED, PIECES
 from fogline.rules.spots import SPOTS
 
 Floats = NDArray[np.float32]
@@ -103,6 +103,8 @@ class Knowledge:
     """When the earliest that was seen unfinished was begun, which is then known exactly."""
     implied_by: Floats
     """The latest that the first can have begun, going by the tech tree."""
+    proven: NDArray[np.bool_]
+    """Whether something that needs it was seen, and can have been no hallucination."""
     proxy_by: Floats
     """The latest that one seen away from the enemy's home can have begun."""
     looked: Floats
@@ -149,6 +151,7 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
         begun_by=begun_by,
         caught_building=enemy.least(np.where(sights["progress"] < 1, begun, np.inf)),
         implied_by=np.maximum((begun_by[:, :, :1] - head_starts).min(axis=1), 0),
+        proven=np.isfinite(begun_by[:, :, 0]) @ _proofs(evidence.cast.enemy),
         proxy_by=enemy.least(np.where(sights["way"] > _AWAY, begun, np.inf)),
         looked=spots.most(np.minimum(looks["end"], now[looks["row"]])),
         own=own.total(gains["change"]),
@@ -187,6 +190,14 @@ class _Tally:
         table = np.full(self._size, start, np.float32)
         operation.at(table, self._cells, values)
         return table.reshape(self._shape)
+
+
+@cache
+def _proofs(names: tuple[str, ...]) -> NDArray[np.bool_]:
+    """Shape (piece, need). A need that may have morphed since, such as a Lair, is left out."""
+    morphing = {PIECES[name].needs[0] for name in names if PIECES[name].morphed}
+    real = np.array([[name not in HALLUCINATED] for name in names])
+    return np.isfinite(_tech_tree(names)[1]) & real & [name not in morphing for name in names]
 
 
 @cache

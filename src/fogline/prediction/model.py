@@ -30,6 +30,8 @@ SURE_FROM = 0.4
 
 NO_OPENING = "Unclassified"
 
+_STILL_STANDING = np.float32(0.98)
+
 
 @dataclass(frozen=True)
 class Network:
@@ -87,10 +89,11 @@ class SideModel:
             for table in (self.mean_counts, self.count_scales)
         )
         counts = np.maximum(mean + scale * outputs[:, classes + len(tech) :], 0)
-        # A tech building that was seen, and not seen to fall, is there.
-        standing = (known.seen - known.lost)[:, tech]
+        # A tech building is there if it was seen and not seen to fall, or if its product was seen.
+        implied = _STILL_STANDING * known.proven * (known.seen == 0)
+        standing = np.maximum(known.seen - known.lost, implied)[:, tech]
         counts[:, tech] = np.maximum(counts[:, tech], standing)
-        return Beliefs(softmax(logits), np.maximum(chances, standing > 0), counts, known)
+        return Beliefs(softmax(logits), np.maximum(chances, standing.clip(0, 1)), counts, known)
 
     def reasons(self, evidence: Evidence, seconds: float, most: int = 3) -> list[tuple[str, float]]:
         """For one observer, the enemy pieces whose sight does most for the likeliest opening.
@@ -119,7 +122,8 @@ class Evaluation:
     """At the horizon, by `target` (tech or counts) and `guess`: the mean `squared_error` and
     `absolute_error`."""
     confusion: pl.DataFrame
-    """By `side` and `seconds`: how many `players` of each `actual` opening were `predicted`."""
+    """By `side` and `seconds`: how many `players` of each `actual` opening were `predicted`
+    as each, and for how many of those it was `sure` enough to say so."""
     examples: pl.DataFrame
     """For a few games, the rows of `predict`, with their `side`."""
 

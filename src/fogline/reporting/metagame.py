@@ -16,7 +16,7 @@ _LOSING_TO_WINNING = [
     [0.5, "rgba(150,150,150,0.08)"],
     [1, "rgba(0,114,178,0.85)"],
 ]
-_MOST_GROUPS = 24
+_MOST_GROUPS, _FEW = 24, 20
 _TITLES = {"date": "Over time", "patch": "By patch", "map": "By map", "skill": "By skill"}
 
 
@@ -50,8 +50,8 @@ def counter_blocks(
         "hoverongaps": False,
         "colorscale": _LOSING_TO_WINNING,
         "colorbar": {"tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
-        "zmin": 0.3,
-        "zmax": 0.7,
+        "zmin": 0.35,
+        "zmax": 0.65,
         "xgap": 2,
         "ygap": 2,
     }
@@ -109,7 +109,10 @@ def _share_chart(title: str, rows: pl.DataFrame) -> Chart:
             "x": [labels[group] for group in own["group"]],
             "y": own["share"].round(3).to_list(),
             "customdata": own.select("count", pl.col("low", "high").round(2)).rows(),
-            "marker": {"color": colour(own["opening"][0])},
+            "marker": {
+                "color": colour(own["opening"][0]),
+                "opacity": [1 if total >= _FEW else 0.35 for total in own["total"]],
+            },
             "hovertemplate": "%{y:.0%} (%{customdata[1]:.0%} to %{customdata[2]:.0%}), "
             "%{customdata[0]} builds",
         }
@@ -127,5 +130,8 @@ def _share_chart(title: str, rows: pl.DataFrame) -> Chart:
     )
     limit = f" Only the {_MOST_GROUPS} largest groups are shown." * (groups.height > _MOST_GROUPS)
     return Chart(
-        title, chart, f"The number of builds is in brackets. Hover for 95% intervals.{limit}"
+        title,
+        chart,
+        f"The number of builds is in brackets, and under {_FEW} a bar is pale. "
+        f"Hover for 95% intervals.{limit}",
     )

@@ -8,6 +8,7 @@ import polars as pl
 from fogline.explain.book import STABLE_FROM, SideOpenings
 from fogline.explain.build_orders import TYPICAL
 from fogline.explain.metagame import shares, win_rates
+from fogline.features.steps import ANYTHING
 from fogline.reporting.page import Block, Partial, Table, Text
 from fogline.reporting.theme import colour
 from fogline.rules.clock import LOOPS_PER_SECOND, clock
@@ -15,6 +16,7 @@ from fogline.rules.races import side_words
 
 _STEPS_SHOWN, _REPLAYS_SHOWN = 11, 3
 _MARKED_LEAD = 0.25
+_UNSHOWN = (ANYTHING, "WarpGate")  # Other steps say the same.
 
 
 def blocks(side: str, found: SideOpenings, played: pl.DataFrame) -> list[Block]:
@@ -92,7 +94,9 @@ def _build_order(found: SideOpenings, opening: int) -> pl.DataFrame:
     listed = [steps[place] for place in own["step"]]
     weights = {"base": 3, "production": 3, "tech": 3, "gas": 2, "supply": -9, "worker": -9}
     weight = [
-        weights.get(step.role, 1.5) - 0.6 * min(step.nth - 1, 3) if step.piece else -9
+        weights.get(step.role, 1.5) - 0.6 * min(step.nth - 1, 3)
+        if step.piece not in _UNSHOWN
+        else -9
         for step in listed
     ]
     lead = pl.col("share") - pl.col("others")

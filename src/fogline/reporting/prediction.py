@@ -46,16 +46,19 @@ def side_blocks(
         .sort("players", "actual", descending=True)
     )
     rows = {name: f"{plain(name)} ({size})" for name, size in sizes.rows()}
-    right = confusion.filter(pl.col("actual") == pl.col("predicted"))
+    right = confusion.filter(pl.col("actual") == pl.col("predicted")).with_columns(
+        share=pl.col("share") * pl.col("sure") / pl.col("players")
+    )
     moments = {seconds: clock(seconds) for seconds in confusion["seconds"].unique().sort()}
     guesses = {name: plain(name) for name in (*rows, *at_horizon["predicted"])}
     blocks: list[Block] = [
         Chart(
-            f"{side}: how often each opening is named correctly, by game time",
+            f"{side}: how often each opening is recognised, by game time",
             _share_grid(right, rows, "seconds", moments),
             "From what the opponent had scouted by then, in games held out of training (their "
             "number is in brackets). The openings were found without those games, so their names "
-            "may differ from the cards'. Before anything is seen, the commonest is the best guess.",
+            "may differ from the cards'. "
+            'An answer of "too early to tell" counts as a miss.',
         ),
         Chart(
             f"{side}: what each opening (rows) is taken for at {clock(horizon)}",

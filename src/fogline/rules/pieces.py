@@ -289,6 +289,15 @@ PIECE_CODES = {name: code for code, name in enumerate(PIECES)}
 """Numbers for use in arrays. They are never stored."""
 
 
+HALLUCINATED = frozenset(
+    {
+        *("Probe", "Zealot", "Stalker", "Adept", "HighTemplar", "Archon", "Immortal", "Colossus"),
+        *("Disruptor", "WarpPrism", "Phoenix", "Oracle", "VoidRay"),
+    }
+)
+"""What a Sentry can conjure."""
+
+
 def label_of(piece: str) -> str:
     """The players' word for a piece. Pieces of other games keep their names."""
     return PIECES[piece].label if piece in PIECES else piece

@@ -29,7 +29,8 @@ _FULL_GAP = 4.0  # Taking a step this many times later weighs as much as leaving
 _FULL_PROOF_PLAYERS, _FULL_PROOF = 360, 6.0
 _EDGE_SECONDS, _EDGE_SHARE = 20, 0.8
 # A build fits within this many times its opening's median spread, or the whole side's spread.
-_OWN_REACH, _SIDE_REACH = 3.0, 1.3
+# A difference of two buildings always fits.
+_OWN_REACH, _SIDE_REACH, _LEAST_REACH = 3.0, 1.3, 2.0
 
 
 def grow_tree(
@@ -58,7 +59,7 @@ def grow_tree(
         question = _best_question(space, own, at, least, least_gain, rigour)
         if question is None:
             spread = float(np.median(squared_distances(at, centre)))
-            reach = max(_OWN_REACH * spread, _SIDE_REACH * variance)
+            reach = max(_OWN_REACH * spread, _SIDE_REACH * variance, _LEAST_REACH)
             nodes.append(Node(centre.tolist(), reach=reach))
             continue
         yes, told = ask(question, space, own)
@@ -100,19 +101,23 @@ def _best_question(
 
     variances, pieces = centred.var(axis=0), space.coordinate_pieces()
 
-    def is_real(question: Question, gain: Matrix) -> bool:
-        step = space.steps[question.step]
-        if question in gaps or step.proxy or _count_gap(space, taken, question.step):
-            return True
-        if rigour == 1 and _cut_by_horizon(space, builds.seconds[:, question.step]):
+    def is_clear_cut(place: int) -> bool:
+        question, step = questions[place], space.steps[questions[place].step]
+        return question in gaps or step.proxy or _count_gap(space, taken, question.step)
+
+    def is_linked(place: int) -> bool:
+        column = questions[place].step
+        if rigour == 1 and _cut_by_horizon(space, builds.seconds[:, column]):
             return False
         # A step taken at random says nothing of the rest: its gain on them is their variance.
-        others = pieces != step.piece
-        return bool(gain[others].sum() > rigour * _FULL_PROOF * variances[others].sum())
+        others = pieces != space.steps[column].piece
+        return bool(gains[place, others].sum() > rigour * _FULL_PROOF * variances[others].sum())
 
-    # Any strong question may prove that there is structure. Asking the best one is more stable.
-    strong = (i for i in ranked if totals[i] >= least_gain / 2)
-    return questions[ranked[0]] if any(is_real(questions[i], gains[i]) for i in strong) else None
+    strong = [place for place in ranked if totals[place] >= least_gain / 2]
+    if any(map(is_linked, strong)):
+        # One link proves that there is structure. Asking the best question is then more stable.
+        return questions[ranked[0]]
+    return next((questions[place] for place in strong if is_clear_cut(place)), None)
 
 
 def _timing_gap(space: Space, builds: Builds, column: int) -> Iterator[tuple[Question, float]]:

@@ -1,0 +1,144 @@
+"""Training and its scores. Simulated games test the machinery here, and stand for no accuracy."""
+
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from sklearn.metrics import accuracy_score, log_loss
+
+import fogline
+from fogline import bundle
+from fogline.errors import NotEnoughDataError, WorkspaceError
+from fogline.prediction import evaluation, training
+from fogline.prediction.lessons import classes_of, lessons_of
+from fogline.prediction.model import load_model
+from fogline.sources.simulation import simulate
+from fogline.tables import GAME_TABLES
+from fogline.workspace.store import Workspace
+from replay_writer import stargate_game
+
+
+@pytest.fixture(scope="module")
+def mirrors():
+    return simulate(260, matchups=["PvP"], until_seconds=400)
+
+
+@pytest.fixture(scope="module")
+def trained(mirrors, tmp_path_factory):
+    root = tmp_path_factory.mktemp("trained")
+    tables = {name: mirrors.scan(name).collect() for name in GAME_TABLES}
+    blind = pl.when(pl.int_range(pl.len()) < 20).then(pl.lit("unavailable")).otherwise("vision")
+    Workspace.open(root, create=True).add(
+        tables | {"games": tables["games"].with_columns(vision=blind, source=pl.lit("replay"))}
+    )
+    return root, fogline.train(workspace=root)
+
+
+def test_scouting_beats_the_majority_class_and_no_fog_beats_scouting(trained):
+    scores = trained[1].evaluation.scores.filter(side="all", seconds=270)
+    loss = {
+        (held_out, name): value
+        for held_out, name, value in scores["held_out", "model", "log_loss"].rows()
+    }
+    assert (
+        loss["games", "No fog"] < loss["games", "Fogline"] < loss["games", "Majority class"] - 0.3
+    )
+    assert loss["players", "Fogline"] < loss["players", "Majority class"]
+
+
+def test_games_without_vision_stay_out_and_other_sides_keep_the_atlas(trained):
+    model = trained[1]
+    assert model.sides["PvP"].players == 2 * 240
+    assert [side for side, found in model.book.sides.items() if not found.from_atlas] == ["PvP"]
+    assert len(model.sides) == 9
+
+
+def test_no_game_or_held_out_player_is_in_both_parts(mirrors, model, monkeypatch):
+    splits = []
+    monkeypatch.setattr(evaluation, "start_trial", lambda *split, **_: splits.append(split))
+    monkeypatch.setattr(training, "fit_side", lambda *_, **__: None)
+    training.train_sides(mirrors, model.book)
+    assert sorted(held_out for held_out, *_ in splits) == ["games", "games", "players"]
+    for held_out, train, test in splits:
+        assert not set(train.watchers["game_id"]) & set(test.watchers["game_id"])
+        if held_out == "players":
+            assert not set(test.watchers["enemy"]) & {
+                *train.watchers["enemy"],
+                *train.watchers["watcher"],
+            }
+
+
+def test_the_scores_are_scikit_learns(mirrors):
+    lessons = next(lessons_of(mirrors, 270))
+    trial = evaluation.start_trial(
+        "games",
+        lessons.take(np.arange(400)),
+        lessons.take(np.arange(400, 520)),
+        horizon_seconds=270,
+        seed=0,
+    )
+    row = evaluation.summarise([evaluation.examine(trial)]).scores.row(
+        by_predicate=pl.all_horizontal(
+            pl.col("model") == "Fogline", pl.col("side") == "all", pl.col("seconds") == 120
+        ),
+        named=True,
+    )
+    chances, actual = (
+        trial.model.believe(trial.test.evidence, 120).openings,
+        classes_of(trial.tree, trial.test.builds),
+    )
+    assert row["accuracy"] == pytest.approx(accuracy_score(actual, chances.argmax(axis=1)))
+    assert row["log_loss"] == pytest.approx(
+        log_loss(actual, chances, labels=range(chances.shape[1])), abs=0.01
+    )
+
+
+def test_a_model_is_a_file_without_a_pickle_and_a_newer_one_is_refused(trained, tmp_path):
+    root, model = trained
+    with zipfile.ZipFile(root / "results/predictor.zip") as archive:
+        assert {name.rpartition(".")[2] for name in archive.namelist()} == {
+            "json",
+            "npy",
+            "parquet",
+        }
+    loaded = load_model(root / "results/predictor.zip")
+    np.testing.assert_array_equal(
+        loaded.sides["PvP"].network.inner, model.sides["PvP"].network.inner
+    )
+    assert loaded.book.sides["PvP"].openings == model.book.sides["PvP"].openings
+    bundle.save(replace(model, format=99), tmp_path / "newer.zip")
+    with pytest.raises(WorkspaceError, match="Upgrade Fogline"):
+        load_model(tmp_path / "newer.zip")
+
+
+def test_predict_works_with_no_workspace(tmp_path):
+    replay = stargate_game().write(tmp_path / "game.SC2Replay")
+    result = fogline.predict(
+        replay, at=["0:30", 270], to=tmp_path / "p.csv", workspace=tmp_path / "none"
+    )
+    rows = pl.read_csv(tmp_path / "p.csv")
+    assert rows.columns == ["path", "observer", "seconds", "strategy", "probability", "actual"]
+    totals = rows.group_by("observer", "seconds").agg(pl.col("probability", "actual").sum())
+    assert totals["probability"].to_list() == pytest.approx([1] * 4)
+    assert totals["actual"].to_list() == [1] * 4
+    zerg = result.moments.filter(observer=2)
+    assert zerg["too_early"][0]
+    assert "Stargate" in zerg["strategy"][1]
+    assert not (tmp_path / "none").exists()
+
+
+def test_predict_does_not_take_missing_orders_for_having_seen_nothing(tmp_path):
+    replay = stargate_game(with_orders=False).write(tmp_path / "game.SC2Replay")
+    with pytest.raises(NotEnoughDataError, match="no vision"):
+        fogline.predict(replay, workspace=tmp_path / "none")
+
+
+def test_a_new_name_reaches_the_predictor(trained, tmp_path):
+    root, model = trained
+    fogline.rename(model.book.sides["PvP"].names[0], "Ours", workspace=root)
+    replay = stargate_game(races=("Protoss", "Protoss")).write(tmp_path / "game.SC2Replay")
+    result = fogline.predict(replay, workspace=root)
+    assert "Ours" in result.probabilities["strategy"]
+    assert result.notes == []
