@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from fogline.errors import NotEnoughDataError, UsageError
@@ -14,6 +15,9 @@ View = Literal["fog", "camera"]
 
 VIEW_TABLES = {"fog": "sightings", "camera": "camera_sightings"}
 _HALLUCINATION_LOOPS = 960
+_ROWS_AT_ONCE = 8192  # Observers, which bounds the memory that sorting takes.
+_SPAN = ("start_loop", "end_loop")
+_BITS, _LOOP_BITS = 16, 20  # Enough for a piece's code or a count, and for 13 hours.
 
 
 def seen_counts(
@@ -31,11 +35,22 @@ def seen_counts(
     seen by then, sorted. Raises NotEnoughDataError if a game lacks vision.
     """
     last_loop = to_loop(seconds[-1])
-    seen = _sightings(games, view).filter(pl.col("start_loop") <= last_loop)
-    seen = seen.with_columns(pl.col("piece").cast(pl.Categorical))
-    known = _individuals(games, seen, last_loop) if strong else _records(seen)
+    end = pl.col("end_loop").fill_null(last_loop + 1).clip(0, min(last_loop + 1, 2**_LOOP_BITS - 1))
+    seen = (
+        _sightings(games, view)
+        .with_columns(end, pl.col("piece").cast(pl.Categorical))
+        .filter(pl.col("start_loop") < pl.col("end_loop"))
+        .select("row", "piece", *_SPAN, *(("tag", "died") if strong else ()))
+        .collect(engine="streaming")
+    )
+    deaths = _deaths(games, last_loop) if strong else None
+    parts = []
+    for first in range(0, max(games.players.height, 1), _ROWS_AT_ONCE):
+        some = pl.col("row").is_between(first, first + _ROWS_AT_ONCE - 1)
+        part = seen.filter(some)
+        parts.append(_records(part) if deaths is None else _individuals(part, deaths.filter(some)))
     observers = games.players.select("game_id", "player").with_row_index("row").lazy()
-    known = known.with_columns(pl.col("piece").cast(pl.String)).join(observers, on="row")
+    known = pl.concat(parts).lazy().cast({"piece": pl.String}).join(observers, on="row")
     return count_intervals(games, known.drop("row"), seconds, pieces)
 
 
@@ -69,44 +84,59 @@ def _sightings(games: GameSet, view: str) -> pl.LazyFrame:
     return with_player_rows(games, games.scan(VIEW_TABLES[view]), "observer")
 
 
-def _records(seen: pl.LazyFrame) -> pl.LazyFrame:
+def _records(seen: pl.DataFrame) -> pl.DataFrame:
     """A lasting interval for each moment at which more of a piece were in sight than ever."""
-    steps = pl.concat(
-        seen.select("row", "piece", loop=column, step=pl.lit(step, pl.Int32))
-        for column, step in (("start_loop", 1), ("end_loop", -1))
+    group = (
+        seen["row"].to_numpy().astype(np.int64) << _BITS | seen["piece"].to_physical().to_numpy()
     )
-    return (
-        steps.sort("row", pl.col("piece").to_physical(), "loop", "step", nulls_last=True)
-        # Each group's steps cancel out, so one running sum serves them all.
-        .with_columns(in_sight=pl.col("step").cum_sum())
-        .filter(pl.col("step") > 0)
-        .group_by("row", "piece", "in_sight")
-        .agg(start_loop=pl.col("loop").min())
-        .select("row", "piece", "start_loop", end_loop=pl.lit(None, pl.Int32))
-    )
+    # Sorted as single numbers, which is many times faster. The last bit marks a start.
+    starts, ends = (group << _LOOP_BITS + 1 | seen[column].to_numpy() << 1 for column in _SPAN)
+    steps = np.sort(np.concatenate([starts | 1, ends]))
+    # Each group's steps cancel out and each group lies above the last, so one pass serves all.
+    levels = (steps >> _LOOP_BITS + 1 << _BITS) + np.cumsum(2 * (steps & 1) - 1)
+    rises = steps[np.diff(np.maximum.accumulate(levels), prepend=0) > 0] >> 1
+    return pl.DataFrame(
+        {
+            "row": (rises >> _LOOP_BITS + _BITS).astype(np.uint32),
+            "piece": pl.Series((rises >> _LOOP_BITS) % 2**_BITS)
+            .cast(pl.UInt32)
+            .cat.to(pl.Categorical()),
+            "start_loop": rises % 2**_LOOP_BITS,
+        }
+    ).with_columns(end_loop=pl.lit(None, pl.Int32))
 
 
-def _individuals(games: GameSet, seen: pl.LazyFrame, last_loop: int) -> pl.LazyFrame:
-    """Each sighting stands until the next one of its tag, or until that tag's death."""
-    end = pl.col("end_loop")
+def _deaths(games: GameSet, last_loop: int) -> pl.DataFrame:
+    """When each enemy tag ends, by the observer's row."""
     lives = games.scan("pieces").filter(pl.col("start_loop") <= last_loop)
-    deaths = (
+    return (
         with_player_rows(games, lives)
         .group_by(pl.col("row") ^ 1, "tag")
-        .agg(death=end.fill_null(last_loop + 1).max())
+        .agg(death=pl.col("end_loop").fill_null(last_loop + 1).max())
+        .collect(engine="streaming")
     )
-    same_tag = pl.all_horizontal(pl.col(key) == pl.col(key).shift(-1) for key in ("row", "tag"))
+
+
+def _individuals(seen: pl.DataFrame, deaths: pl.DataFrame) -> pl.DataFrame:
+    """A sighting stands until its tag is seen as something else, or dies."""
+
+    def same(offset: int, *columns: str) -> pl.Expr:
+        return pl.all_horizontal(
+            pl.col(name).eq_missing(pl.col(name).shift(offset)) for name in columns
+        )
+
+    is_news = ~same(1, "row", "tag", "piece") | pl.col("died") | pl.col("died").shift()
     # A tag that is none of the enemy's pieces was a hallucination, and those run out.
-    expiry = pl.col("start_loop").min().over("row", "tag") + _HALLUCINATION_LOOPS
+    first_sight = pl.when(~same(1, "row", "tag")).then("start_loop").forward_fill()
     until = pl.min_horizontal(
-        pl.when(same_tag).then(pl.col("start_loop").shift(-1)),
-        pl.when("died").then(end),
-        pl.col("death").fill_null(expiry),
+        pl.when(same(-1, "row", "tag")).then(pl.col("start_loop").shift(-1)),
+        pl.when("died").then("end_loop"),
+        pl.col("death").fill_null(first_sight + _HALLUCINATION_LOOPS),
     )
     return (
-        seen.select("row", "tag", "piece", "start_loop", "end_loop", "died")
-        .join(deaths, on=["row", "tag"], how="left")
-        .sort("row", "tag", "start_loop")
+        seen.sort("row", "tag", "start_loop")
+        .filter(is_news)
+        .join(deaths, on=["row", "tag"], how="left", maintain_order="left")
         .select("row", "piece", "start_loop", end_loop=until)
-        .filter(pl.col("start_loop") < end)
+        .filter(pl.col("start_loop") < pl.col("end_loop"))
     )
