@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from fogline.verbs.scout import scout
     from fogline.verbs.study import study
     from fogline.verbs.train import train
+    from fogline.verbs.watch import watch
 
 __all__ = [
     "Filters",
@@ -36,6 +37,7 @@ __all__ = [
     "scout",
     "study",
     "train",
+    "watch",
 ]
 
 _HOMES = {"demo": "analyze", "figures": "report"}

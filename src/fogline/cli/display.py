@@ -2,17 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Self
 
 import rich.box
 import rich.progress
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
-
-from fogline.progress import Progress
 
 if TYPE_CHECKING:
     import polars as pl
@@ -64,30 +61,39 @@ def show_json(**parts: Any) -> None:
     print(json.dumps(parts, default=plain, indent=2))
 
 
-@contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """Bars on the error stream. Where that is no terminal, a line for each task at the end."""
-    columns = (
-        rich.progress.TextColumn("{task.description}"),
-        rich.progress.BarColumn(),
-        rich.progress.MofNCompleteColumn(),
-        rich.progress.TimeElapsedColumn(),
-    )
-    bars = rich.progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
-    tasks: dict[str, rich.progress.TaskID] = {}
+class Bars:
+    """A Progress that draws on the error stream while it is entered.
 
-    def update(task: str, done: int, total: int) -> None:
-        if total and task not in tasks:
-            bars.start()
-            tasks[task] = bars.add_task(task)
-        if total:
-            bars.update(tasks[task], completed=done, total=total)
+    Where that is no terminal, it writes a line for each task on leaving.
+    """
 
-    try:
-        yield update
-    finally:
-        if tasks:
-            bars.stop()
+    def __enter__(self) -> Self:
+        columns = (
+            rich.progress.TextColumn("{task.description}"),
+            rich.progress.BarColumn(),
+            rich.progress.MofNCompleteColumn(),
+            rich.progress.TimeElapsedColumn(),
+        )
+        self._bars = rich.progress.Progress(
+            *columns, console=Console(stderr=True), refresh_per_second=4
+        )
+        self._tasks: dict[str, rich.progress.TaskID] = {}
+        return self
+
+    def __call__(self, task: str, done: int, total: int) -> None:
+        if not total:
+            return
+        if task not in self._tasks:
+            self._bars.start()
+            self._tasks[task] = self._bars.add_task(task)
+        self._bars.update(self._tasks[task], completed=done, total=total)
+
+    def __exit__(self, *_: object) -> None:
+        if self._tasks:
+            self._bars.stop()
+
+
+progress_bars = Bars
 
 
 def _inert(text: str, style: str = "") -> Text:

@@ -24,6 +24,7 @@ def analyze(
     ignore_clicks: options.IgnoreClicks = False,
     include_ai: options.IncludeAi = False,
     thesis: bool = True,
+    watch: _Flag = False,
     seed: options.Seed = defaults.SEED,
     json: options.Json = False,
     filters: options.GameFilters = None,
@@ -36,26 +37,35 @@ def analyze(
         Replays, or folders of them. By default, the game's own replay folder.
     thesis
         Also show the thesis's clusters in the report.
+    watch
+        Keep running, and update the report after each game played.
     """
     from fogline.cli import display, summaries
 
-    with display.progress_bars() as progress:
-        analysis = fogline.analyze(
-            paths,
-            workspace=workspace,
-            method=method,
-            matchup=matchup,
-            horizon=horizon,
-            filters=filters,
-            jobs=jobs,
-            vision=vision,
-            ignore_clicks=ignore_clicks,
-            include_ai=include_ai,
-            thesis=thesis,
-            seed=seed,
-            progress=progress,
-        )
-    summaries.analysis(analysis, workspace, json)
+    bars = display.Bars()
+    analyses = fogline.watch(
+        paths,
+        workspace=workspace,
+        method=method,
+        matchup=matchup,
+        horizon=horizon,
+        filters=filters,
+        jobs=jobs,
+        vision=vision,
+        ignore_clicks=ignore_clicks,
+        include_ai=include_ai,
+        thesis=thesis,
+        seed=seed,
+        progress=bars,
+    )
+    while True:
+        with bars:
+            analysis = next(analyses)
+        summaries.analysis(analysis, workspace, json)
+        if not watch:
+            return
+        if not json:
+            display.say("Waiting for the next game. Ctrl-C stops.")
 
 
 def demo(

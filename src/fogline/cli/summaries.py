@@ -61,8 +61,11 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
         _say_ingested(result.ingested)
     else:
         say("These games are simulated. No figure here describes real play.", "yellow")
-    named = run.strategies.drop_nulls("strategy").group_by("group", maintain_order=True)
-    rows = named.agg(strategies=pl.len(), commonest=pl.first("strategy"), share=pl.first("share"))
+    rows = run.strategies.group_by("group", maintain_order=True).agg(
+        strategies=pl.col("strategy").count(),
+        commonest=pl.first("strategy").fill_null("(unclassified)"),
+        share=pl.first("share"),
+    )
     show_table("What was played", rows.rename({"group": "in"}), {"share": ".0%"})
     if model and model.evaluation:
         show_scores(model)
@@ -94,8 +97,8 @@ def show_scores(model: "Model") -> None:
 
 def _say_ingested(result: "Ingested") -> None:
     say(
-        f"Found {result.files:,} files and read the {result.read:,} new ones. "
-        f"The workspace has {result.games:,} games."
+        f"Files found: {result.files:,}, of them new: {result.read:,}. "
+        f"Games in the workspace: {result.games:,}."
     )
     reasons = (
         result.skipped.group_by("reason")
