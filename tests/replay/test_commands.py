@@ -48,7 +48,6 @@ def expected_row(event, kind):
         "flags": event.get("m_cmdFlags"),
         "ability": ability.get("m_abilLink"),
         "command": ability.get("m_abilCmdIndex"),
-        "actor": event.get("m_otherUnit"),
         "target_flags": target.get("m_targetUnitFlags"),
         "tag": target.get("m_tag"),
         "owner": target.get("m_snapshotUpkeepPlayerId"),

@@ -28,16 +28,16 @@ ORDER_SCALE, CAMERA_SCALE = 4096, 256
 """Steps to a cell."""
 
 _COLUMNS = (
-    *("loop", "user", "kind", "flags", "ability", "command", "actor"),
+    *("loop", "user", "kind", "flags", "ability", "command"),
     *("target_flags", "tag", "owner", "x", "y", "z"),
     *("group", "action", "mask", "first", "listed", "added"),
 )
 COMMAND = np.dtype([(column, np.int64) for column in _COLUMNS])
 """One event, with ABSENT in the fields that it lacks.
 
-`ability` and `command` name what was ordered, and a right click has neither. `actor` is the tag
-of the one unit to obey, if it is not the selection. `tag` and `owner` are the target's. From
-`first` on, `Commands.items` has the `listed` places of the mask and then the `added` tags.
+`ability` and `command` name what was ordered, and a right click has neither. `tag` and `owner`
+are the target's. From `first` on, `Commands.items` has the `listed` places of the mask and then
+the `added` tags.
 """
 
 _LOOP, _USER, _KIND, _FIRST, _LISTED, _ADDED = map(
@@ -73,7 +73,6 @@ EVENT_FIELDS = {
             "m_cmdFlags": "flags",
             "m_abil.m_abilLink": "ability",
             "m_abil.m_abilCmdIndex": "command",
-            "m_otherUnit": "actor",
             **_point("m_data.TargetPoint"),
             **_unit("m_data.TargetUnit"),
         },

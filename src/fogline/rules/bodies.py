@@ -163,8 +163,11 @@ BODY = np.dtype(
     [(name, np.float32) for name in ("sight", "speed", "radius", "range", "on_creep", "extent")]
     + [("traits", np.int32)]
 )
-"""`speed` is in cells per loop, and `on_creep` is a factor on it. A body is seen if any part of a
-square is that reaches `extent` from its middle: for a building, the centres of the cells it fills."""
+"""`speed` is in cells per loop, and `on_creep` is a factor on it.
+
+A body counts as a square that reaches `extent` from its middle, and is seen if any part of that
+is. For a building, the square runs through the centres of its outermost cells.
+"""
 
 
 def _read_table() -> dict[str, tuple[float, ...]]:
