@@ -31,7 +31,7 @@ def plain_steps(X: NDArray) -> tuple[NDArray, dict[str, NDArray], NDArray]:
     design = Design()
     layers = (*design.hidden, 4, *design.hidden[::-1])
     with timed() as learning:
-        network = MLPRegressor(layers, random_state=0).fit(X, X)
+        network = MLPRegressor(hidden_layer_sizes=layers, random_state=0).fit(X, X)
         codes = X
         for weights, biases in list(zip(network.coefs_, network.intercepts_, strict=True))[:3]:
             codes = np.maximum(codes @ weights + biases, 0)

@@ -5,12 +5,20 @@ python benchmarks/thesis_results.py WORKSPACE     (the shared replays are ingest
 
 import sys
 
+import numpy as np
 import polars as pl
+from sklearn.model_selection import PredefinedSplit
 
+from fogline.discovery.timeseries import Recipe
+from fogline.features.selection import select
+from fogline.filters import Filters
+from fogline.prediction.recovery import COLUMNS, gather_evidence, score, trials
 from fogline.studies.thesis import ThesisStudy
+from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, Protocol
 from fogline.verbs.ingest import ingest
 from fogline.verbs.study import study
-from harness import REPLAYS, describe_machine, timed
+from fogline.workspace.store import Workspace
+from harness import REPLAYS, describe_machine, split_off_test_games, timed
 
 
 def show(result: ThesisStudy) -> None:
@@ -27,6 +35,20 @@ def show(result: ThesisStudy) -> None:
     print(result.search.group_by("model").agg(pl.col("baseline", "default", "tuned").mean()))
 
 
+def score_test_games(workspace: str) -> None:
+    lengths = Filters(min_length="4:30", max_length="33:00")
+    games = select(Workspace.open(workspace).games(), lengths, "PvP").games
+    held_out = games.games["game_id"].is_in(
+        split_off_test_games(games)[1].games["game_id"].implode()
+    )
+    evidence = gather_evidence(games, 270)
+    split = list(trials(evidence.full, 270, Recipe(), PredefinedSplit(np.where(held_out, 0, -1))))
+    for model in (FOREST, NETWORK, LINEAR):
+        classifier = Protocol().classifier(model)
+        scores = pl.concat(score(evidence, split, classifier, of, 270, seed=0) for of in COLUMNS)
+        print(f"{model} on the test games", scores.drop("split", "known_seconds"))
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -37,4 +59,5 @@ if __name__ == "__main__":
     assert isinstance(studied.result, ThesisStudy)
     with pl.Config(tbl_rows=40, tbl_cols=12, float_precision=3, fmt_str_lengths=70):
         show(studied.result)
+        score_test_games(sys.argv[1])
     print(f"{cost.cpu:.0f} CPU s, {cost.wall:.0f} s with one job; see {studied.page}")

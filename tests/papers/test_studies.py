@@ -2,10 +2,9 @@ import numpy as np
 import plotly.graph_objects as go
 import polars as pl
 import pytest
-from cyclopts import App
 
 from fogline import bundle
-from fogline.cli.study import study as study_command
+from fogline.cli import main
 from fogline.discovery.embedding import EmbeddingResult
 from fogline.discovery.linkage import matrix
 from fogline.errors import NotEnoughDataError, UsageError
@@ -172,13 +171,11 @@ def test_bad_settings_are_refused(workspace, paper, settings):
 
 
 def test_the_command_passes_its_options_on(workspace, capsys):
-    command = App(default_command=study_command, result_action="return_value")
     options = "--matchup pvp --hidden 16,8 --code-size 2 --steps 300 --max-mapped 60"
-    command(["embedding", "-w", str(workspace), *options.split()])
+    assert main(["study", "embedding", "-w", str(workspace), *options.split()]) == 0
     assert "index.html" in capsys.readouterr().out
     model = bundle.load(EmbeddingResult, workspace / "studies/embedding-PvP/model-PvP.zip")
     assert model.sides[0].model.encoder.network.widths[1:4].tolist() == [16, 8, 2]
-    with pytest.raises(UsageError, match="DarkShrine=3"):
-        command(["thesis", "-w", str(workspace), "--weight", "Forge"])
-    with pytest.raises(UsageError, match="multiples of 30 s, and 100"):
-        command(["thesis", "-w", str(workspace), "--horizon", "1:40", "--weight", "Forge=2"])
+    for wrong, hint in (("--weight Forge", "DarkShrine=3"), ("--horizon 1:40", "multiples of 30")):
+        assert main(["study", "thesis", "-w", str(workspace), *wrong.split()]) == 2
+        assert hint in capsys.readouterr().err

@@ -12,7 +12,7 @@ from fogline.discovery.timeseries import (
 )
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.series import game_series
-from fogline.prediction.recovery import Recovery, score_recovery, trials
+from fogline.prediction.recovery import Recovery, score_recovery, summarise, trials
 from fogline.rules.races import MATCHUPS
 from fogline.sources.simulation import simulate
 from fogline.tables import GameSet
@@ -207,6 +207,18 @@ def test_held_out_games_never_shape_the_training_labels():
     series.values[before.test] *= 7
     (after,) = trials(series, 270, Recipe(min_share=0), splitter)
     np.testing.assert_array_equal(before.labels[before.train], after.labels[after.train])
+
+
+def test_accuracy_is_adjusted_by_equation_3_1():
+    runs = {
+        "column": "2",
+        "accuracy": [0.6, 0.9],
+        "baseline": [0.2, 0.8],
+        "clusters": 2,
+        "games": 9,
+    }
+    summary = summarise(pl.DataFrame(runs), "column")
+    assert summary["adjusted", "adjusted_deviation"].row(0) == pytest.approx((0.5, 0))
 
 
 def test_results_survive_storage(games, result, tmp_path):

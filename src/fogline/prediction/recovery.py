@@ -140,6 +140,7 @@ def score(
 def summarise(scores: pl.DataFrame, *by: str) -> pl.DataFrame:
     """Means over the rows, each a run. `adjusted` is equation 3.1, where 0 is the baseline."""
     accuracy, baseline = pl.col("accuracy"), pl.col("baseline")
+    adjusted = pl.when(baseline < 1).then((accuracy - baseline) / (1 - baseline))
     return (
         scores.group_by(*by, maintain_order=True)
         .agg(
@@ -149,8 +150,9 @@ def summarise(scores: pl.DataFrame, *by: str) -> pl.DataFrame:
             pl.col("clusters").mean(),
             pl.col("games").sum().alias("predictions"),
             pl.len().alias("runs"),
+            adjusted.std().alias("adjusted_deviation"),
         )
-        .with_columns(adjusted=pl.when(baseline < 1).then((accuracy - baseline) / (1 - baseline)))
+        .with_columns(adjusted=adjusted)
     )
 
 

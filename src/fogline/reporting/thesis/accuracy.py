@@ -61,7 +61,7 @@ def _accuracy_table(study: ThesisStudy) -> Table:
 
 
 def _with_deviation(rows: pl.DataFrame, model: str) -> dict[str, Any]:
-    spread = (rows["deviation"] / (1 - rows["baseline"])).fill_nan(None).round(4).to_list()
+    spread = rows["adjusted_deviation"].round(4).to_list()
     bars = {"type": "data", "array": spread, "thickness": 1, "width": 0}
     return line(rows, "known_seconds", "adjusted", model, _MODELS.index(model), error_y=bars)
 
@@ -94,7 +94,8 @@ def _by_knowledge(study: ThesisStudy, column: str, title: str) -> Chart:
             shapes=[marker_at(horizon)],
             hovermode="x unified",
         ),
-        "The clusters are those of the dashed horizon. A game that has ended keeps its last state.",
+        "The clusters are those of the dashed horizon. A game that has ended keeps its last state. "
+        "The two models have their own splits, and so not quite the same clusters.",
     )
 
 

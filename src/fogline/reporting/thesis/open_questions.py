@@ -75,7 +75,7 @@ def _variance_table(study: ThesisStudy) -> list[Block]:
     caption = (
         f"The share of variance removed among held-out games, by their clusters and by {SHUFFLES} "
         "random splits of the same sizes. Clusters are made from the counts up to the horizon, "
-        "so what follows it is the real test."
+        "so what follows it is the harder test."
     )
     formats = dict.fromkeys(("Clusters", "Random", "Luckiest"), ".1%") | {"p": ".3f"}
     return [Table("Do clusters beat a random split?", rows, caption, formats)] * bool(rows.height)

@@ -91,7 +91,7 @@ def variance_reduction(
     """The share of variance that the clusters remove, against random splits of their sizes (5.6).
 
     Games are held out in four folds and placed by the others' clusters. Up to the horizon the
-    clusters are bound to win, as they are made from those counts; what follows is the real test.
+    clusters are bound to win, as they are made from those counts; what follows is the harder test.
     """
     folds = list(trials(series, horizon_seconds, recipe, KFold(4, shuffle=True, random_state=seed)))
     before, whole = series.until(horizon_seconds), series.until(2 * horizon_seconds)
