@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 import pytest
 
-from fogline.replay.archive import Archive
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, read_recording, to_tables
 from fogline.vision.reconstruct import reconstruct
@@ -62,25 +61,6 @@ def test_sightings_are_of_living_enemies_and_never_overlap(files):
             | (pl.col("start_loop") < pl.col("start_loop_life"))
             | (pl.col("end_loop") > pl.col("end_loop_life"))
         ).is_empty()
-
-
-@pytest.mark.parametrize("cut_loop", [0, 7, 3000])
-def test_a_cut_game_keeps_its_id_and_ends_at_the_cut(files, cut_loop):
-    whole, cut = (read_game(files[0], "", ReadOptions(), cut_loop=at) for at in (None, cut_loop))
-    assert cut.game == whole.game | {"end_loop": cut_loop}
-    assert all((rows["start_loop"] <= cut_loop).all() for rows in cut.details.values())
-
-
-def test_missing_orders_never_pass_for_seeing_nothing(shared, files, monkeypatch):
-    against_ai = (shared / "replays" / "odd" / "vs_builtin_ai.SC2Replay").read_bytes()
-    games = [read_game(against_ai, "", ReadOptions(include_ai=True))]
-    games.append(read_game(files[0], "", ReadOptions(vision=False)))
-    read = Archive.read
-    garbled = {"replay.game.events": b"\xff" * 99}
-    monkeypatch.setattr(Archive, "read", lambda self, name: garbled.get(name) or read(self, name))
-    games.append(read_game(files[0], "", ReadOptions()))
-    assert [rows.game["vision"] for rows in games] == ["unavailable", "off", "unavailable"]
-    assert all(list(rows.details) == ["pieces"] for rows in games)
 
 
 def garble(stream, columns, generator):

@@ -1,5 +1,3 @@
-import shutil
-
 import plotly.graph_objects as go
 import pytest
 
@@ -8,13 +6,13 @@ from fogline.reporting.page import Partial, write_page
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
 from fogline.tables import GameSet
+from replay_writer import stargate_game
 
 
 @pytest.fixture
-def stored(shared, tmp_path):
-    """A game, and the copy of its file that it was read from."""
-    copy = tmp_path / "game.SC2Replay"
-    shutil.copy(sorted(shared.glob("replays/1v1/PvT/*"))[0], copy)
+def stored(tmp_path):
+    """A game, and the file that it was read from."""
+    copy = stargate_game().write(tmp_path / "game.SC2Replay")
     rows = read_game(copy.read_bytes(), str(copy), ReadOptions())
     rows.players[0]["name"] = "</script><b>"
     return GameSet.of(to_tables([rows])), copy
@@ -25,13 +23,13 @@ def example_of(games):
     return panel
 
 
-def test_the_timeline_stays_when_the_file_is_gone_or_is_another_game(stored, shared):
+def test_the_timeline_stays_when_the_file_is_gone_or_is_another_game(stored):
     games, copy = stored
     timelines, minimap = example_of(games)
     assert isinstance(minimap, Partial)
     for chart in timelines.blocks:
         assert len(go.Figure(chart.figure.to_dict()).data[1].x) > 0
-    shutil.copy(sorted(shared.glob("replays/1v1/ZvZ/*"))[0], copy)
+    stargate_game(loops=7000).write(copy)
     assert len(example_of(games)) == 1
     copy.unlink()
     assert len(example_of(games)) == 1
