@@ -3,9 +3,13 @@
 A wrong argument raises at once. A bad replay in a batch becomes a `skipped` row instead.
 """
 
-# The reasons for skipping a file that may no longer hold on the next run.
 AI_GAME = "game against the AI"
+BAD_TABLE = "unusable table"
+INCOMPLETE = "incomplete game"
+READER_FAILED = "reader failed"
 UNREADABLE = "cannot be opened"
+PASSING_REASONS = (INCOMPLETE, READER_FAILED, UNREADABLE)
+"""The reasons for skipping a file that may no longer hold on the next run."""
 
 
 class FoglineError(Exception):

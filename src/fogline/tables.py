@@ -25,9 +25,10 @@ GAMES = pl.Schema(
         "base_build": pl.Int64,
         "protocol_build": pl.Int64,
         "seed": pl.Int64,
-        "source": pl.String,  # replay or simulated
+        "source": pl.String,  # replay, sc2egset, sc2reaper, table or simulated
         "vision": pl.String,  # one of WITH_VISION, or unavailable, or off
         "unknown_names": pl.String,
+        "table_key": pl.String,  # what a table calls the game, or else its line
     }
 )
 PLAYERS = pl.Schema(
@@ -44,6 +45,8 @@ PLAYERS = pl.Schema(
         "is_ai": pl.Boolean,
         "start_x": pl.Int16,
         "start_y": pl.Int16,
+        "group": pl.String,  # a table's `side`; null for an opponent whom it does not record
+        "label": pl.String,  # the strategy that a table gives
     }
 )
 PIECES = pl.Schema(
@@ -96,6 +99,9 @@ FILES = pl.Schema(
         "vision": pl.Boolean,
         "ignore_clicks": pl.Boolean,
         "include_ai": pl.Boolean,
+        "table_options": pl.String,
+        "kind": pl.String,
+        "pack": pl.String,
         "game_id": pl.String,
         "reason": pl.String,
         "detail": pl.String,
@@ -197,8 +203,9 @@ class GameSet:
             )
         }
         initials = (pl.col(column).str.head(1) for column in ("race", "opponent_race"))
+        of_races = pl.concat_str(initials, separator="v")
         return (
             self.players.with_columns(**other)
-            .with_columns(side=pl.concat_str(initials, separator="v"))
             .join(self.games, on="game_id", maintain_order="left")
+            .with_columns(side=pl.when(source="table").then("group").otherwise(of_races))
         )

@@ -7,6 +7,9 @@ from cyclopts import Parameter
 import fogline
 from fogline.cli import options
 from fogline.cli.options import DEFAULT_WORKSPACE
+from fogline.sources.options import TableOptions
+
+TableFlags = Annotated[TableOptions | None, Parameter(name="*", group="Tables of other games")]
 
 
 def ingest(
@@ -18,14 +21,19 @@ def ingest(
     vision: options.Vision = True,
     ignore_clicks: options.IgnoreClicks = False,
     include_ai: options.IncludeAi = False,
+    scheduler: str | None = None,
     json: options.Json = False,
+    tables: TableFlags = None,
 ) -> None:
     """Add games to the workspace. Only new files cost time.
 
     Parameters
     ----------
     paths
-        Replays, or folders of them.
+        Replays, folders, globs, zips, URLs, SC2EGSet packs, an sc2reaper database
+        (mongodb://HOST/NAME) or its export, or tables of other games (CSV, Parquet, ARFF).
+    scheduler
+        The address of a Dask scheduler, whose workers then do the reading.
     """
     from fogline.cli import display, summaries
 
@@ -37,6 +45,8 @@ def ingest(
             vision=vision,
             ignore_clicks=ignore_clicks,
             include_ai=include_ai,
+            tables=tables,
+            scheduler=scheduler,
             progress=progress,
         )
     summaries.ingested(ingested, workspace, json)

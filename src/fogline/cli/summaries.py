@@ -107,6 +107,7 @@ def _say_ingested(result: "Ingested") -> None:
     )
     for reason, files, detail in reasons.rows():
         say(f"Skipped {files:,}: {reason}. {'One of them: ' * (files > 1)}{detail}", "yellow")
+    say_notes(result.notes)
 
 
 def _discovery_parts(run: "Run") -> dict[str, Any]:

@@ -1,86 +1,93 @@
-"""Finding replay files, and reading a batch of them without stopping at a bad one."""
+"""Finding what the user's paths stand for: files, folders, globs, URLs and databases."""
 
 import glob
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-import polars as pl
-
-from fogline.errors import UNREADABLE, UnusableReplayError, UsageError
-from fogline.sources.options import READER_VERSION, ReadOptions
-from fogline.tables import FILES
-
-MAX_FILE_BYTES = 64 * 2**20
-"""The replay of a four-hour game is under 2 MB."""
-
-
-class Found(NamedTuple):
-    path: str
-    size: int
-    modified_ns: int
+from fogline.errors import UsageError
+from fogline.sources import sc2reaper, urls
+from fogline.sources.found import MARKER, UNSTAMPED, Found, Kind, kind_of
 
 
 def find_replays(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Found]:
-    """The files among `paths`, and the replays anywhere below its folders, sorted."""
-    found: set[str] = set()
+    """Every source of games among `paths` and below its folders, sorted. No pack is opened yet.
+
+    A folder's tables count only if it holds no other games, since exports often lie beside those.
+    """
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    for given in paths:
-        named = Path(given).expanduser()
-        matches = [named] if named.exists() else [*map(Path, glob.glob(str(named), recursive=True))]  # noqa: PTH207
-        if not matches:
-            raise UsageError(f"There is no file or folder at {given}.")
-        for path in map(Path.resolve, matches):
-            found.update(_walk(path) if path.is_dir() else [str(path)])
+    found = {source.path: source for given in paths for source in _find(os.fspath(given))}
     if not found:
-        raise UsageError(f"There are no .SC2Replay files in {', '.join(map(str, paths))}.")
-    return [Found(path, *_stamp(path)) for path in sorted(found)]
+        raise UsageError(
+            f"There are no .SC2Replay files, packs or tables in {', '.join(map(str, paths))}."
+        )
+    return [found[path] for path in sorted(found)]
 
 
-def _walk(folder: Path) -> Iterator[str]:
-    for parent, _, names in os.walk(folder):
-        for name in names:
-            if name.lower().endswith(".sc2replay") and not name.startswith("._"):
-                yield f"{parent}{os.sep}{name}"
+def _find(given: str) -> Iterator[Found]:
+    if urls.is_url(given):
+        yield urls.describe(given)
+        return
+    named = Path(given).expanduser()
+    matches = [named] if os.path.lexists(named) else _glob(named)
+    if not matches:
+        raise UsageError(f"There is no file or folder at {urls.redacted(given)}.")
+    for match in matches:
+        path = os.path.realpath(match)
+        if os.path.isdir(path):  # noqa: PTH112
+            inside = list(_walk(path))
+            yield from [source for source in inside if source.kind != "table"] or inside
+        elif states := sc2reaper.states_file(path):
+            yield _describe(states, "export")
+        elif not match.name.startswith("._"):
+            yield _describe(path, kind_of(match.name) or "replay")
 
 
-def _stamp(path: str) -> tuple[int, int]:
+def _glob(pattern: Path) -> list[Path]:
+    """`**` is expanded here, because the standard library goes round and round a looping link."""
+    if "**" not in pattern.parts:
+        return [*map(Path, glob.glob(str(pattern)))]  # noqa: PTH207
+    place = pattern.parts.index("**")
+    roots, rest = _glob(Path(*pattern.parts[:place])), pattern.parts[place + 1 :]
+    folders = (folder for root in roots for folder, _ in _folders(str(root)))
+    return [match for folder in folders for match in _glob(Path(glob.escape(folder), *rest))]
+
+
+def _walk(root: str) -> Iterator[Found]:
+    for folder, names in _folders(root):
+        if names is None:
+            yield _describe(folder, "pack")  # Opening it fails too, and that gives the reason.
+        for name in names or ():
+            path = f"{folder}{os.sep}{name}"
+            if kind := kind_of(name):
+                yield _describe(path, kind)
+            elif sc2reaper.states_file(path) == path:
+                yield _describe(path, "export")
+
+
+def _folders(root: str) -> list[tuple[str, list[str] | None]]:
+    """Each folder once, links included, with its files' names, or None if it cannot be listed."""
+    listed: dict[str, list[str] | None] = {}
+
+    def note_closed(error: OSError) -> None:
+        listed[error.filename] = None
+
+    for parent, children, names in os.walk(root, onerror=note_closed, followlinks=True):
+        folder = os.path.realpath(parent)
+        if folder in listed or (MARKER in names and "batches" in children):
+            children.clear()
+        else:
+            listed[folder] = names
+    return list(listed.items())
+
+
+def _describe(location: str, kind: Kind) -> Found:
+    # A name need not be valid Unicode, but a table's text must.
+    path = os.fsencode(location).decode(errors="backslashreplace")
+    parts = sc2reaper.export_files(location) if kind == "export" else [location]
     try:
-        status = Path(path).stat()
+        states = [os.stat(part) for part in parts]  # noqa: PTH116
     except OSError:
-        return 0, 0  # Reading it fails too, and that gives the reason.
-    return status.st_size, status.st_mtime_ns
-
-
-def read_files(files: Sequence[Found], options: ReadOptions) -> list[dict[str, pl.DataFrame]]:
-    """Sets of game tables, none with a game twice. The first has `files`, a row for each file."""
-    # Imported here, so that a run with nothing new to read does not load Numba.
-    from fogline.sources.replay_file import read_game, to_tables
-
-    games, outcomes = [], []
-    settings = {"reader": READER_VERSION, **asdict(options)}
-    for file in files:
-        outcome = {**file._asdict(), **settings}
-        try:
-            games.append(read_game(_read_bytes(file), file.path, options))
-            outcome["game_id"] = games[-1].game["game_id"]
-        except UnusableReplayError as error:
-            outcome.update(reason=error.reason, detail=error.detail)
-        outcomes.append(outcome)
-    firsts = {rows.game["game_id"]: rows for rows in reversed(games)}
-    further = [rows for rows in games if rows is not firsts[rows.game["game_id"]]]
-    return [
-        {**to_tables(list(firsts.values())), "files": pl.DataFrame(outcomes, FILES)},
-        *(to_tables([rows]) for rows in further),
-    ]
-
-
-def _read_bytes(file: Found) -> bytes:
-    if file.size > MAX_FILE_BYTES:
-        raise UnusableReplayError("too large", f"It is over {MAX_FILE_BYTES >> 20} MB.")
-    try:
-        return Path(file.path).read_bytes()
-    except OSError as error:
-        raise UnusableReplayError(UNREADABLE, f"{error.strerror}.") from error
+        return Found(path, UNSTAMPED, 0, kind, location=location)
+    size, stamp = sum(s.st_size for s in states), max(s.st_mtime_ns for s in states)
+    return Found(path, size, stamp, kind, location=location)

@@ -1,29 +1,35 @@
 """`ingest`: add games to a workspace."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
 from fogline import defaults
-from fogline.errors import UsageError
+from fogline.errors import BAD_TABLE, UNREADABLE, FoglineError, UsageError
 from fogline.progress import Progress, silent
 from fogline.sources.files import find_replays
-from fogline.sources.options import ReadOptions
-from fogline.workspace.ingest import read_into, unread
+from fogline.sources.found import CONTAINERS
+from fogline.sources.options import ReadOptions, TableOptions
+from fogline.workspace.copies import skipped_files
+from fogline.workspace.ingest import read_into, settled_files
 from fogline.workspace.store import Location, Workspace
+from fogline.workspace.workers import cluster_workers, local_workers
+
+_MOST_CAUSES = 5
 
 
 @dataclass(frozen=True)
 class Ingested:
     files: int
-    """Found at the given paths."""
+    """Found at the given paths. Each game of a pack or a database counts as one."""
     read: int
     """Of those, the new or changed ones."""
     games: int
     """In the workspace now."""
     skipped: pl.DataFrame
     """The `skipped` rows of the files that were found."""
+    notes: list[str] = field(default_factory=list)
 
 
 def ingest(
@@ -34,20 +40,46 @@ def ingest(
     vision: bool = True,
     ignore_clicks: bool = False,
     include_ai: bool = False,
+    tables: TableOptions | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Ingested:
-    """Add the replays at `paths`, files or folders, to the workspace. Only new files cost time.
+    """Add the games at `paths` to the workspace. Only new files cost time.
 
-    A file that cannot be used becomes a row of `skipped`. `jobs` defaults to all cores.
+    A path is a replay, a folder, a glob, a zip, a URL, an sc2reaper database or its export, or a
+    table. A file that cannot be used becomes a row of `skipped`. If every path is a table or a
+    source that could not be opened, and none gave games, that is an error. `jobs` defaults to all
+    cores; with the address of a Dask `scheduler`, its workers do the reading instead.
     """
     if jobs is not None and jobs < 1:
         raise UsageError(f"jobs is {jobs}, but it must be 1 or more.")
+    options = ReadOptions(
+        vision=vision,
+        ignore_clicks=ignore_clicks,
+        include_ai=include_ai,
+        tables=tables or TableOptions(),
+    )
+    options.tables.check()
     found = find_replays(paths)
-    store = Workspace.open(workspace, create=True)
-    store.end_demo()
-    options = ReadOptions(vision=vision, ignore_clicks=ignore_clicks, include_ai=include_ai)
-    files = unread(store, found, options)
-    read_into(store, files, options, jobs=jobs, progress=progress)
-    games = store.games()
-    skipped = store.skipped(games).filter(pl.col("path").is_in([file.path for file in found]))
-    return Ingested(len(found), len(files), len(games), skipped)
+    given = [source.path for source in found]
+    with cluster_workers(scheduler) if scheduler else local_workers(jobs) as workers:
+        store = Workspace.open(workspace, create=True)
+        with store.writing(progress):
+            store.end_demo()
+            settled = settled_files(store.files(given), options)
+            read = read_into(
+                store, found, options, settled=settled, workers=workers, progress=progress
+            )
+    batches = store.batches()
+    readings = batches.files(given)
+    _refuse_if_all_failed(readings.filter(pl.col("path").is_in(given)))
+    files = readings.filter(~pl.col("kind").is_in(CONTAINERS) | pl.col("reason").is_not_null())
+    skipped = skipped_files(readings, batches.some_games(readings["game_id"]))
+    return Ingested(files.height, read, batches.count(), skipped, store.cautions())
+
+
+def _refuse_if_all_failed(readings: pl.DataFrame) -> None:
+    whole_source = (pl.col("kind") != "replay") & pl.col("reason").is_in([BAD_TABLE, UNREADABLE])
+    if readings.filter(whole_source).height == readings.height:
+        causes = readings.head(_MOST_CAUSES).select(pl.format("{}: {}", "path", "detail"))
+        raise FoglineError("\n".join(causes.to_series()))

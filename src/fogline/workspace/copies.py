@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
+from fogline.errors import PASSING_REASONS
 from fogline.tables import GAME_TABLES, WITH_VISION
 
 Tables = Mapping[str, pl.DataFrame]
@@ -35,9 +36,12 @@ def best_copies(copies: pl.DataFrame, players: pl.DataFrame, *, by: str) -> pl.D
 
 def one_per_game(parts: Sequence[Tables]) -> list[Tables]:
     """Leave each game in only one of `parts`, none of which holds a game twice."""
+    having = [(number, part) for number, part in enumerate(parts) if "games" in part]
+    if not having:
+        return list(parts)
     copies, players = (
         pl.concat(
-            (part[table].with_columns(part=number) for number, part in enumerate(parts)),
+            (part[table].with_columns(part=number) for number, part in having),
             how="diagonal_relaxed",
         )
         for table in ("games", "players")
@@ -53,14 +57,30 @@ def one_per_game(parts: Sequence[Tables]) -> list[Tables]:
     return unique
 
 
+def superseded(readings: pl.LazyFrame) -> pl.LazyFrame:
+    """The `path` and `batch` of the readings whose games a later one takes back.
+
+    An edited table replaces its games, and so does a newer decoder's word on the same bytes. A
+    replay that was overwritten is another file, and its game stays.
+    """
+    repeated = readings.filter(pl.col("path").is_duplicated())
+    settles = ~pl.col("reason").is_in(PASSING_REASONS).fill_null(False)
+    same_bytes = ("path", "size", "modified_ns")
+    is_read_table = (pl.col("kind") == "table") & pl.col("reason").is_null()
+    return repeated.filter(
+        (pl.col("reader") < pl.col("reader").filter(settles).max().over(same_bytes))
+        | (pl.col("batch") < pl.col("batch").filter(is_read_table).max().over("path"))
+    ).select("path", "batch")
+
+
 def skipped_files(readings: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
-    """The `skipped` table: the rows of `files` whose path no game that counts has."""
+    """The `skipped` table: the rows of `files` with a reason, or whose game another path gives."""
     copy_of = pl.format("The same game as {}, which is the copy that counts.", "kept")
     return (
         readings.join(
             games.select("game_id", kept="path"), on="game_id", how="left", maintain_order="left"
         )
-        .filter(pl.col("path").ne_missing(pl.col("kept")))
+        .filter(pl.col("reason").is_not_null() | (pl.col("path") != pl.col("kept")))
         .select(
             "path", pl.col("reason").fill_null("duplicate"), pl.col("detail").fill_null(copy_of)
         )

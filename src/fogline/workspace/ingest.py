@@ -1,38 +1,52 @@
-"""Reading the files that a workspace does not have yet, on all cores."""
+"""Reading the files that a workspace does not have yet, in parallel."""
 
-from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import polars as pl
-from joblib import Parallel, delayed, effective_n_jobs
 
-from fogline.errors import AI_GAME, UNREADABLE
+from fogline.errors import AI_GAME, PASSING_REASONS
 from fogline.progress import Progress
-from fogline.sources.files import Found, read_files
+from fogline.sources.contents import contents
+from fogline.sources.found import CONTAINERS, UNSTAMPED, Content, Found
 from fogline.sources.options import READER_VERSION, ReadOptions
-from fogline.tables import GAME_TABLES, GameSet
-from fogline.workspace.copies import Tables, one_per_game, skipped_files
+from fogline.sources.reading import Part, read_files
+from fogline.tables import GAME_TABLES, GameSet, conform
+from fogline.workspace.copies import one_per_game, skipped_files
 from fogline.workspace.store import Workspace
+from fogline.workspace.workers import Workers, local_workers
 
-_FILES_PER_TASK = 64
+_FILES_PER_TASK, _BYTES_PER_TASK = 32, 16 * 2**20
 _FILES_PER_BATCH = 512
-_TASK = "Reading replays"
-_T = TypeVar("_T")
+_TASK = "Reading games"
+
+Settled = set[tuple[str, int, int]]
+"""The path, size and stamp of each file that need not be read again."""
 
 
-def unread(store: Workspace, found: Sequence[Found], options: ReadOptions) -> list[Found]:
-    """The files that are new, have changed, or would give more with these options."""
+def settled_files(readings: pl.DataFrame, options: ReadOptions) -> Settled:
+    """Of these rows of `files`, those that would give nothing more with these options."""
     used = pl.col("game_id").is_not_null()
     other_vision = ~pl.col("vision") | (pl.col("ignore_clicks") != options.ignore_clicks)
+    again = pl.any_horizontal(
+        pl.col("reader") < READER_VERSION,
+        pl.col("size") == UNSTAMPED,
+        pl.col("reason").is_in(PASSING_REASONS),
+        (pl.col("reason") == AI_GAME) & options.include_ai,
+        used & other_vision & options.vision,
+        pl.col("table_options") != repr(options.tables),
+    ).fill_null(False)
+    # A container stays closed only if all is well with everything inside the outermost one.
+    outermost = pl.coalesce("pack", "path")
     again = (
-        (pl.col("reader") < READER_VERSION)
-        | pl.col("reason").eq_missing(UNREADABLE)
-        | (pl.col("reason").eq_missing(AI_GAME) & options.include_ai)
-        | (used & other_vision & options.vision)
+        pl.when(pl.col("kind").is_in(CONTAINERS)).then(again.any().over(outermost)).otherwise(again)
     )
-    known = store.files().filter(pl.col("path").is_in([file.path for file in found]), ~again)
-    settled = set(known.select(Found._fields).iter_rows())
-    return [file for file in found if file not in settled]
+    return set(readings.filter(~again).select("path", "size", "modified_ns").iter_rows())
+
+
+def unread(files: Sequence[Found], settled: Settled) -> list[Found]:
+    return [file for file in files if (file.path, file.size, file.stamp) not in settled]
 
 
 def read_into(
@@ -40,42 +54,76 @@ def read_into(
     files: Sequence[Found],
     options: ReadOptions,
     *,
-    jobs: int | None,
+    settled: Settled,
+    workers: Workers,
     progress: Progress,
-) -> None:
-    """Each batch is stored before the next is read, so memory is flat and a stop loses little."""
-    for parts in _read_batches(files, options, jobs, progress):
+) -> int:
+    """Store batch after batch, so memory is flat and a stop loses little. Counts what was read."""
+    reading = _Reading(options, settled, workers, progress)
+    for parts in reading.batches(files):
         store.add(*parts)
+    return reading.done
 
 
 def read_unstored(
     files: Sequence[Found], options: ReadOptions, progress: Progress
 ) -> tuple[GameSet, pl.DataFrame]:
     """The games in memory, each once, and the `skipped` rows."""
-    batches = _read_batches(files, options, None, progress)
-    parts = one_per_game([part for batch in batches for part in batch])
-    games = GameSet.of({name: pl.concat(part[name] for part in parts) for name in GAME_TABLES})
+    with local_workers(None) as workers:
+        batches = _Reading(options, set(), workers, progress).batches(files)
+        parts = one_per_game([part for batch in batches for part in batch])
+    games = GameSet.of(
+        {
+            name: pl.concat(conform(part.get(name, pl.DataFrame()), schema) for part in parts)
+            for name, schema in GAME_TABLES.items()
+        }
+    )
     readings = pl.concat(part["files"] for part in parts if "files" in part)
     return games, skipped_files(readings, games.games)
 
 
-def _read_batches(
-    files: Sequence[Found], options: ReadOptions, jobs: int | None, progress: Progress
-) -> Iterator[list[Tables]]:
-    workers = effective_n_jobs(jobs or -1)
-    done = 0
-    progress(_TASK, done, len(files))
-    # Threads do: unpacking and the kernels release the GIL, and nothing is started or copied.
-    with Parallel(workers, prefer="threads", return_as="generator") as parallel:
-        for batch in _chunks(files, _FILES_PER_BATCH):
-            tasks = _chunks(batch, min(_FILES_PER_TASK, -(-len(batch) // workers)))
-            parts = []
-            for tables in parallel(delayed(read_files)(task, options) for task in tasks):
-                parts += tables
-                done += tables[0]["files"].height
-                progress(_TASK, done, len(files))
-            yield parts
+@dataclass
+class _Reading:
+    options: ReadOptions
+    settled: Settled
+    workers: Workers
+    progress: Progress
+    done: int = 0
+    total: int = 0
+    """Grows as packs are opened."""
 
+    def batches(self, files: Sequence[Found]) -> Iterator[list[Part]]:
+        batch: list[Part] = []
+        stored = 0
+        for parts in self.workers.run(self._tasks(self._choose(files))):
+            batch += parts
+            kinds = parts[-1]["files"]["kind"]
+            self.done += (~kinds.is_in(CONTAINERS)).to_list().count(True)
+            self.total = max(self.total, self.done)
+            self.progress(_TASK, self.done, self.total)
+            # Two tables never share a batch, so that either can be replaced on its own.
+            if self.done - stored >= _FILES_PER_BATCH or "table" in kinds:
+                yield batch
+                batch, stored = [], self.done
+        if batch:
+            yield batch
 
-def _chunks(items: Sequence[_T], size: int) -> list[Sequence[_T]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]
+    def _choose(self, files: Sequence[Found]) -> list[Found]:
+        chosen = unread(files, self.settled)
+        self.total += sum(file.kind not in CONTAINERS for file in chosen)
+        self.progress(_TASK, self.done, self.total)
+        return chosen
+
+    def _tasks(self, files: Sequence[Found]) -> Iterator[Callable[[], list[Part]]]:
+        task: list[Content] = []
+        for number, (file, data) in enumerate(contents(files, self._choose)):
+            task.append((file, data))
+            # Tasks shrink toward the end, so that the workers finish together.
+            share = (self.total - number) // (2 * self.workers.count)
+            size = sum(len(data) for _, data in task if isinstance(data, bytes))
+            is_full = len(task) >= min(share, _FILES_PER_TASK) or size >= _BYTES_PER_TASK
+            if is_full or file.kind == "table":
+                yield partial(read_files, task, self.options)
+                task = []
+        if task:
+            yield partial(read_files, task, self.options)
