@@ -29,7 +29,8 @@ def run(workspace: Path, *words: object) -> float:
     title = " ".join(word for word in words if isinstance(word, str))
     outcome = "(refused)" if status else ""
     print(
-        f"{title:40} {cost.wall:6.1f} s, {cost.cpu:6.1f} CPU s, {usage.ru_maxrss / 2**20:4.1f} GB {outcome}",
+        f"{title:40} {cost.wall:6.1f} s, {cost.cpu:6.1f} CPU s, "
+        f"{usage.ru_maxrss / 2**20:4.1f} GB {outcome}",
         flush=True,
     )
     return cost.wall
@@ -66,9 +67,7 @@ def main(kind: str, games: str = "0") -> None:
             ours = run(folder / "workspace", "analyze", REPLAYS)
             with timed() as theirs, Pool() as pool:
                 pool.map(load_in_sc2reader, FILES, 8)
-            print(
-                f"sc2reader on all cores: {theirs.wall:.1f} s, so analyze takes {ours / theirs.wall:.2f} of that"
-            )
+            print(f"sc2reader on all cores: {theirs.wall:.1f} s. Ratio: {ours / theirs.wall:.2f}")
             return
         if kind == "real":
             run(folder / "workspace", "ingest", *FILES[: int(games)])

@@ -63,7 +63,8 @@ def main(folder: Path) -> None:
         each = [f"{1000 * seconds / len(files):.1f}" for seconds in costs]
         third = ingest(files[::3], *options)[1]
         print(
-            f"| {title} | {each[0]} | {each[1]} | 1/{theirs / ours:.1f} | {each[2]} | {third:.0f}, {memory:.0f} |"
+            f"| {title} | {each[0]} | {each[1]} | 1/{theirs / ours:.1f} "
+            f"| {each[2]} | {third:.0f}, {memory:.0f} |"
         )
 
 

@@ -15,6 +15,7 @@ from fogline.explain.names import family_names, opening_names
 from fogline.explain.tells import Tell, find_tells
 from fogline.explain.wording import answer_words
 from fogline.features.steps import Builds
+from fogline.threads import one_blas_thread
 
 MOST_PLAYERS = 6000
 """A larger side is fitted on an even sample of this size, and then all its players are placed."""
@@ -111,6 +112,7 @@ def name_tree(tree: OpeningTree, builds: Builds) -> list[str]:
     return opening_names(tree, step_table(tree.space, builds, tree.place(builds)[0]))
 
 
+@one_blas_thread()
 def find_openings(builds: Builds, *, horizon_seconds: float, seed: int) -> SideOpenings | None:
     """Discover and describe one side's openings; None if its builds show no structure.
 

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from fogline.explain.book import Book
 from fogline.features.counts import Counts, piece_counts
@@ -21,6 +20,7 @@ from fogline.prediction.lessons import Lessons, lessons_of, without_fog
 from fogline.prediction.model import Evaluation, SideModel
 from fogline.progress import Progress, silent
 from fogline.tables import GameSet
+from fogline.threads import one_blas_thread
 
 FEWEST_PLAYERS = 100
 MOST_GAMES = 3000
@@ -83,8 +83,7 @@ def _sampled(games: GameSet, seed: int) -> GameSet:
 
 
 def _in_parallel(tasks: Sequence[Callable[[], Any]], progress: Progress) -> Iterator[Any]:
-    # The matrices are small, so whole fits side by side beat a threaded BLAS.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         progress("Training and scoring predictors", 0, len(tasks))
         running = Parallel(-1, prefer="threads", return_as="generator")(
             delayed(task)() for task in tasks

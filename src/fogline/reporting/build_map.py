@@ -10,6 +10,7 @@ from fogline.features.steps import Builds
 from fogline.prediction.model import NO_OPENING
 from fogline.reporting.page import Block, Chart, Partial
 from fogline.reporting.theme import colour, figure, plain
+from fogline.threads import one_blas_thread
 
 _MOST_DOTS = 40_000
 _MOST_DESCRIBED = 4_000  # Beyond this a dot says only whose it is, which keeps the page small.
@@ -67,6 +68,7 @@ def blocks(side: str, found: SideOpenings, played: pl.DataFrame, builds: Builds)
     return [Partial("search.html", {}), Chart(f"Every {side} build", chart, caption)]
 
 
+@one_blas_thread()
 def lay_out(points: Matrix, openings: NDArray[np.intp]) -> NDArray[np.int16]:
     """Shape (build, 2). Each opening is a disc whose area is its share."""
     groups = [np.flatnonzero(openings == opening) for opening in np.unique(openings)]
