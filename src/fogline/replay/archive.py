@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError, UnusableReplayError
 
-MAX_MEMBER_BYTES = 256 * 2**20
+MAX_MEMBER_BYTES = 64 * 2**20
 """The largest stream of a four-hour game unpacks to about 5 MB."""
 
+_MAX_MEMBERS = 4096
 _USER_DATA = struct.Struct("<4s4xII")
 _ARCHIVE_HEADER = struct.Struct("<4s10xHIIII")
 _COMPRESSED, _ENCRYPTED, _SINGLE_UNIT, _EXISTS = 0x200, 0x10000, 0x1000000, 0x80000000
@@ -85,6 +86,8 @@ class Archive:
     def _index(self, name: str, offset: int, rows: int) -> list[list[int]]:
         if offset + 16 * rows > len(self._body):
             raise DamagedReplayError("It is cut short, as by a download that did not finish.")
+        if rows > _MAX_MEMBERS:
+            raise DamagedReplayError("Its archive lists far more parts than a replay has.")
         words = np.frombuffer(self._body[offset : offset + 16 * rows].tobytes(), "<u4")
         return _decrypt(words, _hash(name, _KEY), _TABLE[_CIPHER]).reshape(rows, 4).tolist()
 

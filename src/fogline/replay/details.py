@@ -53,6 +53,12 @@ def decode_header(data: bytes) -> Header:
     return Header(tuple(version), base_build, loops)
 
 
+def split_name(markup: str) -> tuple[str | None, str]:
+    """A player's clan and name."""
+    clan, _, name = markup.rpartition("<sp/>")
+    return html.unescape(clan).strip("<>[]") or None, html.unescape(name)
+
+
 def decode_details(data: bytes) -> Details:
     numbers, strings = read_document(data, "list of players")
     players = []
@@ -60,11 +66,11 @@ def decode_details(data: bytes) -> Details:
         if name_path not in strings:
             break
         region, realm, number, control, result, slot = map(numbers.get, paths)
-        clan, _, name = strings[name_path].decode(errors="replace").rpartition("<sp/>")
+        clan, name = split_name(strings[name_path].decode(errors="replace"))
         players.append(
             ListedPlayer(
-                name=html.unescape(name),
-                clan=html.unescape(clan).strip("<>[]") or None,
+                name=name,
+                clan=clan,
                 account=f"{region}-S2-{realm}-{number}" if number else None,
                 is_ai=control == _COMPUTER,
                 result=_RESULTS.get(result or 0),

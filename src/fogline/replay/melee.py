@@ -7,14 +7,14 @@ import numpy as np
 from fogline.errors import AI_GAME, UnusableReplayError
 from fogline.replay.details import ListedPlayer
 from fogline.replay.lobby import Seat
-from fogline.replay.reader import Replay
+from fogline.replay.reader import Decoded
 from fogline.replay.tracker import ABSENT, BORN, INIT, SETUP, STATS, UPGRADE
-from fogline.rules.clock import LOOPS_PER_SECOND, clock, to_loop
+from fogline.rules.clock import LOOPS_PER_SECOND, MAX_GAME_SECONDS, clock, to_loop
 from fogline.rules.forms import is_known
 from fogline.rules.races import TOWN_HALLS, WORKERS
 
 MIN_GAME_LOOPS = to_loop("1:00")
-MAX_GAME_LOOPS = to_loop("12:00:00")
+MAX_GAME_LOOPS = to_loop(MAX_GAME_SECONDS)
 
 _STATS_INTERVAL = 160
 _MAX_UNKNOWN_NAMES = 6  # More than a map or a patch adds.
@@ -35,7 +35,7 @@ class Contender:
     """Whose events in the game stream are this player's. The built-in AI has none."""
 
 
-def find_contenders(replay: Replay, *, include_ai: bool) -> list[Contender]:
+def find_contenders(replay: Decoded, *, include_ai: bool) -> list[Contender]:
     """The two players. Races come from the starting units, since their names are translated."""
     if replay.lobby and replay.lobby.is_coop:
         raise UnusableReplayError("co-op game", "It is a co-op mission, not a melee game.")
@@ -62,7 +62,7 @@ def find_contenders(replay: Replay, *, include_ai: bool) -> list[Contender]:
 
 
 def _find_seat(
-    replay: Replay, listed: ListedPlayer, setup: tuple[int, int] | None
+    replay: Decoded, listed: ListedPlayer, setup: tuple[int, int] | None
 ) -> tuple[Seat | None, int | None]:
     seats = replay.lobby.seats if replay.lobby else []
     if setup:
@@ -72,7 +72,7 @@ def _find_seat(
     return seat, seat.user if seat else None
 
 
-def _require_1v1(replay: Replay, pair: list[Contender]) -> None:
+def _require_1v1(replay: Decoded, pair: list[Contender]) -> None:
     listed = len(replay.details.players)
     if not pair and listed > 2 and _bases_come_late(replay):
         raise UnusableReplayError(
@@ -92,7 +92,7 @@ def _require_1v1(replay: Replay, pair: list[Contender]) -> None:
         )
 
 
-def _bases_come_late(replay: Replay) -> bool:
+def _bases_come_late(replay: Decoded) -> bool:
     events = replay.tracker.events
     halls = [code for code, name in enumerate(replay.tracker.names) if name in _RACE_OF_HALL]
     return (
@@ -100,7 +100,7 @@ def _bases_come_late(replay: Replay) -> bool:
     )
 
 
-def find_unknown_names(replay: Replay) -> list[str]:
+def find_unknown_names(replay: Decoded) -> list[str]:
     """The players' units and research that the standard game lacks. None counts as a piece."""
     events, names = replay.tracker.events, replay.tracker.names
     kind = events["kind"]
@@ -115,12 +115,16 @@ def find_unknown_names(replay: Replay) -> list[str]:
     return unknown
 
 
-def find_end(replay: Replay) -> int:
+def find_end(replay: Decoded) -> int:
     """The game's last loop. The recording goes on for as long as anyone stays in the game."""
     events, end = replay.tracker.events, replay.header.loops
     last_stats = int(events["loop"][events["kind"] == STATS].max(initial=0))
     if last_stats and not last_stats <= end < last_stats + _STATS_INTERVAL:
         end = last_stats
+    return check_length(end)
+
+
+def check_length(end: int) -> int:
     length = clock(end / LOOPS_PER_SECOND)
     if end < MIN_GAME_LOOPS:
         raise UnusableReplayError("too short", f"It ended after {length}, in under a minute.")

@@ -12,11 +12,17 @@ _FIRST_VERSION_WITH_TRACKER = (2, 0, 8)
 
 
 @dataclass(frozen=True)
-class Replay:
+class Decoded:
+    """What a replay holds, whether it comes from the file or from a dump of it."""
+
     header: Header
     details: Details
     lobby: Lobby | None
     tracker: Tracker
+
+
+@dataclass(frozen=True)
+class Replay(Decoded):
     archive: Archive
 
 
@@ -32,7 +38,8 @@ def open_replay(data: bytes) -> Replay:
         raise UnusableReplayError(
             "needs the game engine",
             "It has no record of units (tracker events), like the replays in Blizzard's "
-            "anonymised packs. Only the game engine can work out what was built in it.",
+            "anonymised packs. Only the game engine can work out what was built in it: run "
+            "sc2reaper on such replays, then `fogline ingest mongodb://HOST/DATABASE`.",
         )
     if not (details := archive.read("replay.details")):
         raise DamagedReplayError("Its list of players is missing.")

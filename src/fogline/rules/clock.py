@@ -6,6 +6,7 @@ import re
 from fogline.errors import UsageError
 
 LOOPS_PER_SECOND = 22.4
+MAX_GAME_SECONDS = 12 * 3600
 
 Time = float | str
 """Seconds on the game clock, as `270` or `"4:30"`."""

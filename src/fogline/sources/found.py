@@ -1,5 +1,7 @@
 """Something that holds games: a file, a member of a pack, a download or a database."""
 
+import base64
+import hashlib
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -40,6 +42,11 @@ class Found:
 
 Content = tuple[Found, bytes | UnusableReplayError]
 """A container comes after its members, with no bytes, as the proof that it was read to the end."""
+
+
+def short_id(*parts: bytes | memoryview) -> str:
+    """A game's id, from whatever tells it from every other game."""
+    return base64.b32encode(hashlib.blake2b(b"".join(parts)).digest())[:12].decode().lower()
 
 
 def kind_of(name: str) -> Kind | None:

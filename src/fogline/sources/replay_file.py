@@ -1,7 +1,5 @@
 """Replays as rows of the tables."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -22,11 +20,12 @@ from fogline.replay.melee import (
     find_end,
     find_unknown_names,
 )
-from fogline.replay.reader import Replay, open_replay
+from fogline.replay.reader import Decoded, Replay, open_replay
 from fogline.replay.tracker import ABSENT
 from fogline.rules.eras import era_of
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import matchup_of
+from fogline.sources.found import short_id
 from fogline.sources.options import ReadOptions
 from fogline.tables import DETAIL_TABLES, FATES, GAMES, PLAYERS, conform
 from fogline.vision.reconstruct import reconstruct
@@ -59,9 +58,23 @@ def read_game(
     sighting: they are what could have been worked out at that moment.
     """
     replay = open_replay(data)
-    header, details = replay.header, replay.details
     contenders = find_contenders(replay, include_ai=options.include_ai)
     commands = _read_commands(replay) if options.vision else NO_COMMANDS
+    return game_rows(replay, contenders, commands, path, options, cut_loop=cut_loop)
+
+
+def game_rows(
+    replay: Decoded,
+    contenders: list[Contender],
+    commands: Commands,
+    path: str,
+    options: ReadOptions,
+    *,
+    source: str = "replay",
+    cut_loop: int | None = None,
+) -> GameRows:
+    """Pieces and vision from decoded events, whatever kind of file held them."""
+    header, details = replay.header, replay.details
     recording = _record(replay, contenders, commands, cut_loop)
     rows, vision = (
         {"pieces": real_pieces(recording.lives)},
@@ -85,7 +98,7 @@ def read_game(
         "base_build": header.base_build,
         "protocol_build": protocol_build(header.base_build),
         "seed": replay.lobby.seed if replay.lobby else None,
-        "source": "replay",
+        "source": source,
         "vision": vision,
         "unknown_names": ", ".join(find_unknown_names(replay)) or None,
     }
@@ -107,7 +120,7 @@ def _read_commands(replay: Replay) -> Commands:
 
 
 def _record(
-    replay: Replay, contenders: list[Contender], commands: Commands, cut_loop: int | None
+    replay: Decoded, contenders: list[Contender], commands: Commands, cut_loop: int | None
 ) -> Recording:
     end_loop = find_end(replay)
     if cut_loop is not None:
@@ -166,14 +179,14 @@ def _player_row(game_id: str, contender: Contender) -> dict[str, Any]:
     }
 
 
-def _identify(replay: Replay, contenders: list[Contender]) -> str:
+def _identify(replay: Decoded, contenders: list[Contender]) -> str:
     """An id that every copy of a game shares, resumed ones included, whatever their bytes."""
     start = [(contender.race, contender.start) for contender in contenders]
     seed = replay.lobby.seed if replay.lobby else None
-    digest = hashlib.blake2b(repr((seed, replay.header.base_build, start)).encode())
+    setting = repr((seed, replay.header.base_build, start)).encode()
     events = replay.tracker.events
     if replay.details.map_id is None:  # Bots often play many games with one fixed seed.
-        digest.update(events.data)
-    elif seed is None:
-        digest.update(events[events["loop"] < MIN_GAME_LOOPS].data)
-    return base64.b32encode(digest.digest())[:12].decode().lower()
+        return short_id(setting, events.data)
+    if seed is None:
+        return short_id(setting, events[events["loop"] < MIN_GAME_LOOPS].data)
+    return short_id(setting)

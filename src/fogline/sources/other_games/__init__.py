@@ -1,0 +1,128 @@
+"""Any game's build orders, from an event table or a table of first-build times."""
+
+import re
+
+import polars as pl
+
+from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.pieces import PIECES
+from fogline.sources.found import short_id
+from fogline.sources.options import TableOptions
+from fogline.sources.other_games.cells import read_cells
+from fogline.sources.other_games.columns import find_columns
+from fogline.sources.other_games.events import WHO, read_events
+from fogline.tables import GAME_TABLES, conform
+
+ERA = "table"
+
+_KINDS = {name: piece.kind for name, piece in PIECES.items()}
+_RESULTS = {
+    **dict.fromkeys(("win", "won", "w", "victory", "true", "1"), "win"),
+    **dict.fromkeys(("loss", "lost", "lose", "l", "defeat", "false", "0", "-1"), "loss"),
+    **dict.fromkeys(("tie", "draw"), "tie"),
+}
+
+
+def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.DataFrame]:
+    """Raises TableError, which names the line and the cause."""
+    name = re.split(r"[/\\]", path.partition("?")[0] if "://" in path else path)[-1]
+    cells = read_cells(data, name, options.encoding)
+    columns = find_columns(cells, options)
+    players, events = read_events(cells, columns)
+    players = _grouped(_seated(players), name.rpartition(".")[0])
+    # Only what a player starts with is at loop 0.
+    loop = pl.max_horizontal((pl.col("seconds") * LOOPS_PER_SECOND).round(), pl.col("seconds") > 0)
+    pieces = (
+        events.join(players.select(*WHO, "seat"), on=WHO)
+        .with_columns(start_loop=loop.cast(pl.Int32), player="seat", kind=_kind())
+        .sort("game", "player", "start_loop", "piece")
+        .with_columns(tag=pl.int_range(pl.len()).over("game"), done_loop="start_loop")
+    )
+    games = _games(players, pieces, path, has_keys="game" in columns.roles)
+    ids = games.select("game", "game_id")
+    tables = {
+        "games": games,
+        "players": _both_players(players, ids),
+        "pieces": pieces.join(ids, on="game", maintain_order="left"),
+    }
+    return {table: conform(rows, GAME_TABLES[table]) for table, rows in tables.items()}
+
+
+def _kind() -> pl.Expr:
+    given = pl.col("kind").str.to_lowercase()
+    known = pl.col("piece").replace_strict(_KINDS, default="building")
+    return pl.when(given.is_in(["unit", "building", "upgrade"])).then(given).otherwise(known)
+
+
+def _seated(players: pl.DataFrame) -> pl.DataFrame:
+    """Players are called by their names, unless the table only numbers the seats."""
+    for first, second in ("12", "01"):
+        if players["player"].is_in([first, second]).all():
+            seat = (pl.col("player") == second) + 1
+            return players.with_columns(seat=seat, name=pl.lit(None, pl.String))
+    return players.with_columns(seat=pl.col("player").rank("ordinal").over("game"), name="player")
+
+
+def _grouped(players: pl.DataFrame, table_name: str) -> pl.DataFrame:
+    """Players are compared within a group: the table's own, else their races, else the table."""
+    across = pl.when(pl.len().over("game") == 2).then(pl.col("race").reverse().over("game"))
+    players = players.with_columns(pl.col("opponent_race").fill_null(across))
+    races = pl.col("race"), pl.col("opponent_race")
+    known = pl.concat_str("matchup", "race", separator=" ", ignore_nulls=True).replace("", None)
+    group = pl.coalesce("group", pl.format("{} v {}", *races), known, pl.lit(table_name))
+    pair = pl.when(races[0] > races[1]).then(pl.format("{} v {}", *races[::-1]))
+    return players.with_columns(
+        group=group, matchup=pl.coalesce("matchup", pair, pl.format("{} v {}", *races), group)
+    )
+
+
+def _games(
+    players: pl.DataFrame, pieces: pl.DataFrame, path: str, *, has_keys: bool
+) -> pl.DataFrame:
+    """An id follows from what was played, so a table saved in another form adds no games."""
+    steps = pl.format("{} {} {}", "player", pl.col("piece").str.to_lowercase(), "start_loop")
+    builds = pieces.group_by("game").agg(
+        build=steps.sort().str.join(","), last=pl.max("start_loop")
+    )
+    games = (
+        players.group_by("game", maintain_order=True)
+        .agg(
+            pl.col("matchup", "map", "date").min(),
+            pl.col("length").max(),
+            who=pl.concat_str("group", "name", ignore_nulls=True).sort().str.join(","),
+        )
+        .join(builds, on="game", how="left", maintain_order="left")
+    )
+    content = pl.concat_str(*["game"] * has_keys, "who", "build", ignore_nulls=True)
+    # Equal builds are still separate games.
+    texts = games.select(pl.format("{} {}", content, pl.int_range(pl.len()).over(content)))
+    stated = pl.max_horizontal((pl.col("length") * LOOPS_PER_SECOND).round(), "last")
+    day = pl.col("date").str.head(10).str.to_datetime("%Y-%m-%d", time_zone="UTC", strict=False)
+    return games.with_columns(
+        game_id=pl.Series([short_id(text.encode()) for text in texts.to_series()]),
+        path=pl.lit(path),
+        era=pl.lit(ERA),
+        # A player who makes nothing new may well play on.
+        end_loop=pl.when(pl.col("length").is_null()).then(pl.max("last")).otherwise(stated),
+        played_at=day,
+        source=pl.lit("table"),
+        vision=pl.lit("unavailable"),
+        table_key="game",
+    )
+
+
+def _both_players(players: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """An opponent whom the table does not record gets a row with no `group`."""
+    absent = players.filter(pl.len().over("game") == 1).select(
+        "game", seat=3 - pl.col("seat"), race="opponent_race"
+    )
+    return (
+        pl.concat([players, absent], how="diagonal_relaxed")
+        .join(ids, on="game")
+        .with_columns(
+            player="seat",
+            result=pl.col("result").str.to_lowercase().replace_strict(_RESULTS, default=None),
+            mmr=pl.col("mmr").cast(pl.Float64, strict=False).cast(pl.Int32, strict=False),
+        )
+        .sort("game_id", "player")
+    )
