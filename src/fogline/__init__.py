@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fogline.errors import FoglineError
 from fogline.filters import Filters
+from fogline.sources.options import TableOptions
 
 if TYPE_CHECKING:
     from fogline.verbs.analyze import analyze, demo
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Filters",
     "FoglineError",
+    "TableOptions",
     "analyze",
     "demo",
     "discover",

@@ -112,6 +112,8 @@ ASSIGNMENTS = pl.Schema(
     {"game_id": pl.String, "player": pl.Int8, "method": pl.String, "strategy": pl.String}
 )
 
+TABLE = "table"
+"""The `source` and the `era` of the games of a table, which may be of any game."""
 FATES = ("destroyed", "cancelled", "morphed")
 WITH_VISION = ("estimated", "observed", "simulated")
 """The values of `games.vision` under which having no sightings means having seen nothing."""
@@ -207,5 +209,5 @@ class GameSet:
         return (
             self.players.with_columns(**other)
             .join(self.games, on="game_id", maintain_order="left")
-            .with_columns(side=pl.when(source="table").then("group").otherwise(of_races))
+            .with_columns(side=pl.when(source=TABLE).then("group").otherwise(of_races))
         )

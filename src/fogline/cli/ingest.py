@@ -7,9 +7,6 @@ from cyclopts import Parameter
 import fogline
 from fogline.cli import options
 from fogline.cli.options import DEFAULT_WORKSPACE
-from fogline.sources.options import TableOptions
-
-TableFlags = Annotated[TableOptions | None, Parameter(name="*", group="Tables of other games")]
 
 
 def ingest(
@@ -23,7 +20,7 @@ def ingest(
     include_ai: options.IncludeAi = False,
     scheduler: str | None = None,
     json: options.Json = False,
-    tables: TableFlags = None,
+    tables: options.Tables = None,
 ) -> None:
     """Add games to the workspace. Only new files cost time.
 

@@ -7,6 +7,7 @@ from cyclopts import Parameter
 
 from fogline import defaults
 from fogline.filters import Filters
+from fogline.sources.options import TableOptions
 
 DEFAULT_WORKSPACE = Path(defaults.WORKSPACE)
 
@@ -27,6 +28,10 @@ Method = Annotated[
     ),
 ]
 GameFilters = Annotated[Filters | None, Parameter(name="*", group="Filters")]
+Tables = Annotated[TableOptions | None, Parameter(name="*", group="Tables of other games")]
+Pseudonyms = Annotated[
+    bool, Parameter(negative=(), help="Replace the names of players and files, for sharing.")
+]
 Jobs = Annotated[int | None, Parameter(help="How many cores read replays. By default, all.")]
 Vision = Annotated[bool, Parameter(help="Estimate what each player saw.")]
 IgnoreClicks = Annotated[

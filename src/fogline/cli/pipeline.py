@@ -141,11 +141,14 @@ def train(
     summaries.training(model, workspace, json)
 
 
-def report(*, workspace: options.Workspace = DEFAULT_WORKSPACE) -> None:
+def report(
+    *, workspace: options.Workspace = DEFAULT_WORKSPACE, pseudonyms: options.Pseudonyms = False
+) -> None:
     """Write report.html again."""
     from fogline.cli import display
 
-    display.suggest(f"open {fogline.report(workspace=workspace)} in a browser.")
+    page = fogline.report(workspace=workspace, pseudonyms=pseudonyms)
+    display.suggest(f"open {page} in a browser.")
 
 
 def atlas(

@@ -44,6 +44,7 @@ def predict(
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     model: Path | None = None,
     json: options.Json = False,
+    tables: options.Tables = None,
 ) -> None:
     """What each player could have inferred about the other, over time.
 
@@ -62,7 +63,7 @@ def predict(
 
     with display.progress_bars() as progress:
         predictions = fogline.predict(
-            paths, at=at, to=to, workspace=workspace, model=model, progress=progress
+            paths, at=at, to=to, workspace=workspace, model=model, tables=tables, progress=progress
         )
     if json:
         display.show_json(**vars(predictions))
@@ -80,6 +81,7 @@ def export(
     by: defaults.SplitBy = "game",
     shares: tuple[float, float, float] = (0.8, 0.1, 0.1),
     seed: options.Seed = defaults.SEED,
+    pseudonyms: options.Pseudonyms = False,
 ) -> None:
     """Write a table as CSV or Parquet.
 
@@ -97,7 +99,14 @@ def export(
     from fogline.cli import display
 
     rows = fogline.export(
-        table, to=to, workspace=workspace, method=method, by=by, shares=shares, seed=seed
+        table,
+        to=to,
+        workspace=workspace,
+        method=method,
+        by=by,
+        shares=shares,
+        seed=seed,
+        pseudonyms=pseudonyms,
     )
     display.say(f"Wrote {rows.count().collect().max_horizontal().item():,} rows to {to}.")
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from fogline.cli.display import say, say_notes, show_json, show_table, suggest
 from fogline.cli.options import DEFAULT_WORKSPACE
+from fogline.explain.agreement import FORMATS
 from fogline.rules.clock import clock
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def discovery(run: "Run", workspace: Path, json: bool) -> None:
     show_table(
         f"Strategies by {run.settings.method}", rows.rename({"group": "in"}), {"share": ".0%"}
     )
+    if run.agreement is not None:
+        show_table("Agreement with the labels", run.agreement, FORMATS)
     say_notes(run.notes)
     return suggest(f"{command('train', workspace)}, then {command('report', workspace)}.")
 
@@ -67,7 +70,7 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
         share=pl.first("share"),
     )
     show_table("What was played", rows.rename({"group": "in"}), {"share": ".0%"})
-    if model and model.evaluation:
+    if model and (model.evaluation or model.labels):
         show_scores(model)
     say_notes([*run.notes, *(model.notes if model else ())])
     return suggest(
@@ -76,6 +79,10 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
 
 
 def show_scores(model: "Model") -> None:
+    if model.labels:
+        show_table("Telling the label in unseen games", model.labels.shown_scores(), FORMATS)
+        if model.evaluation is None:
+            return None
     if model.evaluation is None:
         return say("No side has enough games of its own, so predictions come from the atlas.")
     horizon = model.book.horizon_seconds
@@ -115,6 +122,7 @@ def _discovery_parts(run: "Run") -> dict[str, Any]:
         "method": run.settings.method,
         "era": run.era,
         "strategies": run.strategies,
+        "agreement": run.agreement,
         "notes": run.notes,
     }
 
@@ -124,5 +132,6 @@ def _training_parts(model: "Model") -> dict[str, Any]:
     return {
         "scores": scored and scored.scores,
         "hidden": scored and scored.hidden,
+        "labels": model.labels and model.labels.scores,
         "notes": model.notes,
     }

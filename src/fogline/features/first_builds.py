@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fogline.features.counts import code_of, with_player_rows
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
-from fogline.tables import GameSet
+from fogline.tables import TABLE, GameSet
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,13 @@ class FirstBuilds:
         seconds = self.seconds[players]
         made = np.flatnonzero(seconds.any(axis=0))
         return type(self)(seconds[:, made], tuple(self.pieces[column] for column in made))
+
+
+def pieces_in(games: GameSet) -> tuple[str, ...]:
+    """The pieces that these games may have: the standard ones, unless they come from tables."""
+    if not (games.games["source"] == TABLE).any():
+        return tuple(PIECES)
+    return tuple(games.scan("pieces").select(pl.col("piece").unique().sort()).collect()["piece"])
 
 
 def first_builds(games: GameSet, pieces: Sequence[str] = tuple(PIECES)) -> FirstBuilds:

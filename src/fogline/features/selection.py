@@ -11,7 +11,7 @@ from fogline.errors import NotEnoughDataError, UsageError
 from fogline.filters import Filters
 from fogline.rules.clock import clock, to_loop, to_seconds
 from fogline.rules.races import parse_matchup
-from fogline.tables import GameSet
+from fogline.tables import TABLE, GameSet
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ def select(games: GameSet, filters: Filters | None = None, matchup: str | None =
     eras = games.games["era"].value_counts().sort("count", "era", descending=[True, False])
     era = filters.era or eras["era"][0]
     listed = ", ".join(f"{name} ({count:,})" for name, count in eras.iter_rows())
+    if era == "all" and eras.height > 1 and TABLE in eras["era"]:
+        raise UsageError(f"Tables cannot be pooled with other games. Choose an era from {listed}.")
     if era == "all":
         notes += [f"Pooled games played under different rules: {listed}."] * (eras.height > 1)
     elif era not in eras["era"]:
@@ -62,7 +64,11 @@ def check_filters(filters: Filters) -> None:
 
 
 def _of_matchup(games: GameSet, matchup: str) -> tuple[pl.Expr, str]:
-    name = matchup if matchup in games.games["matchup"] else parse_matchup(matchup)
+    tables = games.games.filter(source=TABLE)["matchup"].unique().sort()
+    name = next((own for own in tables if own.casefold() == matchup.strip().casefold()), None)
+    if name is None and len(tables) and (games.games["source"] == TABLE).all():
+        raise UsageError(f"No table has the match-up {matchup!r}. There are: {', '.join(tables)}.")
+    name = name or parse_matchup(matchup)
     return pl.col("matchup") == name, f"not {name}"
 
 

@@ -71,7 +71,8 @@ def side_builds(games: GameSet, horizon_seconds: float) -> dict[str, tuple[pl.Da
     sides = games.sides().with_row_index("row")
     taken = _steps_taken(games, sides, to_loop(horizon_seconds))
     found = {}
-    for (side,), players in sides.sort("side", "row").partition_by("side", as_dict=True).items():
+    recorded = sides.drop_nulls("side").sort("side", "row")
+    for (side,), players in recorded.partition_by("side", as_dict=True).items():
         own = taken.join(players.select("row").with_row_index("place"), on="row")
         steps = (
             own.select(Step.__annotations__.keys()).unique().sort(pl.all()).with_row_index("column")

@@ -1,11 +1,13 @@
 """The three ways to discover strategies, each run over a workspace's games and stored in it."""
 
 import importlib
+from dataclasses import replace
 from types import ModuleType
 from typing import get_args
 
 from fogline.defaults import Method
 from fogline.errors import UsageError
+from fogline.explain.agreement import agreement, labelled_assignments
 from fogline.methods.run import Run, Settings
 from fogline.progress import Progress, silent
 from fogline.workspace.store import Workspace
@@ -16,6 +18,10 @@ METHODS: tuple[Method, ...] = get_args(Method)
 def run_method(store: Workspace, settings: Settings, progress: Progress = silent) -> Run:
     """Discover, and store the result in place of that method's last one."""
     result: Run = _module(settings.method).run(store, settings, progress)
+    result = replace(result, notes=[*store.cautions(), *result.notes])
+    if store.batches().has_labels():
+        labelled = labelled_assignments(result.assignments, store.games())
+        result = replace(result, agreement=agreement(labelled) if labelled.height else None)
     store.save(settings.method, result)
     return result
 
@@ -27,7 +33,7 @@ def stored_run(store: Workspace, method: Method) -> Run | None:
 
 
 def current_run(store: Workspace, method: Method, progress: Progress = silent) -> Run:
-    """The stored result, made first if there is none, or again if games were added since."""
+    """The stored result, made first if there is none, or again if the games have changed."""
     stored = stored_run(store, method)
     if stored and stored.state == store.state():
         return stored

@@ -13,7 +13,7 @@ from fogline.features.steps import side_builds
 from fogline.methods.run import Run, Settings, count_strategies
 from fogline.progress import Progress, tracked
 from fogline.rules.clock import clock
-from fogline.tables import ASSIGNMENTS, GameSet, conform
+from fogline.tables import ASSIGNMENTS, TABLE, GameSet, conform
 from fogline.workspace.store import Workspace
 
 OWN_FROM = 200
@@ -57,7 +57,10 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> OpeningsRun
     horizon, notes = settings.horizon_seconds, list(selection.notes)
     builds = side_builds(selection.games, horizon)
     shipped = bundle.load(Book, atlas.OPENINGS)
-    at_hand = shipped.sides if settings.use_atlas and horizon == shipped.horizon_seconds else {}
+    is_table = selection.era == TABLE
+    fits = settings.use_atlas and horizon == shipped.horizon_seconds and not is_table
+    at_hand = shipped.sides if fits else {}
+    instead = "" if is_table else f", or the atlas at a horizon of {clock(shipped.horizon_seconds)}"
 
     sides: dict[str, SideOpenings] = {}
     for side, (players, own) in tracked(list(builds.items()), "Finding openings", progress):
@@ -66,8 +69,7 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> OpeningsRun
         elif players.height < _FEWEST_PLAYERS:
             notes.append(
                 f"{side}: {players.height} players are too few to find openings in. It takes "
-                f"{_FEWEST_PLAYERS}, or the atlas at a horizon of "
-                f"{clock(shipped.horizon_seconds)}."
+                f"{_FEWEST_PLAYERS}{instead}."
             )
         elif found := find_openings(own, horizon_seconds=horizon, seed=settings.seed):
             sides[side] = found

@@ -38,6 +38,8 @@ class Run:
     assignments: pl.DataFrame
     strategies: pl.DataFrame
     """`group` (a side or a match-up), `strategy`, `count` and `share`."""
+    agreement: pl.DataFrame | None = field(default=None, kw_only=True)
+    """With the labels, if the games have any: see `explain.agreement`."""
 
     @property
     def identity(self) -> str:

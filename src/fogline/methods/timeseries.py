@@ -9,7 +9,7 @@ from fogline.features.selection import select
 from fogline.methods.run import Run, Settings, count_strategies, for_each_matchup
 from fogline.prediction.recovery import Recovery, score_recovery
 from fogline.progress import Progress
-from fogline.tables import GameSet
+from fogline.tables import TABLE, GameSet
 from fogline.workspace.store import Workspace
 
 _LONGEST_GAME = "33:00"
@@ -26,12 +26,17 @@ RESULT = TimeseriesRun
 
 
 def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesRun:
-    state, filters = store.state(), settings.filters
-    if filters.max_length is None:
-        filters = replace(filters, max_length=_LONGEST_GAME)
-    selection = select(store.games(), filters, settings.matchup)
+    state, stored, filters = store.state(), store.games(), settings.filters
+    selection = select(stored, filters, settings.matchup)
+    if filters.max_length is None and selection.era != TABLE:  # A table seldom has lengths.
+        selection = select(stored, replace(filters, max_length=_LONGEST_GAME), settings.matchup)
 
     def cluster(games: GameSet) -> TimeseriesResult:
+        if games.sides()["side"].has_nulls():
+            raise NotEnoughDataError(
+                "The thesis's method compares whole games, and this table has games with only one "
+                "player. Use the method openings or embedding."
+            )
         return discover_timeseries(
             games,
             horizon_seconds=settings.horizon_seconds,

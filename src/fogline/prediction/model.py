@@ -14,6 +14,7 @@ from fogline.errors import WorkspaceError
 from fogline.explain.book import Book
 from fogline.prediction.evidence import Cast, Evidence, Floats, Knowledge, knowledge_at
 from fogline.prediction.inputs import Rules, inputs_of
+from fogline.prediction.labelled import LabelModel
 from fogline.rules.pieces import PIECES
 
 MODEL = "predictor"
@@ -137,6 +138,8 @@ class Model:
     """The `Run.identity` of the openings that it was trained for."""
     notes: list[str] = field(default_factory=list)
     is_simulated: bool = False
+    labels: LabelModel | None = None
+    """The predictor of the labels that tables came with."""
     format: int = FORMAT
 
     def class_names(self, side: str) -> list[str]:

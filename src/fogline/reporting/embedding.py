@@ -32,7 +32,8 @@ def study_blocks(study: EmbeddingStudy) -> list[Block]:
 def blocks(result: EmbeddingResult) -> list[Block]:
     if len(result.sides) == 1:
         return _side_blocks(result.sides[0])
-    return [Tabs({RACES[side.side[0]]: _side_blocks(side) for side in result.sides})]
+    races = {f"{own}v{other}": race for own, race in RACES.items() for other in RACES}
+    return [Tabs({races.get(s.side, s.side): _side_blocks(s) for s in result.sides})]
 
 
 def _side_blocks(side: SideResult) -> list[Block]:

@@ -9,10 +9,10 @@ from fogline.features.steps import side_builds
 from fogline.methods.openings import OpeningsRun
 from fogline.methods.run import Run
 from fogline.prediction.model import Model, load_model
-from fogline.reporting import build_map, metagame, openings, prediction, quality
+from fogline.reporting import build_map, labels, metagame, openings, prediction, quality
 from fogline.reporting.page import Block, Section, Tabs, Text
 from fogline.rules.clock import clock
-from fogline.tables import GameSet
+from fogline.tables import TABLE, GameSet
 
 _PAPERS = {"timeseries": "The thesis's clusters", "embedding": "The embedding's clusters"}
 
@@ -36,6 +36,7 @@ def outline(
         )
     if isinstance(found := runs.get("openings"), OpeningsRun):
         blocks += _opening_sections(games, found, model)
+    blocks += labels.sections(games, runs, model.labels if model else None, state)
     if len(watched := games.with_vision()):
         from fogline.reporting import vision
 
@@ -70,7 +71,8 @@ def _opening_sections(games: GameSet, run: OpeningsRun, model: Model | None) -> 
     maps = tabs(lambda side: build_map.blocks(side, book.sides[side], sides[side], builds[side][1]))
     yield Section("Map of builds", [maps])
     yield Section("Trends", [tabs(lambda side: metagame.trend_blocks(side, sides[side]))])
-    yield Section("How early you can tell", _prediction_blocks(run, model, list(sides)))
+    if run.era != TABLE:
+        yield Section("How early you can tell", _prediction_blocks(run, model, list(sides)))
 
 
 def _prediction_blocks(run: OpeningsRun, model: Model | None, sides: list[str]) -> list[Block]:

@@ -23,4 +23,5 @@ def parse_matchup(text: str) -> str:
 
 def side_words(side: str) -> str:
     """`Zerg against Protoss` for `ZvP`."""
-    return " against ".join(RACES.get(initial, initial) for initial in side.split("v", 1))
+    match = re.fullmatch("([PTZ])v([PTZ])", side)  # A table's groups have names of their own.
+    return " against ".join(RACES[initial] for initial in match.groups()) if match else side

@@ -1,6 +1,7 @@
 """`export`: a table of the workspace, as a frame or a file."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import cast, get_args
 
 import polars as pl
@@ -11,6 +12,7 @@ from fogline.explain.metagame import counter_matrix
 from fogline.features.splits import split_games
 from fogline.methods import METHODS, current_run
 from fogline.methods.openings import OpeningsRun
+from fogline.pseudonyms import Pseudonyms
 from fogline.tables import GAME_TABLES
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
@@ -25,12 +27,13 @@ def export(
     by: defaults.SplitBy = "game",
     shares: Sequence[float] = (0.8, 0.1, 0.1),
     seed: int = defaults.SEED,
+    pseudonyms: bool = False,
 ) -> pl.LazyFrame:
     """A table, also written to the file `to` if given, as Parquet or CSV by its extension.
 
     `assignments` has every method that was run, unless `method` names one. `splits` lists each
     clustered replay under `train`, `validation` or `test`; `by`, `shares` and `seed` are for it.
-    Results are brought up to date first.
+    Results are brought up to date first. With `pseudonyms`, no player or file is named.
     """
     if table not in get_args(defaults.Table):
         raise UsageError(
@@ -39,11 +42,15 @@ def export(
     path = None if to is None else table_path(to)
     store = Workspace.open(workspace)
     games = store.games()
+    if path:
+        _check_not_in_use(path, store)
+    stand_ins = Pseudonyms.of(store) if pseudonyms else None
+    shown = stand_ins.games(games) if stand_ins else games
     rows: pl.DataFrame | pl.LazyFrame
     if table in GAME_TABLES:
-        rows = games.scan(table)
+        rows = shown.scan(table)
     elif table == "skipped":
-        rows = store.skipped(games)
+        rows = stand_ins.skipped(store.skipped(games)) if stand_ins else store.skipped(games)
     elif table == "assignments":
         methods = [method] if method else _methods_run(store)
         rows = pl.concat(current_run(store, each).assignments for each in methods)
@@ -53,7 +60,7 @@ def export(
         rows = (
             assigned.drop_nulls("strategy")
             .join(parts, on="game_id")
-            .join(games.games.select("game_id", "matchup", "path"), on="game_id")
+            .join(shown.games.select("game_id", "matchup", "path"), on="game_id")
             .join(games.sides().select("game_id", "player", "side"), ["game_id", "player"], "left")
             .select("method", "matchup", "side", "strategy", "part", "game_id", "player", "path")
             .sort(pl.all())
@@ -64,6 +71,14 @@ def export(
     if path:
         write_table(rows, path)
     return rows.lazy()
+
+
+def _check_not_in_use(path: Path, store: Workspace) -> None:
+    path = path.resolve()
+    if store.files([str(path)]).filter(pl.col("reason").is_null()).height:
+        raise UsageError(f"{path} is a source of this workspace's games. Choose another file.")
+    if path.parent in [folder.resolve() for folder in store.batches().folders]:
+        raise UsageError(f"{path} is where the workspace keeps its games. Choose another file.")
 
 
 def _methods_run(store: Workspace) -> list[defaults.Method]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import eq, ne
 
 import numpy as np
 import polars as pl
 
 from fogline import defaults
-from fogline.errors import NotEnoughDataError
+from fogline.errors import NotEnoughDataError, UsageError
 from fogline.methods import stored_run
 from fogline.methods.openings import era_warning
+from fogline.prediction.label_timeline import label_rows
 from fogline.prediction.lessons import classes_of, enemy_builds
 from fogline.prediction.model import MODEL, Model, load_model
 from fogline.prediction.stored import watchers_of
@@ -18,8 +20,8 @@ from fogline.progress import Progress, silent
 from fogline.rules.clock import LOOPS_PER_SECOND, Time, clock, to_seconds
 from fogline.rules.eras import MAIN_ERA
 from fogline.sources.files import find_replays
-from fogline.sources.options import ReadOptions
-from fogline.tables import GameSet
+from fogline.sources.options import ReadOptions, TableOptions
+from fogline.tables import TABLE, GameSet
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
@@ -50,30 +52,45 @@ def predict(
     to: Location | None = None,
     workspace: Location = defaults.WORKSPACE,
     model: Location | None = None,
+    tables: TableOptions | None = None,
     progress: Progress = silent,
 ) -> Predictions:
     """Replay the predictor over each game, for both players, by default every 30 s to 6:00.
 
     It uses the file `model`, else the workspace's predictor, else the atlas's. `to` is a file for
-    `probabilities`, as Parquet or CSV.
+    `probabilities`, as Parquet or CSV. For the players of a table, it tells their labels.
     """
     moments = sorted(
         {to_seconds(time) for time in ([at] if isinstance(at, str | int | float) else at)}
     )
     path = None if to is None else table_path(to)
     predictor, notes = (load_model(model), []) if model else _workspace_model(workspace)
-    games, skipped = read_unstored(find_replays(paths), ReadOptions(include_ai=True), progress)
+    options = ReadOptions(include_ai=True, tables=tables or TableOptions())
+    options.tables.check()
+    games, skipped = read_unstored(find_replays(paths), options, progress)
+    tabled, games = (games.where(same(pl.col("source"), TABLE)) for same in (eq, ne))
     blind = games.games.join(games.with_vision().games, on="game_id", how="anti").select(
         "path",
         reason=pl.lit("no vision"),
         detail=pl.lit("A player's orders are missing, as the built-in AI's always are."),
     )
     skipped, games = pl.concat([skipped, blind]), games.with_vision()
-    if not len(games):
+    if not len(games) + len(tabled):
         causes = (f"{file}: {reason}. {detail}" for file, reason, detail in skipped.head(5).rows())
         raise NotEnoughDataError("\n".join(["There is no game to predict in.", *causes]))
 
-    frames = zip(*_each_observer(games, predictor, moments), strict=True)
+    if len(games) and len(tabled):
+        raise UsageError("Tables and replays have different predictors. Give them separately.")
+    if len(games):
+        found = _each_observer(games, predictor, moments)
+    elif predictor.labels:
+        found = label_rows(tabled, predictor.labels, moments or predictor.labels.moments)
+    else:
+        raise NotEnoughDataError(
+            "A table has no vision, so only its labels can be predicted. Ingest a table with "
+            "labels and run `fogline train` first."
+        )
+    frames = zip(*found, strict=True)
     probabilities, *others = (
         pl.concat(parts).sort("path", "observer", maintain_order=True) for parts in frames
     )
@@ -90,7 +107,8 @@ def _workspace_model(workspace: Location) -> tuple[Model, list[str]]:
     model, run = load_model(store.result_path(MODEL)), stored_run(store, "openings")
     if model.is_simulated:
         return load_model(), ["The workspace's games are simulated, so the atlas is used instead."]
-    if run and run.state == store.state() and run.identity == model.state:
+    knows_labels = model.labels and model.labels.state == store.state()
+    if (run.state == store.state() and run.identity == model.state) if run else knows_labels:
         return model, []
     return model, ["The games or openings have changed since `fogline train`. Run it again."]
 

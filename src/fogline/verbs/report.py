@@ -8,20 +8,24 @@ import plotly.graph_objects as go
 from fogline import defaults
 from fogline.methods import METHODS, stored_run
 from fogline.prediction.model import MODEL, load_model
+from fogline.pseudonyms import Pseudonyms
 from fogline.reporting.outline import outline
 from fogline.reporting.page import Block, Chart, Row, Section, Tabs, write_page
 from fogline.tables import GameSet
 from fogline.workspace.store import REPORT, Location, Workspace
 
 
-def report(*, workspace: Location = defaults.WORKSPACE) -> Path:
-    """Write the report, one file that needs no network, and return its path."""
+def report(*, workspace: Location = defaults.WORKSPACE, pseudonyms: bool = False) -> Path:
+    """Write the report, one file that needs no network, and return its path.
+
+    With `pseudonyms`, it names no player and no file.
+    """
     store = Workspace.open(workspace)
     games = store.games()
     days = games.games["played_at"].drop_nulls().sort()
     span = f", played from {days[0]:%B %Y} to {days[-1]:%B %Y}" if len(days) else ""
     subtitle = f"The strategies in {len(games):,} games{span}."
-    return write_page(store.root / REPORT, "Fogline", subtitle, _blocks(store, games))
+    return write_page(store.root / REPORT, "Fogline", subtitle, _blocks(store, games, pseudonyms))
 
 
 def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]:
@@ -30,11 +34,15 @@ def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]
     return dict(_charts(_blocks(store, store.games()), ""))
 
 
-def _blocks(store: Workspace, games: GameSet) -> list[Block]:
+def _blocks(store: Workspace, games: GameSet, pseudonyms: bool = False) -> list[Block]:
     runs = {str(method): run for method in METHODS if (run := stored_run(store, method))}
     path = store.result_path(MODEL)
     model = load_model(path) if path.exists() else None
-    return outline(games, store.skipped(games), runs, model, store.state())
+    skipped = store.skipped(games)
+    if pseudonyms:
+        stand_ins = Pseudonyms.of(store)
+        games, skipped = stand_ins.games(games), stand_ins.skipped(skipped)
+    return outline(games, skipped, runs, model, store.state())
 
 
 def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figure]]:

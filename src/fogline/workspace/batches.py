@@ -43,6 +43,10 @@ def write_batch(folder: Path, parts: Sequence[Tables]) -> None:
         for table, schema in _STORED.items()
     }
     is_idle = tables["games"].is_empty() and not earlier.has_games_from(tables["files"]["path"])
+    if is_idle and tables["files"].sort("path").equals(
+        earlier.files(tables["files"]["path"].to_list())
+    ):
+        return  # The same failures as last time.
     number = int(earlier.folders[-1].name.partition("-")[0]) + 1 if earlier.folders else 0
     name = f"{number:08d}-{_IDLE if is_idle else secrets.token_hex(4)}"
     draft = folder / f".draft-{name}"
@@ -84,6 +88,9 @@ class Batches:
     def count(self) -> int:
         return self._collect(self._standing().select(pl.col("game_id").n_unique())).item()
 
+    def has_labels(self) -> bool:
+        return self._collect(self._scan("players").select(pl.col("label").count())).item() > 0
+
     def has_games_from(self, paths: pl.Series) -> bool:
         rows = self._scan("games").select("path").filter(pl.col("path").is_in(paths.implode()))
         return not self._collect(rows).is_empty()
@@ -95,17 +102,13 @@ class Batches:
             readings = readings.filter(pl.col("path").is_in(paths) | pl.col("pack").is_in(paths))
         return self._collect(readings.unique("path", keep="last").sort("path"))
 
-    def outdated_files(self) -> list[str]:
-        """The paths whose games an older decoder read."""
-        older = self._scan("files").filter(pl.col("reader") < READER_VERSION).select("path")
-        if not (paths := self._collect(older)["path"].unique().to_list()):
-            return []
-        gave_games = pl.col("reason").is_null() & (pl.col("kind") != "pack").fill_null(True)
-        return (
-            self.files(paths)
-            .filter(gave_games, pl.col("reader") < READER_VERSION)["path"]
-            .to_list()
-        )
+    def count_outdated(self) -> int:
+        """The files whose games an older decoder read, and no newer one since."""
+        is_older = pl.col("reader") < READER_VERSION
+        if self._collect(self._scan("files").filter(is_older).head(1)).is_empty():
+            return 0
+        gave_games = pl.col("game_id").is_not_null() | pl.col("table_options").is_not_null()
+        return self.files().filter(is_older, gave_games, pl.col("reason").is_null()).height
 
     def state(self) -> str:
         names = [folder.name for folder in self.folders if not folder.name.endswith(_IDLE)]

@@ -112,11 +112,11 @@ class Workspace:
 
     def cautions(self) -> list[str]:
         """What anyone who draws results from the stored games should be told."""
-        if not (outdated := self.batches().outdated_files()):
+        if not (outdated := self.batches().count_outdated()):
             return []
         return [
-            f"{len(outdated):,} files, such as {Path(outdated[0]).name}, were read by an older "
-            "version of Fogline. Give them to `fogline ingest` again to bring them up to date."
+            f"An older version of Fogline read {outdated:,} of the files. Give their folders to "
+            "`fogline ingest` again to bring them up to date."
         ]
 
     def start_demo(self) -> None:

@@ -15,7 +15,7 @@ from fogline.discovery.embedding.comparison import Comparison, compare, score_pa
 from fogline.discovery.embedding.model import MIN_PLAYERS, Design, SideModel, coded, fit_side
 from fogline.discovery.embedding.profiles import timing_table, trait_table
 from fogline.errors import NotEnoughDataError
-from fogline.features.first_builds import FirstBuilds, first_builds
+from fogline.features.first_builds import FirstBuilds, first_builds, pieces_in
 from fogline.features.series import matchup_in
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.tables import ASSIGNMENTS, GameSet, conform
@@ -61,7 +61,7 @@ class EmbeddingResult:
         games = games.where(pl.col("matchup") == self.matchup)
         players, placed = games.sides(), []
         for side in self.sides:
-            own = players["side"] == side.side
+            own = players["side"].eq_missing(side.side)
             seconds = first_builds(games, side.model.pieces).seconds[own.to_numpy()]
             labels = side.model.place(seconds)
             placed.append(_assignments(players.filter(own), labels, side.clusters))
@@ -83,16 +83,16 @@ def discover_embedding(
     """
     design, matchup = Design(**settings), matchup_in(games)
     players = games.sides().select("game_id", "player", "side", "end_loop")
-    sides = players["side"].unique().sort()
-    if (each := players.height // len(sides)) < MIN_PLAYERS:
+    sides = players["side"].drop_nulls().unique().sort()
+    if (each := players["side"].count() // len(sides)) < MIN_PLAYERS:
         raise NotEnoughDataError(
             f"{matchup} has {each} players of a race, and the embedding needs {MIN_PLAYERS}. "
             "Add replays or loosen the filters."
         )
-    builds = first_builds(games) if builds is None else builds
+    builds = first_builds(games, pieces_in(games)) if builds is None else builds
     results, assignments = [], []
     for side in sides:
-        own = players["side"] == side
+        own = players["side"].eq_missing(side)
         result, labels = _embed_side(
             players.filter(own), builds.take(own.to_numpy()), design, seed, control=control
         )

@@ -11,9 +11,7 @@ from fogline.sources.options import TableOptions
 from fogline.sources.other_games.cells import read_cells
 from fogline.sources.other_games.columns import find_columns
 from fogline.sources.other_games.events import WHO, read_events
-from fogline.tables import GAME_TABLES, conform
-
-ERA = "table"
+from fogline.tables import GAME_TABLES, TABLE, conform
 
 _KINDS = {name: piece.kind for name, piece in PIECES.items()}
 _RESULTS = {
@@ -101,11 +99,11 @@ def _games(
     return games.with_columns(
         game_id=pl.Series([short_id(text.encode()) for text in texts.to_series()]),
         path=pl.lit(path),
-        era=pl.lit(ERA),
+        era=pl.lit(TABLE),
         # A player who makes nothing new may well play on.
         end_loop=pl.when(pl.col("length").is_null()).then(pl.max("last")).otherwise(stated),
         played_at=day,
-        source=pl.lit("table"),
+        source=pl.lit(TABLE),
         vision=pl.lit("unavailable"),
         table_key="game",
     )
