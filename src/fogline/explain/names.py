@@ -86,11 +86,11 @@ def _name_parts(tree: OpeningTree, path: Path, own: pl.DataFrame) -> Iterator[st
     chosen.sort(key=lambda step: (not step.proxy, typical[step]["median"] or 0.0))
 
     if any(step.proxy for step in typical):
-        yield "proxy" if any(step.proxy for step in chosen) else "proxy into"
+        yield "proxy" if any(step.proxy for step in chosen) else "forward"
     for step in chosen:
         word = short_word(step.piece)
         if step.nth > 1 and step.role != "army":
-            word = f"{step.nth}-{word}"
+            word = f"double {word}" if step.nth == 2 else f"{step.nth}-{word}"
         yield f"early {word}" if step in early else word
     bases = [step.nth for step in typical if step.role == "base" and not step.proxy]
     if typical and all(step.piece in PIECES for step in typical if not step.proxy):
