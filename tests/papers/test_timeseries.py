@@ -139,7 +139,7 @@ def test_beyond_max_games_the_rest_are_placed_and_it_says_so(games):
 def test_games_that_end_before_the_horizon_are_left_out():
     found = discover(planted(PAIRS, seconds=[100] * 5 + [400] * 125))
     assert found.assignments.height == 125
-    assert found.notes == ["Left out 5 games that ended before 4:30."]
+    assert found.notes == ["Left out 5 of 130 games: ended before 4:30."]
 
 
 @pytest.mark.parametrize(

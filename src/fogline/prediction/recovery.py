@@ -208,5 +208,7 @@ def vision_notes(evidence: Evidence) -> list[str]:
     if "1+V" not in evidence.columns:
         return [f"Fewer than {_MIN_FOG_GAMES} games have vision, so nothing is scored under fog."]
     if missing := np.count_nonzero(~evidence.has_vision):
-        return [f"{missing:,} games have no vision and are left out under fog."]
+        return [
+            f"Left out under fog, for lack of vision: {missing:,} of {len(evidence.full):,} games."
+        ]
     return []

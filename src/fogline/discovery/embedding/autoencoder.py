@@ -34,7 +34,7 @@ class Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
 
     A plain autoencoder spreads players into one cloud in which HDBSCAN finds next to nothing.
     Here training adds `noise` to the code before its tanh, so a message gets through only from
-    near a corner, and similar players gather there (Salakhutdinov and Hinton's semantic hashing).
+    near a corner, and similar players gather there (the idea of semantic hashing).
     It gathers structureless data too: judge its clusters in the input space.
 
     By default there are 20 passes over the rows, but from 3,000 to 30,000 `steps`.

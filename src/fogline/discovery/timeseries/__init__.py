@@ -84,7 +84,9 @@ def discover_timeseries(
     lasting = games.where(pl.col("end_loop") >= to_loop(horizon_seconds))
     count, horizon, notes = len(lasting), clock(horizon_seconds), []
     if count < len(games):
-        notes.append(f"Left out {len(games) - count:,} games that ended before {horizon}.")
+        notes.append(
+            f"Left out {len(games) - count:,} of {len(games):,} games: ended before {horizon}."
+        )
     leaves = np.arange(count)
     if max_games and count > max_games and needs_matrix(recipe.linkage):
         leaves = np.sort(np.random.default_rng(seed).choice(count, max_games, replace=False))
