@@ -20,7 +20,7 @@ from fogline.prediction.model import Network, SideModel, softmax, tech_pieces
 _UNITS, _BATCH, _RATE, _DECAY = 128, 128, 0.006, 0.0015
 _INPUT_DROPOUT, _UNIT_DROPOUT = 0.3, 0.4
 _STEPS_PER_PLAYER, _STEPS = 1.2, (250, 3000)
-_CALIBRATION_SHARE = 0.15
+_CALIBRATION_SHARE, _CALIBRATION_WIDTH = 0.15, 0.45
 # The moments drawn for each player lie between these multiples of the horizon.
 _STRATA = (0, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.97, 1.04, 1.15, 1.3, 1.6, 2.0, 2.6, np.inf)
 _STEP_DEADLINES = (0.45, 0.65, 0.85, 1.01)
@@ -29,6 +29,7 @@ _STEP_DEADLINES = (0.45, 0.65, 0.85, 1.01)
 @dataclass(frozen=True)
 class _Examples:
     players: NDArray[np.intp]
+    moments: NDArray[np.intp]
     inputs: Floats
     offsets: Floats
     targets: Floats
@@ -57,13 +58,12 @@ def fit_side(lessons: Lessons, tree: OpeningTree, *, seed: int, members: int = 2
     _, games = np.unique(lessons.watchers["game_id"].to_numpy(), return_inverse=True)
     levels = (random.permutation(games.max() + 1) / (games.max() + 1))[games][examples.players]
     steps = int(np.clip(_STEPS_PER_PLAYER * len(games), *_STEPS))
-    networks, logits, truths = [], [], []
+    networks, unseen, logits = [], [], []
     for member in range(members):
         left_out = levels // _CALIBRATION_SHARE == member
         networks.append(_train(examples, np.flatnonzero(~left_out), steps, random))
-        outputs = networks[-1].outputs(examples.inputs[left_out])
-        logits.append(outputs[:, : examples.classes] + examples.offsets[left_out])
-        truths.append(examples.targets[left_out, : examples.classes])
+        unseen.append(np.flatnonzero(left_out))
+        logits.append(networks[-1].outputs(examples.inputs[left_out])[:, : examples.classes])
 
     # Side by side, the members are one wide network. It also takes over the inputs' scaling.
     inner = np.hstack([network.inner for network in networks]) / spread[:, None]
@@ -74,8 +74,12 @@ def fit_side(lessons: Lessons, tree: OpeningTree, *, seed: int, members: int = 2
         np.vstack([network.outer[:, :kept] for network in networks]) / np.float32(members),
         np.mean([network.outer_bias[:kept] for network in networks], axis=0),
     )
-    sharpness = _best_sharpness(np.vstack(logits), np.vstack(truths))
-    return SideModel(cast, horizon, used, network, rules, sharpness, means, scales, len(games))
+    sizes = np.bincount(classes_of(tree, lessons.builds), minlength=examples.classes) + 1
+    shares = np.log(sizes / sizes.sum(), dtype=np.float32)
+    sharpness = _best_sharpness(examples, np.concatenate(unseen), np.vstack(logits), shares)
+    return SideModel(
+        cast, horizon, used, network, rules, shares, sharpness, means, scales, len(games)
+    )
 
 
 def _draw_examples(
@@ -100,12 +104,18 @@ def _draw_examples(
         scaled = (counts - means[moments]) / scales[moments]
         targets = np.concatenate([opening, counts[:, tech] > 0, scaled, taken], axis=1, dtype="f4")
         playing = GRID[moments] <= np.maximum(lessons.builds.played, horizon)
-        columns = players, inputs_of(known, horizon), rules.offsets(known), targets
+        columns = players, moments, inputs_of(known, horizon), rules.offsets(known), targets
         parts.append([column[playing] for column in columns])
     start = opening.shape[1] + len(tech)
-    drawn, inputs, offsets, targets = map(np.concatenate, zip(*parts, strict=True))
+    drawn, moments, inputs, offsets, targets = map(np.concatenate, zip(*parts, strict=True))
     return _Examples(
-        drawn, inputs, offsets, targets, opening.shape[1], slice(start, start + means.shape[1])
+        drawn,
+        moments,
+        inputs,
+        offsets,
+        targets,
+        opening.shape[1],
+        slice(start, start + means.shape[1]),
     )
 
 
@@ -155,7 +165,13 @@ def _as_network(flat: Floats, width: int) -> Network:
     return Network(inner.reshape(width, -1), inner_bias, outer.reshape(_UNITS, -1), outer_bias)
 
 
-def _best_sharpness(logits: Floats, truths: Floats) -> float:
-    factors = np.linspace(0.5, 1.5, 21, dtype=np.float32)
-    chances = (softmax(factors[:, None, None] * logits) * truths).sum(axis=2)
-    return float(factors[np.log(chances + 1e-6).sum(axis=1).argmax()])
+def _best_sharpness(
+    examples: _Examples, rows: NDArray[np.intp], logits: Floats, log_shares: Floats
+) -> Floats:
+    """For each grid moment, the factor with the least log loss on the `rows` near it in time."""
+    factors = np.linspace(0, 1.3, 27, dtype=np.float32)
+    scaled = log_shares + factors[:, None, None] * (logits - log_shares) + examples.offsets[rows]
+    chances = (softmax(scaled) * examples.targets[rows, : examples.classes]).sum(axis=2)
+    apart = np.log1p(GRID / 30)[:, None] - np.log1p(GRID[examples.moments[rows]] / 30)
+    nearness = np.exp(-((apart / _CALIBRATION_WIDTH) ** 2))
+    return factors[(nearness @ np.log(chances + 1e-6).T).argmax(axis=1)]

@@ -69,8 +69,10 @@ class SideModel:
     used_inputs: NDArray[np.intp]
     network: Network
     rules: Rules
-    sharpness: float
-    """The factor on the logits that made them calibrated on games held out of training."""
+    log_shares: Floats
+    sharpness: Floats
+    """At each grid moment, how far the logits are trusted to depart from the openings' shares.
+    It is what calibrated them on games held out of training."""
     mean_counts: Floats
     count_scales: Floats
     """Both have the shape (grid moment, enemy piece)."""
@@ -80,15 +82,16 @@ class SideModel:
         known = knowledge_at(evidence, np.minimum(seconds, LAST_SECONDS))
         outputs = self.network.outputs(inputs_of(known, self.horizon_seconds)[:, self.used_inputs])
         classes, tech = self.rules.penalties.shape[1], tech_pieces(self.cast.enemy)
-        logits = self.sharpness * (outputs[:, :classes] + self.rules.offsets(known))
         chances = 0.5 + 0.5 * np.tanh(outputs[:, classes : classes + len(tech)] / 2)
         before, part = np.divmod(known.seconds, GRID_SECONDS)
         before, part = before[:, 0].astype(np.intp), part / GRID_SECONDS
         after = np.minimum(before + 1, len(self.mean_counts) - 1)
-        mean, scale = (
+        mean, scale, sharpness = (
             table[before] * (1 - part) + table[after] * part
-            for table in (self.mean_counts, self.count_scales)
+            for table in (self.mean_counts, self.count_scales, self.sharpness[:, None])
         )
+        logits = self.log_shares + sharpness * (outputs[:, :classes] - self.log_shares)
+        logits += self.rules.offsets(known)
         counts = np.maximum(mean + scale * outputs[:, classes + len(tech) :], 0)
         # A tech building is there if it was seen and not seen to fall, or if its product was seen.
         implied = _STILL_STANDING * known.proven * (known.seen == 0)
