@@ -9,6 +9,7 @@ import json
 import os
 import secrets
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
@@ -23,6 +24,10 @@ from fogline.errors import WorkspaceError
 
 FORMAT = 1
 _INDEX = "index.json"
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, pl.exceptions.PolarsError),
+    *(AttributeError, EOFError, KeyError, TypeError, ValueError),
+)
 _T = TypeVar("_T")
 
 
@@ -81,7 +86,7 @@ def load(kind: type[_T], path: Path) -> _T:
             if index["kind"] != kind.__name__:
                 raise WorkspaceError(f"{path} holds {index['kind']}, not {kind.__name__}.")
             return _decode(kind, index["value"], archive)
-    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+    except _DAMAGE as error:
         raise WorkspaceError(f"{path} is damaged or not a Fogline file ({error}).") from error
 
 
@@ -98,6 +103,11 @@ def _decode(hint: Any, value: Any, archive: zipfile.ZipFile) -> Any:
         return np.load(io.BytesIO(archive.read(value)), allow_pickle=False)
     if is_dataclass(origin):
         hints = get_type_hints(origin)
+        if unknown := sorted(value.keys() - hints.keys()):
+            raise WorkspaceError(
+                f"{archive.filename} is from another version: this one knows no {unknown[0]!r} in "
+                "it. Upgrade Fogline to open it."
+            )
         return hint(**{name: _decode(hints[name], part, archive) for name, part in value.items()})
     if origin in (list, tuple):
         return origin(_decode(arguments[0], part, archive) for part in value)

@@ -43,7 +43,9 @@ class Pseudonyms:
         for column in prefixes.keys() & rows.columns:
             names = rows[column].drop_nulls().unique()
             stand_ins = [self._stand_in(prefixes[column], name) for name in names]
-            rows = rows.with_columns(pl.col(column).replace(names, pl.Series(stand_ins, dtype=str)))
+            rows = rows.with_columns(
+                pl.col(column).replace(names, pl.Series(stand_ins, dtype=pl.String))
+            )
         return rows
 
     def _stand_in(self, prefix: str, name: str) -> str:

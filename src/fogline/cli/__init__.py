@@ -20,6 +20,7 @@ app = App(
     help_format="plaintext",
     default_parameter=Parameter(negative_iterable=()),
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 _COMMANDS: list[Callable[..., None]] = [
     *(pipeline.analyze, pipeline.demo, questions.scout, questions.predict),

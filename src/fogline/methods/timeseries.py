@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries
+from fogline.errors import NotEnoughDataError
 from fogline.features.selection import select
 from fogline.methods.run import Run, Settings, count_strategies, for_each_matchup
 from fogline.prediction.recovery import Recovery, score_recovery

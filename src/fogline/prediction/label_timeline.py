@@ -33,7 +33,7 @@ def label_rows(
         )
         key, labels = players.select("path", "observer"), pl.Series(predictor.labels)
         rows = pl.concat(
-            players.select("path", "observer", "actual", seconds=pl.lit(seconds, float))
+            players.select("path", "observer", "actual", seconds=pl.lit(seconds, pl.Float64))
             .join(labels.to_frame("strategy"), how="cross", maintain_order="left_right")
             .with_columns(probability=predictor.probabilities(times, seconds).ravel().astype(float))
             for seconds in moments

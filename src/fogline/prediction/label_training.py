@@ -97,7 +97,7 @@ def fit_forest(examples: Examples, rows: NDArray[np.intp], seconds: float, seed:
 
     trees = [estimator.tree_ for estimator in fitted.estimators_]
     sizes = [tree.node_count for tree in trees]
-    roots = np.cumsum([0, *sizes[:-1]])
+    roots = np.cumsum([0, *sizes[:-1]], dtype=np.int32)
     asks, limits, left, right, values = (
         np.concatenate([getattr(tree, name) for tree in trees])
         for name in ("feature", "threshold", "children_left", "children_right", "value")

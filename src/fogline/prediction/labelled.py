@@ -37,7 +37,7 @@ class Forest:
     """The nodes of all its trees in one table. A leaf's children are the leaf itself."""
 
     inputs: Inputs
-    roots: NDArray[np.intp]
+    roots: NDArray[np.int32]
     asks: NDArray[np.int32]
     limits: NDArray[np.float64]
     children: NDArray[np.int32]

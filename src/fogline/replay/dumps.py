@@ -10,7 +10,7 @@ import numpy as np
 
 from fogline.replay import commands, tracker
 from fogline.replay.commands import COMMAND, EVENT_FIELDS, Commands
-from fogline.replay.tracker import ABSENT, EVENT, Tracker
+from fogline.replay.tracker import ABSENT, EVENT, Tracker, checked_tracker
 
 Event = Mapping[str, Any]
 
@@ -26,8 +26,9 @@ _TRACKER_KINDS = {
     "UnitPositions": tracker.POSITIONS,
     "PlayerSetup": tracker.SETUP,
 }
+_COLUMNS = EVENT.names or ()
 _TRACKER_FIELDS = {
-    field: EVENT.names.index(column)  # type: ignore[union-attr]
+    field: _COLUMNS.index(column)
     for column, fields in {
         "index": "unitTagIndex firstUnitIndex slotId",
         "recycle": "unitTagRecycle",
@@ -66,17 +67,17 @@ _MOST |= {"x": 2**20, "y": 2**20, "listed": 511, "added": 511, "tag": 2**32 - 1}
 
 def tracker_of(events: Sequence[Event]) -> Tracker:
     names: dict[str, int] = {}
-    rows = []
+    rows: list[tuple[int, ...]] = []
     for event in events:
         if (kind := _TRACKER_KINDS.get(event["evtTypeName"])) is None:
             continue
-        row = [event["loop"], kind, *[ABSENT] * (len(EVENT) - 2)]
+        row = [event["loop"], kind, *[ABSENT] * (len(_COLUMNS) - 2)]
         for field, value in {**event, **event.get("stats", {})}.items():
             if field in _TRACKER_FIELDS and value is not None:
                 code = names.setdefault(str(value), len(names)) if field in _WORDS else value
                 row[_TRACKER_FIELDS[field]] = code
         rows += _positions(row, event["items"]) if kind == tracker.POSITIONS else [tuple(row)]
-    return Tracker(_in_time(np.array(rows, EVENT)), list(names))
+    return checked_tracker(_in_time(np.array(rows, EVENT)), list(names))
 
 
 def _positions(row: list[int], items: Sequence[int]) -> Iterator[tuple[int, ...]]:
@@ -95,7 +96,7 @@ def commands_of(events: Sequence[Event]) -> Commands:
             continue
         kind, fields = _COMMAND_FIELDS[event["evtTypeName"]]
         row = blank | {"loop": event["loop"], "user": event["userid"]["userId"], "kind": kind}
-        listed, added = [], []
+        listed, added = list[int](), list[int]()
         for path, column in fields:
             if (value := _at(event, path)) is None:
                 continue

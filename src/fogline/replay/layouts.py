@@ -2,6 +2,7 @@
 
 import ast
 import re
+import threading
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ TypeInfo = tuple[str, list[Any]]
 _PROTOCOLS = files("s2protocol") / "versions"
 # Version 3.0 changed the layouts, and s2protocol has no table from there to this one.
 _FIRST_VERSION_3_BUILD, _FIRST_VERSION_3_TABLE = 38215, 51702
+_FIRST_TRACKER_BUILD = 24944  # Earlier tables are incomplete, and no usable replay needs them.
 _ASSIGNMENT = re.compile(r"^(\w+) = ", re.MULTILINE)
+_PARSING = threading.Lock()  # Python 3.11's `ast` can fail when two threads use it at once.
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,7 @@ def protocol_build(base_build: int) -> int:
     if _FIRST_VERSION_3_BUILD <= base_build < _FIRST_VERSION_3_TABLE:
         return _FIRST_VERSION_3_TABLE
     builds = known_builds()
-    return builds[max(bisect_right(builds, base_build) - 1, 0)]
+    return builds[bisect_right(builds, max(base_build, _FIRST_TRACKER_BUILD)) - 1]
 
 
 def candidate_layouts(base_build: int) -> Iterator[Layout]:
@@ -55,7 +58,8 @@ def candidate_layouts(base_build: int) -> Iterator[Layout]:
 def _read_layout(build: int) -> Layout:
     # Read as text, because `s2protocol.versions` does not import on Python 3.12 or later.
     source = (_PROTOCOLS / f"protocol{build}.py").read_text(encoding="utf-8")
-    return _parse(source[source.index("\ntypeinfos = ") : source.index("\ndef ")])
+    with _PARSING:
+        return _parse(source[source.index("\ntypeinfos = ") : source.index("\ndef ")])
 
 
 @cache

@@ -57,6 +57,7 @@ for _kind, _fields in _FIELDS.items():
 _WIDTH = len(_COLUMNS)
 _FIRST_FIELD = 1 << STEP_BITS
 _ACTIVE_WORKERS = (_FIRST_FIELD | 1) << STEP_BITS | 4
+_MOST = {"player": 127, "x": 1024, "y": 1024, "index": 2**32, "recycle": 2**RECYCLE_BITS - 1}
 _NAME_SLOTS = 4096
 _MIN_EVENT_BYTES = 6  # The least that a row can take up: a unit in a POSITIONS event.
 
@@ -73,7 +74,15 @@ def decode_tracker(stream: bytes) -> Tracker:
     if count == BROKEN:
         raise DamagedReplayError("Its record of units breaks off or is garbled.")
     names = [stream[start:end].decode(errors="replace") for start, end in spans.tolist()]
-    return Tracker(rows[:count].view(EVENT)[:, 0], names)
+    return checked_tracker(rows[:count].view(EVENT)[:, 0], names)
+
+
+def checked_tracker(events: NDArray[np.void], names: list[str]) -> Tracker:
+    """The encoding allows any number anywhere, but the kernels and the tables do not."""
+    for column, most in _MOST.items():
+        if np.abs(events[column]).view(np.uint64).max(initial=0) > most:
+            raise DamagedReplayError("Its record of units holds impossible numbers.")
+    return Tracker(events, names)
 
 
 @njit(cache=True, nogil=True)

@@ -1,4 +1,4 @@
-"""How much a source may hold. Each limit lies far above real use, and `docs/sources.md` lists them."""
+"""How much a source may hold. The limits lie far above real use: see `docs/sources.md`."""
 
 from fogline.errors import UnusableReplayError
 

@@ -1,4 +1,4 @@
-"""The choices that change what is read from a file. The command line shows them, so this is light."""
+"""The choices that change what is read from a file. Light, for the command line's sake."""
 
 import codecs
 import math

@@ -1,6 +1,7 @@
 """`ingest`: add games to a workspace."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -12,7 +13,7 @@ from fogline.sources.files import find_replays
 from fogline.sources.found import CONTAINERS
 from fogline.sources.options import ReadOptions, TableOptions
 from fogline.workspace.copies import skipped_files
-from fogline.workspace.ingest import read_into, settled_files
+from fogline.workspace.ingest import read_into, settled_files, unread
 from fogline.workspace.store import Location, Workspace
 from fogline.workspace.workers import cluster_workers, local_workers
 
@@ -62,14 +63,15 @@ def ingest(
     options.tables.check()
     found = find_replays(paths)
     given = [source.path for source in found]
-    with cluster_workers(scheduler) if scheduler else local_workers(jobs) as workers:
+    with ExitStack() as stack:
+        cluster = stack.enter_context(cluster_workers(scheduler)) if scheduler else None
         store = Workspace.open(workspace, create=True)
-        with store.writing(progress):
-            store.end_demo()
-            settled = settled_files(store.files(given), options)
-            read = read_into(
-                store, found, options, settled=settled, workers=workers, progress=progress
-            )
+        stack.enter_context(store.writing(progress))
+        store.end_demo()
+        settled = settled_files(store.files(given), options)
+        new = unread(found, settled)
+        workers = cluster or stack.enter_context(local_workers(jobs, new))
+        read = read_into(store, new, options, settled=settled, workers=workers, progress=progress)
     batches = store.batches()
     readings = batches.files(given)
     _refuse_if_all_failed(readings.filter(pl.col("path").is_in(given)))

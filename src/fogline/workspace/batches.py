@@ -146,7 +146,7 @@ class Batches:
     def _scan_without(self, table: str, dropped: pl.DataFrame) -> pl.LazyFrame:
         """In the order of reading. Only the batches that hold a dropped copy pay for a filter."""
         stale = dict(dropped.group_by("batch").agg("game_id").iter_rows())
-        scans, clean = [], []
+        scans, clean = [], list[Path]()
         for folder in self.folders:
             if folder.name in stale:
                 rows = Batches([folder])._scan(table)

@@ -69,7 +69,7 @@ def read_unstored(
     files: Sequence[Found], options: ReadOptions, progress: Progress
 ) -> tuple[GameSet, pl.DataFrame]:
     """The games in memory, each once, and the `skipped` rows."""
-    with local_workers(None) as workers:
+    with local_workers(None, files) as workers:
         batches = _Reading(options, set(), workers, progress).batches(files)
         parts = one_per_game([part for batch in batches for part in batch])
     games = GameSet.of(

@@ -1,16 +1,27 @@
 """Where tasks run: on this machine's cores or on a Dask cluster, behind one interface."""
 
 import os
+import signal
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 from fogline.errors import FoglineError, UsageError
+from fogline.sources.found import Found
 from fogline.sources.options import READER_VERSION
 
+PROCESSES_FROM_BYTES = 32 * 2**20
+"""About 250 replays, which repay the two seconds that a process takes to start."""
+
+_CRASHED = (
+    "A worker crashed, perhaps for lack of memory. What was stored is kept, and running again "
+    "goes on from there."
+)
 _T = TypeVar("_T")
 
 
@@ -35,12 +46,41 @@ class Workers:
 
 
 @contextmanager
-def local_workers(jobs: int | None) -> Iterator[Workers]:
-    """Threads do: unpacking and the kernels release the GIL, and nothing is started or copied."""
+def local_workers(jobs: int | None, files: Sequence[Found]) -> Iterator[Workers]:
+    """Threads start at once, but a third of the work holds the GIL. Large jobs get processes."""
     usable = getattr(os, "sched_getaffinity", None)
     count = jobs or (len(usable(0)) if usable else os.cpu_count() or 1)
-    with ThreadPoolExecutor(count) as executor:
-        yield Workers(executor, count)
+    size = sum(file.size for file in files if file.kind != "table")
+    if count == 1 or size < PROCESSES_FROM_BYTES:
+        with ThreadPoolExecutor(count) as threads:
+            yield Workers(threads, count)
+        return
+    # Unlike the standard pool, this one does not run the caller's script again.
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+    processes = ProcessPoolExecutor(
+        count, initializer=_serve, initargs=(os.getpid(),), env={"POLARS_MAX_THREADS": "1"}
+    )
+    try:
+        yield Workers(processes, count)
+    except BrokenProcessPool as error:
+        raise FoglineError(_CRASHED) from error
+    finally:
+        processes.shutdown(kill_workers=True)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and do not outlive it."""
+    import psutil
+
+    def watch(process: psutil.Process) -> None:
+        with suppress(psutil.NoSuchProcess):
+            while process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=[psutil.Process(parent)], daemon=True).start()
 
 
 @contextmanager
@@ -65,10 +105,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         try:
             yield Workers(client.get_executor(pure=False), count)
         except KilledWorker as error:
-            raise FoglineError(
-                "One task brought down several workers, which may be short of memory. What was "
-                "stored is kept, and running again goes on from there."
-            ) from error
+            raise FoglineError(_CRASHED) from error
 
 
 def reader_version() -> int:
