@@ -101,6 +101,7 @@ def test_scout_suggests_names_and_keeps_namesakes_apart(league):
     with pytest.raises(UsageError, match=r"(?s)Several accounts.*1-S2-1-401.*1-S2-1-400"):
         fogline.scout("Twin", workspace=league)
     assert fogline.scout("1-S2-1-400", workspace=league).games == 1
+    assert fogline.scout("Twin", workspace=league, all_accounts=True).games == 2
 
 
 def test_splits_list_each_cluster_and_share_no_game(league):

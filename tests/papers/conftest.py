@@ -1,11 +1,5 @@
-import sys
-from pathlib import Path
-
 import pytest
 from threadpoolctl import threadpool_limits
-
-# The plain SciPy recipe is both these tests' truth and the speed benchmark's baseline.
-sys.path.append(str(Path(__file__).parents[2] / "benchmarks"))
 
 
 @pytest.fixture(autouse=True, scope="package")

@@ -20,7 +20,7 @@ _OPENING = pl.col("strategy").fill_null("(unclassified)").alias("opening")
 
 
 def dossier(found: "Dossier") -> None:
-    say(f"{found.name} ({found.account or 'no account'}), {found.games} games", "bold")
+    say(f"{found.name} ({', '.join(found.accounts) or 'no account'}), {found.games} games", "bold")
     share = {"share (95%)": _with_interval("share"), "field": _percent("field")}
     for (side,), own in found.openings.partition_by("side", as_dict=True).items():
         rows = own.select(
@@ -54,12 +54,11 @@ def predictions(found: "Predictions", written: Path | None) -> None:
     for path, observer, name, race, opponent, actual in shown.rows():
         say(f"{Path(path).name}: what {name} ({race}) could tell of {opponent}", "bold")
         moments = found.moments.filter(path=path, observer=observer)
-        too_early = pl.format("too early to tell ({})", "strategy")
         rows = moments.select(
             time=pl.Series([clock(seconds) for seconds in moments["seconds"]]),
-            opening=pl.when("too_early").then(too_early).otherwise("strategy"),
-            chance=_percent("probability"),
-            **{"because of": "because_of"},
+            opening=pl.when("too_early").then(pl.lit("too early to tell")).otherwise("strategy"),
+            chance=pl.when(~pl.col("too_early")).then(_percent("probability")),
+            **{"because of": pl.when(~pl.col("too_early")).then("because_of")},
         )
         show_table(f"The opening was: {actual}", rows)
         last = moments["seconds"][-1]
@@ -78,7 +77,7 @@ def predictions(found: "Predictions", written: Path | None) -> None:
     if written:
         say(f"Wrote the probabilities for {found.players.height // 2:,} games to {written}.")
     else:
-        suggest(f"--to FILE saves every probability of all {found.players.height // 2:,} games.")
+        suggest("--to FILE saves every probability, of every game.")
 
 
 def _percent(column: str) -> pl.Expr:

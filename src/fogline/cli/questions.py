@@ -17,6 +17,7 @@ def scout(
     *,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     matchup: options.Matchup = None,
+    all_accounts: Annotated[bool, Parameter(negative=())] = False,
     json: options.Json = False,
 ) -> None:
     """What a player opens with, what beats it, and what gives it away.
@@ -25,10 +26,12 @@ def scout(
     ----------
     player
         A name, or an account id such as 2-S2-1-123456.
+    all_accounts
+        Take all accounts of that name as one person.
     """
     from fogline.cli import answers, display
 
-    dossier = fogline.scout(player, workspace=workspace, matchup=matchup)
+    dossier = fogline.scout(player, workspace=workspace, matchup=matchup, all_accounts=all_accounts)
     if json:
         display.show_json(**vars(dossier))
     else:

@@ -8,15 +8,16 @@ import polars as pl
 from fogline.errors import UsageError
 from fogline.explain.book import Book
 from fogline.explain.metagame import counter_matrix, shares
+from fogline.notebook import Shown
 
 _RECENT_GAMES = 10
 _ANSWERS_PER_OPENING, _FEWEST_ANSWER_GAMES = 2, 3
 
 
 @dataclass(frozen=True)
-class Dossier:
+class Dossier(Shown):
     name: str
-    account: str | None
+    accounts: list[str]
     games: int
     openings: pl.DataFrame
     """By side: each opening's `count`, `share` (`low` to `high`), the `field`'s share, `wins`,
@@ -30,7 +31,7 @@ class Dossier:
     notes: list[str]
 
 
-def find_player(players: pl.DataFrame, query: str) -> pl.Expr:
+def find_player(players: pl.DataFrame, query: str, *, all_accounts: bool = False) -> pl.Expr:
     """A filter for the one account that `query` names: by its id, or by a name in any case."""
     query = query.strip()
     if (players["account"] == query).any():
@@ -42,6 +43,9 @@ def find_player(players: pl.DataFrame, query: str) -> pl.Expr:
         named = players.filter(pl.any_horizontal(spellings))
     if named.is_empty():
         raise UsageError(f"No player is called {query!r}. {_suggest(players, query)}")
+    if all_accounts:
+        of_theirs = pl.col("account").is_in(named["account"].drop_nulls().implode())
+        return of_theirs.fill_null(pl.col("name").is_in(named["name"].implode())).fill_null(False)
     accounts = named.group_by("account").agg(
         pl.len(), pl.col("race").mode().min(), pl.col("name").first()
     )
@@ -49,7 +53,8 @@ def find_player(players: pl.DataFrame, query: str) -> pl.Expr:
         listed = accounts.drop_nulls("account").sort("len", "account", descending=True)
         choices = "\n".join(f"  {row[0]}  ({row[2]}, {row[1]} games)" for row in listed.rows())
         raise UsageError(
-            f"Several accounts are called {query!r}. Give one of these ids:\n{choices}"
+            f"Several accounts are called {query!r}. Give one of these ids, or "
+            f"--all-accounts if they are one person:\n{choices}"
         )
     account, *_, name = accounts.sort("account", nulls_last=True).row(0)
     same_account = pl.col("account").eq_missing(account)
@@ -90,7 +95,7 @@ def compile_dossier(played: pl.DataFrame, who: pl.Expr, book: Book, notes: list[
     maps = _against_field(own, field, ["map"])
     return Dossier(
         own["name"][0],
-        own["account"][0],
+        own["account"].drop_nulls().unique(maintain_order=True).to_list(),
         own.height,
         openings.drop("opening"),
         maps.drop("opening"),

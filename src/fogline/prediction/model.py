@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from fogline import atlas, bundle
 from fogline.errors import WorkspaceError
 from fogline.explain.book import Book
+from fogline.notebook import Shown
 from fogline.prediction.evidence import Cast, Evidence, Floats, Knowledge, knowledge_at
 from fogline.prediction.inputs import Rules, inputs_of
 from fogline.prediction.labelled import LabelModel
@@ -116,7 +117,7 @@ class SideModel:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Shown):
     """Scores on games that neither the openings nor the predictor were fitted on."""
 
     scores: pl.DataFrame
@@ -133,7 +134,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Shown):
     book: Book
     sides: dict[str, SideModel]
     evaluation: Evaluation | None = None

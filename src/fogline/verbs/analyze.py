@@ -10,6 +10,7 @@ from fogline.errors import NotEnoughDataError
 from fogline.filters import Filters
 from fogline.methods import run_method
 from fogline.methods.run import Run, Settings
+from fogline.notebook import Shown
 from fogline.prediction.model import Model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time
@@ -26,7 +27,7 @@ _THESIS_FROM_PLAYERS = 100
 
 
 @dataclass(frozen=True)
-class Analysis:
+class Analysis(Shown):
     ingested: Ingested | None
     """None for the demo."""
     discovery: Run

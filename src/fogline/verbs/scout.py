@@ -12,12 +12,19 @@ from fogline.workspace.store import Location, Workspace
 
 
 def scout(
-    player: str, *, workspace: Location = defaults.WORKSPACE, matchup: str | None = None
+    player: str,
+    *,
+    workspace: Location = defaults.WORKSPACE,
+    matchup: str | None = None,
+    all_accounts: bool = False,
 ) -> Dossier:
-    """What `player`, a name or an account id, opens with, what beats it and what gives it away."""
+    """What `player`, a name or an account id, opens with, what beats it and what gives it away.
+
+    Accounts that share a name are kept apart, unless `all_accounts` says that they are one person.
+    """
     store = Workspace.open(workspace)
     games, run = store.games(), cast(OpeningsRun, current_run(store, "openings"))
-    who = find_player(games.players, player)
+    who = find_player(games.players, player, all_accounts=all_accounts)
     played = run.played(games)
     stored, used = games.players.filter(who).height, played.filter(who).height
     notes = []
