@@ -1,5 +1,6 @@
 """A page as a tree of blocks, written as one HTML file that needs no network."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ import plotly.graph_objects as go
 import plotly.io
 import plotly.offline
 import polars as pl
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from fogline import bundle
 
@@ -83,7 +84,9 @@ def write_page(path: Path, title: str, subtitle: str, blocks: Sequence[Block]) -
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters.update(kind=lambda block: type(block).__name__, cell=_cell, plot=_plot)
+    templates.filters.update(
+        kind=lambda block: type(block).__name__, cell=_cell, plot=_plot, prose=_prose
+    )
     page = templates.get_template("page.html").render(
         title=title,
         subtitle=subtitle,
@@ -104,6 +107,11 @@ def _cell(value: Any, spec: str | None = None) -> str:
     if isinstance(value, float):
         return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
     return f"{value:,}" if type(value) is int else str(value)
+
+
+def _prose(text: str) -> Markup:
+    """Escaped, with `commands` set as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def _plot(figure: go.Figure) -> Markup:

@@ -14,7 +14,7 @@ PALETTE = (
     *("#44AA99", "#AA4499", "#999933", "#EE8866", "#117733", "#CC6677", "#77AADD", "#A6761D"),
 )
 NEUTRAL = "#9aa0a6"
-SEQUENTIAL = ("rgba(0,114,178,0.04)", "rgba(0,114,178,0.85)")
+SEQUENTIAL = ("rgba(0,114,178,0.04)", "rgba(0,114,178,0.7)")
 
 _INK, _GRID = "#6f7782", "rgba(128,136,148,0.2)"
 _AXIS = {"gridcolor": _GRID, "zerolinecolor": _GRID, "linecolor": _GRID, "automargin": True}
