@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from fogline import bundle
-from fogline.errors import UsageError
+from fogline.errors import FoglineError, UsageError
 
 _FORMULA_START = r"^([=+\-@\t\r])"
 
@@ -28,7 +28,10 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]
     path.parent.mkdir(parents=True, exist_ok=True)
     with bundle.replacing(path) as draft:
         if path.suffix.lower() == ".parquet":
-            table.lazy().sink_parquet(draft)
+            try:
+                table.lazy().sink_parquet(draft)
+            except pl.exceptions.ComputeError as error:  # As Polars reports a full disk.
+                raise FoglineError(f"{path} could not be written: {error}") from error
         else:
             inert = pl.col(pl.String).str.replace(_FORMULA_START, "'$1")
             table.lazy().with_columns(inert).sink_csv(draft)

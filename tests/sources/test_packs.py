@@ -135,4 +135,4 @@ def test_a_failed_download_names_the_cause_and_no_secret(ingest, site, password,
 
 @pytest.mark.parametrize("password", ["plain", "a/b", "a?b", "a@b", "a#b"])
 def test_a_password_is_cut_out_even_if_it_was_not_escaped(password):
-    assert redacted(f"mongodb://ann:{password}@host/db?x=1") == "mongodb://host/db"
+    assert redacted(f"mongodb://ann:{password}@host/db?x=a@b&key=1") == "mongodb://host/db"

@@ -124,6 +124,22 @@ def test_extended_json_and_repeated_documents_change_nothing(ingest, workspace, 
     assert_same_tables(workspace, tmp_path / "other")
 
 
+def test_arrays_give_what_lines_give(ingest, workspace, tmp_path):
+    ingest(export(tmp_path / "dump", collections()))
+    for name, rows in collections().items():
+        (tmp_path / f"dump/{name}.json").write_text(json.dumps(rows, indent=1))
+    fogline.ingest(tmp_path / "dump", workspace=tmp_path / "other")
+    assert_same_tables(workspace, tmp_path / "other")
+
+
+def test_observed_games_go_from_analysis_to_prediction(tmp_path):
+    folder = export(tmp_path / "dump", collections())
+    analysis = fogline.analyze([folder], workspace=tmp_path / "workspace")
+    assert "Who saw what" in analysis.report.read_text("utf-8")
+    found = fogline.predict(folder, at="3:00", workspace=tmp_path / "workspace")
+    assert found.hidden.filter(observer=2, piece="Gateway")["seen"].item() == 1
+
+
 def test_a_game_with_one_side_missing_waits_for_it(ingest, tmp_path):
     documents = collections()
     half = [state for state in documents["states"] if state["player_id"] == 1]
@@ -134,8 +150,8 @@ def test_a_game_with_one_side_missing_waits_for_it(ingest, tmp_path):
 
 def test_an_export_in_another_form_is_explained(ingest, tmp_path):
     folder = export(tmp_path / "dump", collections())
-    (folder / "players.json").write_text(json.dumps(collections()["players"]))
-    assert "without --jsonArray" in ingest(folder).skipped["detail"].item()
+    (folder / "players.json").write_text(json.dumps(collections()["players"][0], indent=1))
+    assert "without --pretty" in ingest(folder).skipped["detail"].item()
     (folder / "players.json").unlink()
     with pytest.raises(FoglineError, match=r"players\.json: No such file"):
         ingest(folder)

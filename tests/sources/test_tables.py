@@ -77,6 +77,11 @@ def test_a_table_of_first_builds_has_one_player_to_a_game():
     ]
 
 
+def test_an_arff_class_of_numbers_is_no_piece():
+    tables = read(ARFF.replace("rush", "1").replace("boom", "2"), "t.arff")
+    assert tables["players"]["label"].drop_nulls().sort().to_list() == ["1", "2"]
+
+
 def test_optional_columns():
     tables = read(
         "Match ID,Player,Faction,Result,Map,Date,Duration,Elo,Farm\n"
@@ -102,6 +107,8 @@ def test_optional_columns():
         lambda text: text.replace("\n", "\n\n,,\n"),
         lambda text: f"My builds, season 2\nExported,2024\n\n{text}",
         lambda text: text.replace("\n", ",,\n"),
+        lambda text: text.replace("\n", ",remark\n").replace("remark", "Notes", 1),
+        lambda text: text.replace("ë", "e\u0308", 1).replace("Bo,Keep", "bo,Keep"),
         lambda text: "".join(f"{n or ''},{line}" for n, line in enumerate(text.splitlines(True))),
         lambda text: text.replace("270", "4:30").replace("12.5", "0:00:12.5"),
         lambda text: text.replace("Hut,300,rush", "Hut,300,RUSH").replace(",,", ",never,"),
@@ -148,6 +155,9 @@ def test_every_format_and_unit_gives_the_same():
         ("Farm,Mill\n4:30:00,5:00:00\n", "turned 4:30 into 4:30:00"),
         ("Farm,Mill\n1,2\n1,2\n1,99999\n", "limit of 12 hours"),
         ("game,player,Farm\n1,1,20\n1,1,30\n", "Line 3 is a second row"),
+        ("Farm,date\n20,01/02/2024\n", "not a date with the year first"),
+        ("Farm,plan,note\n20,rush,sure\n", "--label which of plan, note"),
+        ("Farm,Mill,label\n9,20,a\n9,late,b\n9,late,b\n", "Line 3 has 'late'"),
         ("Farm,Mill\n0,-1\n", "Nobody"),
         ("Farm,Mill\n", "no rows"),
         ("1,2\n3,4\n", "no header"),

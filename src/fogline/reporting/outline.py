@@ -28,7 +28,7 @@ def outline(
         if run.state != state:
             command = f"fogline discover --method {method}"
             blocks.append(
-                Text(f"Games were added after `{command}`. Run it again to include them.", True)
+                Text(f"The games or their decoder changed after `{command}`. Run it again.", True)
             )
     if not runs:
         blocks.append(

@@ -8,6 +8,7 @@ MAX_BYTES = {
     "replay": 64 * _MB,  # That of a four-hour game is under 2 MB.
     "sc2egset": 512 * _MB,  # A 20-minute game takes 15 MB.
     "table": 512 * _MB,
+    "export": 512 * _MB,  # As one JSON array. With a document on each line, it may be any size.
     "pack": 64 * _GB,
 }
 """By kind of file. A pack is bound by it only where it has to be downloaded or unpacked."""

@@ -90,8 +90,9 @@ def _rows(documents: Document, path: str, *, vision: bool) -> dict[str, list[Doc
     workers = sum(life.piece == WORKERS[first["race"]] for life in starting)
     every_frame = [frame for own in frames.values() for frame in own]
     types = {unit["unit_type"] for frame in every_frame for unit in frame.units("units")}
+    starts = [(player["race"], player["start_x"], player["start_y"]) for player in players]
     game = {
-        "game_id": short_id(repr((replay["replay_id"], version, end_loop, players)).encode()),
+        "game_id": short_id(f"{replay['replay_id']} {version} {end_loop:.0f} {starts}".encode()),
         "path": path,
         "matchup": matchup_of(*(player["race"] for player in players)),
         "era": era_of(starting_workers=workers, major_version=int(version.partition(".")[0])),

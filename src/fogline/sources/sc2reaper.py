@@ -5,6 +5,7 @@ instead of an index on the database, one pass notes where each game's states are
 """
 
 import json
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from typing import Any, Protocol
 
 from fogline.errors import UNREADABLE, UnusableReplayError
 from fogline.sources.found import Content, Found
+from fogline.sources.limits import check_size
 from fogline.sources.packs import Choose
 
 Document = dict[str, Any]
@@ -53,8 +55,9 @@ def games(source: Found, choose: Choose) -> Iterator[Content]:
     try:
         with opened(source.location) as collections:
             yield from _gather(source.path, collections, choose)
-    except KeyError as error:
-        raise UnusableReplayError(_NOT_SC2REAPER, f"A document lacks the field {error}.") from None
+    except (KeyError, TypeError, ValueError) as error:
+        detail = f"A document is not as sc2reaper writes it: {error!r:.100}."
+        raise UnusableReplayError(_NOT_SC2REAPER, detail) from None
 
 
 def _gather(path: str, collections: _Collections, choose: Choose) -> Iterator[Content]:
@@ -126,16 +129,22 @@ class _Export:
         self._files = dict(zip(_COLLECTIONS, files, strict=True))
 
     def scan(self, collection: str) -> Iterator[tuple[Any, Document]]:
-        offset = 0
-        for number, line in enumerate(self._files[collection], 1):
+        file, offset = self._files[collection], 0
+        if file.peek(1).startswith(b"["):  # Read whole, so each document is its own place.
+            check_size(os.fstat(file.fileno()).st_size, "export")
+            yield from ((found, found) for found in _parse(file.read(), f"`{collection}`", list))
+            return
+        for number, line in enumerate(file, 1):
             if line.strip():
                 yield offset, _parse(line, f"Line {number} of `{collection}`")
             offset += len(line)
 
     def states(self, places: list[Any]) -> Iterator[Document]:
-        for offset in places:
-            self._files["states"].seek(offset)
-            yield _parse(self._files["states"].readline(), "A line of `states`")
+        for place in places:
+            if isinstance(place, int):
+                self._files["states"].seek(place)
+                place = _parse(self._files["states"].readline(), "A line of `states`")
+            yield place
 
 
 @contextmanager
@@ -147,15 +156,15 @@ def _export(states_path: str) -> Iterator[_Export]:
         raise UnusableReplayError(UNREADABLE, f"{error.filename}: {error.strerror}.") from error
 
 
-def _parse(line: bytes, where: str) -> Document:
+def _parse(line: bytes, where: str, kind: type = dict) -> Any:
     try:
         document = json.loads(line, object_hook=_plain_number if b'"$number' in line else None)
     except ValueError:
         document = None
-    if not isinstance(document, dict):
+    if not isinstance(document, kind):
         raise UnusableReplayError(
             _NOT_SC2REAPER,
-            f"{where} is not one whole document. Run mongoexport without --jsonArray and --pretty.",
+            f"{where} is cut short or is not whole JSON. Run mongoexport without --pretty.",
         )
     return document
 

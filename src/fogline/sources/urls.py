@@ -13,6 +13,7 @@ from fogline.sources.found import UNSTAMPED, Found, kind_of
 from fogline.sources.limits import check_size
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_PARTS = re.compile(r"(?P<scheme>[\w+.-]{2,}://?)(?:[^?]*@|[^/@]*@)?(?P<place>[^?]*)")
 _VERSION_FIELDS = ("ETag", "Last-Modified", "LastModified", "mtime")
 _CHUNK = 2**20
 _PATIENCE_SECONDS = 60
@@ -23,8 +24,10 @@ def is_url(text: str) -> bool:
 
 
 def redacted(url: str) -> str:
-    """All up to the last `@` goes, since a password that was not escaped may hold `/` or `?`."""
-    return re.sub(r"(?<=:/)(/?).*@", r"\1", url, flags=re.DOTALL).partition("?")[0]
+    """Without user, password and query. A password that was not escaped may hold `/` or `?`."""
+    if not (parts := _PARTS.match(url)):
+        return url
+    return parts["scheme"] + parts["place"]
 
 
 def describe(url: str) -> Found:
@@ -32,7 +35,7 @@ def describe(url: str) -> Found:
     if url.lower().startswith("mongodb"):
         return Found(path, UNSTAMPED, 0, "database", location=url)
     kind = kind_of(path) or "pack"
-    if query := url.rpartition("@")[2].partition("?")[2]:
+    if query := _PARTS.sub("", url, count=1):
         # Enough to tell `?id=1` from `?id=2`, and too little to recover a token from.
         path += f"?{hashlib.blake2b(query.encode(), digest_size=4).hexdigest()}"
     try:

@@ -9,6 +9,7 @@ import secrets
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -86,7 +87,7 @@ class Batches:
         return self._counting(pl.col("game_id").is_in(game_ids.drop_nulls().implode()))[0]
 
     def count(self) -> int:
-        return self._collect(self._standing().select(pl.col("game_id").n_unique())).item()
+        return self._collect(self._standing.select(pl.col("game_id").n_unique())).item()
 
     def has_labels(self) -> bool:
         return self._collect(self._scan("players").select(pl.col("label").count())).item() > 0
@@ -114,14 +115,21 @@ class Batches:
         names = [folder.name for folder in self.folders if not folder.name.endswith(_IDLE)]
         return hashlib.blake2b(f"{READER_VERSION} {names}".encode(), digest_size=8).hexdigest()
 
+    @cached_property
     def _standing(self) -> pl.LazyFrame:
-        taken_back = superseded(self._numbered("files"))
+        """The copies that no later reading takes back. Most workspaces have no others."""
+        replaceable = (pl.col("reader") < READER_VERSION) | (pl.col("kind") == "table")
+        paths = self._collect(self._scan("files").filter(replaceable).select("path"))["path"]
+        if paths.is_empty():
+            return self._numbered("games")
+        readings = self._numbered("files").filter(pl.col("path").is_in(paths.implode()))
+        taken_back = self._collect(superseded(readings)).lazy()
         return self._numbered("games").join(taken_back, on=["path", "batch"], how="anti")
 
     def _counting(self, wanted: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         """The copies that count, the players of every copy, and the other copies."""
         players = self._collect(self._numbered("players").filter(wanted))
-        kept = best_copies(self._collect(self._standing().filter(wanted)), players, by="batch")
+        kept = best_copies(self._collect(self._standing.filter(wanted)), players, by="batch")
         copies = self._numbered("games").filter(wanted).select(_COPY)
         return kept, players, self._collect(copies.join(kept.lazy(), on=_COPY, how="anti"))
 

@@ -63,11 +63,10 @@ def superseded(readings: pl.LazyFrame) -> pl.LazyFrame:
     An edited table replaces its games, and so does a newer decoder's word on the same bytes. A
     replay that was overwritten is another file, and its game stays.
     """
-    repeated = readings.filter(pl.col("path").is_duplicated())
     settles = ~pl.col("reason").is_in(PASSING_REASONS).fill_null(False)
     same_bytes = ("path", "size", "modified_ns")
     is_read_table = (pl.col("kind") == "table") & pl.col("reason").is_null()
-    return repeated.filter(
+    return readings.filter(
         (pl.col("reader") < pl.col("reader").filter(settles).max().over(same_bytes))
         | (pl.col("batch") < pl.col("batch").filter(is_read_table).max().over("path"))
     ).select("path", "batch")

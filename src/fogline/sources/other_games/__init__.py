@@ -95,14 +95,13 @@ def _games(
     # Equal builds are still separate games.
     texts = games.select(pl.format("{} {}", content, pl.int_range(pl.len()).over(content)))
     stated = pl.max_horizontal((pl.col("length") * LOOPS_PER_SECOND).round(), "last")
-    day = pl.col("date").str.head(10).str.to_datetime("%Y-%m-%d", time_zone="UTC", strict=False)
     return games.with_columns(
         game_id=pl.Series([short_id(text.encode()) for text in texts.to_series()]),
         path=pl.lit(path),
         era=pl.lit(TABLE),
         # A player who makes nothing new may well play on.
         end_loop=pl.when(pl.col("length").is_null()).then(pl.max("last")).otherwise(stated),
-        played_at=day,
+        played_at="date",
         source=pl.lit(TABLE),
         vision=pl.lit("unavailable"),
         table_key="game",

@@ -18,7 +18,7 @@ _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 30
 _NUMBER = re.compile(r"-?\d[\d.,:]*")
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
-_MISSING = ("", "?", "na", "n/a", "#n/a", "nan", "null", r"\n")
+_MISSING = ("", "-", "?", "na", "n/a", "#n/a", "nan", "null", r"\n")
 
 _Rows = Iterator[tuple[int, list[str]]]
 
@@ -37,6 +37,8 @@ class Cells:
     """LINE, and trimmed text under each of the file's names. A missing value is null."""
     decimal_mark: str | None
     """What the format implies, if anything."""
+    nominal: tuple[str, ...] = ()
+    """The columns that the file declares to hold classes, even if those look like numbers."""
 
     @property
     def names(self) -> list[str]:
@@ -47,9 +49,9 @@ def read_cells(data: bytes, name: str, encoding: str) -> Cells:
     if name.lower().endswith(".parquet"):
         return Cells(_tidied(_parquet(data)), ".")
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
         if name.lower().endswith(".arff"):
-            return Cells(_tidied(_arff(text)), ".")
+            return _arff(text)
         delimiter = max(_DELIMITERS, key=lambda mark: sum(map(bool, _header(text, mark)[1])))
         return Cells(_tidied(_csv(text, delimiter)), "." if delimiter == "," else None)
     except UnicodeError as error:
@@ -84,17 +86,19 @@ def _csv(text: str, delimiter: str) -> pl.DataFrame:
     return _frame(names, body)
 
 
-def _arff(text: str) -> pl.DataFrame:
+def _arff(text: str) -> Cells:
     head, *body = re.split(r"(?im)^[ \t]*@data\b", text, maxsplit=1)
     matches = filter(None, map(_ATTRIBUTE.match, head.splitlines()))
-    names = [match[match.lastindex or 0] for match in matches]
+    types = [(match[match.lastindex or 0], match.string[match.end() :]) for match in matches]
+    names = [name for name, _ in types]
     if not body or not names:
         raise TableError("An ARFF file needs @attribute lines and then @data.")
     if re.search(r"(?m)^\s*\{", body[0]):
         raise TableError("It is a sparse ARFF file. Save it as a dense one.")
     lines = "\n" * head.count("\n") + re.sub(r"(?m)^[ \t]*%.*", "", body[0])
     quote = '"' if re.search(r'(?m)(^|,)\s*"', lines) else "'"
-    return _frame(names, _rows(lines, ",", quotechar=quote, escapechar="\\"))
+    rows = _frame(names, _rows(lines, ",", quotechar=quote, escapechar="\\"))
+    return Cells(_tidied(rows), ".", tuple(name for name, kind in types if "{" in kind))
 
 
 def _frame(names: list[str], rows: _Rows) -> pl.DataFrame:
@@ -140,7 +144,7 @@ def _check_names(names: list[str]) -> None:
 
 
 def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
-    text = pl.exclude(LINE).str.strip_chars()
+    text = pl.exclude(LINE).str.strip_chars().str.normalize("NFC")
     rows = rows.with_columns(pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text))
     rows = rows.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
     if rows.is_empty():

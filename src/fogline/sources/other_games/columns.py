@@ -66,15 +66,20 @@ def find_columns(cells: Cells, options: TableOptions) -> Columns:
         return Columns(roles, [], _per_second(roles["time"], options))
 
     roles.pop("piece", None)
-    pieces = [name for name in cells.names if name not in roles.values()]
-    # By ARFF's custom, a last column of words holds the class.
-    if "label" not in roles and pieces and not _holds_times(cells, pieces[-1]):
-        roles["label"] = pieces.pop()
-    if not any(_holds_times(cells, name) for name in pieces):
+    others = [name for name in cells.names if name not in roles.values()]
+    pieces = [name for name in others if _holds_times(cells, name)]
+    if not pieces:
         raise TableError(
             "It is neither an event table (game, player, piece, time) nor a table with a column "
             f"of first-build times for each piece. Its columns are {listed}."
         )
+    words = [name for name in others if name not in pieces]
+    if words and "label" not in roles:
+        if len(words) > 1:
+            raise TableError(f"Say with --label which of {', '.join(words)} holds the strategy.")
+        roles["label"] = words[0]
+    # A column with both times and words is a piece's, so that its words are refused and not lost.
+    pieces += [name for name in words if name != roles["label"] and _timed_share(cells, name) > 0]
     return Columns(roles, pieces, options.frames_per_second or 1)
 
 
@@ -83,7 +88,13 @@ def _key(name: str) -> str:
 
 
 def _holds_times(cells: Cells, name: str) -> bool:
-    return cells.rows.select(looks_like_time(pl.col(name)).mean().fill_null(1) >= 0.5).item()
+    return _timed_share(cells, name) >= 0.5
+
+
+def _timed_share(cells: Cells, name: str) -> float:
+    if name in cells.nominal:
+        return 0
+    return cells.rows.select(looks_like_time(pl.col(name)).mean().fill_null(1)).item()
 
 
 def _per_second(name: str, options: TableOptions) -> float:

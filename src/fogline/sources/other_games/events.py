@@ -10,7 +10,7 @@ from fogline.sources.other_games.times import COLUMN, TEXT, refuse_any, to_secon
 WHO = ["game", "player"]
 
 _FACTS = [role for role in ROLES if role not in (*WHO, "piece", "time", "kind")]
-_WORDS = ("piece", "label", "group", "matchup", "race", "opponent_race", "map")
+_WORDS = ("player", "piece", "label", "group", "matchup", "race", "opponent_race", "map")
 _LONGEST_USUAL_SECONDS = 2 * 3600
 
 
@@ -51,7 +51,7 @@ def read_events(cells: Cells, columns: Columns) -> tuple[pl.DataFrame, pl.DataFr
     events = events.drop_nulls("seconds").select(*WHO, "piece", "kind", "seconds")
     if events.is_empty():
         raise TableError("Nobody in it makes anything: every time is empty, 0 or negative.")
-    return players.with_columns(length=length), events
+    return _dated(players, columns).with_columns(length=length), events
 
 
 def _as_cells(rows: pl.DataFrame, columns: Columns, role: str) -> pl.DataFrame:
@@ -89,6 +89,18 @@ def _players(rows: pl.DataFrame, columns: Columns) -> pl.DataFrame:
         _as_cells(third, columns, "game"), "a game with a third player. Only 1v1 games can be read."
     )
     return players
+
+
+def _dated(players: pl.DataFrame, columns: Columns) -> pl.DataFrame:
+    day = pl.col("date").str.extract(r"^\d{4}[-/.]\d\d?[-/.]\d\d?", 0).str.replace_all("[/.]", "-")
+    dated = _as_cells(players, columns, "date").with_columns(
+        date=day.str.to_datetime("%Y-%m-%d", time_zone="UTC", strict=False)
+    )
+    refuse_any(
+        dated.filter(pl.col(TEXT).is_not_null(), pl.col("date").is_null()),
+        "which is not a date with the year first, such as 2019-07-31.",
+    )
+    return dated.drop(COLUMN, TEXT)
 
 
 def _check_scale(events: pl.DataFrame) -> None:

@@ -6,7 +6,7 @@ from fogline.sources.other_games.cells import LINE, TableError
 
 COLUMN, TEXT = "#column", "#text"
 
-_NEVER = ("never", "none", "-", "–", "inf")
+_NEVER = ("never", "none", "–", "inf")
 _CLOCK = r"^(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)$"
 _GROUPING_SPACES = r"[ '’\u00a0\u202f]"  # noqa: RUF001
 
