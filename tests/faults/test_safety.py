@@ -16,7 +16,7 @@ from fogline.sources import reading, replay_file
 from fogline.workspace import batches, ingest
 from fogline.workspace.store import Workspace
 from replay_writer import stargate_game
-from sources.helpers import replay, table, zipped
+from sources.helpers import planted_builds, replay, table, zipped
 
 NAMES = ("=cmd|<img src=x onerror=alert(1)>", "[bold]\x1b[2JMallory")
 MAP = "@</script><script>alert(2)</script>"
@@ -128,6 +128,17 @@ def test_names_stay_text_in_the_report(named):
     assert "Mallory" in page
     assert "<img src=x" not in page
     assert "<script>alert(2)" not in page
+
+
+def test_a_tables_words_stay_text_in_the_report(tmp_path):
+    markup = "<img src=x onerror=alert(1)>"
+    builds = planted_builds(100).rename({"Gryphon": markup})
+    builds = builds.with_columns(pl.col("strategy") + markup, group=pl.lit(markup))
+    builds.write_csv(tmp_path / "t.csv")
+    analysis = fogline.analyze([tmp_path / "t.csv"], workspace=tmp_path / "workspace")
+    page = analysis.report.read_text("utf-8")
+    assert "&lt;img src=x" in page
+    assert "<img src=x" not in page
 
 
 def test_pseudonyms_hide_every_name_and_still_join(named, tmp_path):

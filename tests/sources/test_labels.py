@@ -6,6 +6,7 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier
 
 import fogline
+from fogline.cli import main
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.prediction import label_training
 from fogline.prediction.label_training import examples_of, fit_forest
@@ -60,6 +61,9 @@ def test_the_stored_model_predicts_a_new_table(trained, tmp_path):
 def test_the_report_shows_the_labels(trained):
     page = fogline.report(workspace=trained[0]).read_text("utf-8")
     assert "Agreement of openings" in page
+    assert any(
+        name.startswith("Map of builds / PvT") for name in fogline.figures(workspace=trained[0])
+    )
     assert "Telling the label" in page
     assert "How early you can tell" not in page
 
@@ -82,6 +86,15 @@ def test_each_method_analyzes_an_event_table_of_whole_games(tmp_path, method):
     analysis = fogline.analyze([tmp_path / "t.parquet"], workspace=tmp_path / "w", method=method)
     assert analysis.discovery.agreement["information"].item() > 0.2
     assert f"Agreement of {method}" in analysis.report.read_text("utf-8")
+
+
+def test_scout_works_without_opponents_races_or_results(tmp_path):
+    builds = planted_builds(160).with_columns(player=pl.format("Fan of {}", "strategy"))
+    builds.write_csv(tmp_path / "t.csv")
+    fogline.ingest(tmp_path / "t.csv", workspace=tmp_path / "w")
+    assert fogline.scout("fan of air", workspace=tmp_path / "w").openings["share"].max() > 0.9
+    assert main(["scout", "Fan of air", "-w", str(tmp_path / "w")]) == 0
+    assert fogline.export("win_rates", workspace=tmp_path / "w").collect().is_empty()
 
 
 def test_labels_are_learned_even_where_openings_cannot_be(tmp_path):

@@ -33,7 +33,7 @@ class OpeningsRun(Run):
     def played(self, games: GameSet) -> pl.DataFrame:
         """`games.sides()` of the placed players, with their openings and their opponents'.
 
-        The opponent's name is `against`.
+        The opponent's name is `against`. One whom a table does not record is null throughout.
         """
         theirs = self.placed.select(
             "game_id", opponent="player", opponent_opening="opening", opponent_strategy="strategy"
@@ -44,7 +44,7 @@ class OpeningsRun(Run):
         return (
             games.sides()
             .join(self.placed.drop("side"), on=["game_id", "player"], maintain_order="left")
-            .join(theirs, on=["game_id", "opponent"], maintain_order="left")
+            .join(theirs, on=["game_id", "opponent"], how="left", maintain_order="left")
         )
 
 
