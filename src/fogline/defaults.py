@@ -11,4 +11,5 @@ Table = Literal[
 
 WORKSPACE = "fogline-workspace"
 HORIZON = "4:30"
+LONGEST_THESIS_GAME = "33:00"
 SEED = 0

@@ -25,3 +25,11 @@ class Filters:
     """The first day to use, as 2019-07-31 (UTC)."""
     until: str | None = None
     """The last day to use."""
+
+    def __post_init__(self) -> None:
+        # Results store their filters as JSON, and callers also pass dates, numbers and one map.
+        for name in ("since", "until", "min_version", "max_version"):
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, str(value))
+        maps: object = self.map
+        object.__setattr__(self, "map", (maps,) if isinstance(maps, str) else tuple(self.map))

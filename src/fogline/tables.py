@@ -25,6 +25,7 @@ GAMES = pl.Schema(
         "base_build": pl.Int64,
         "protocol_build": pl.Int64,
         "seed": pl.Int64,
+        "unseeded_id": pl.String,  # the game_id of a copy that lacks the seed, as in SC2EGSet
         "source": pl.String,  # replay, sc2egset, sc2reaper, table or simulated
         "vision": pl.String,  # one of WITH_VISION, or unavailable, or off
         "unknown_names": pl.String,

@@ -63,3 +63,8 @@ def test_patches_come_in_their_order():
     )
     assert shares_by(games, "patch")["group"].to_list() == ["4.9.3", "4.10.0"]
     assert shares_by(games, "skill").is_empty()
+
+
+def test_three_wins_in_three_games_prove_nothing():
+    games = played(3).with_columns(strategy=pl.lit("A"), result=pl.lit("win"))
+    assert win_rates(games)["low"].item() < 0.5

@@ -108,3 +108,23 @@ def test_splits_list_each_cluster_and_share_no_game(league):
     splits = fogline.export("splits", workspace=league).collect()
     assert splits.group_by("strategy").agg(pl.col("part").n_unique())["part"].to_list() == [3] * 3
     assert splits.group_by("path").agg(pl.col("part").n_unique())["part"].max() == 1
+
+
+def test_a_name_does_not_move_to_a_wider_opening(tmp_path):
+    early = [*STARGATE[:2], ("Forge", 40)]
+    add(tmp_path, plant(drawn([STARGATE, ROBO, TWILIGHT, early])[0], extras=()))
+    fogline.rename("Stargate Oracle expand", "Ours", workspace=tmp_path)
+    with pytest.raises(UsageError, match="Unclassified"):
+        fogline.rename("Ours", "Unclassified", workspace=tmp_path)
+    run = fogline.discover(workspace=tmp_path, horizon="1:00")
+    assert "Ours" not in run.strategies["strategy"]
+    assert any("'Ours'" in note for note in run.notes)
+    assert "Ours" in fogline.discover(workspace=tmp_path).strategies["strategy"]
+
+
+def test_a_step_of_the_few_long_games_does_not_name_an_opening(tmp_path):
+    builds = [[*STARGATE, ("FleetBeacon", 500)]] * 6 + drawn([STARGATE, ROBO], 394)[0]
+    add(tmp_path, plant(builds, ends=[700] * 3 + [300] * 197, extras=()))
+    run = fogline.discover(workspace=tmp_path, horizon="10:00")
+    assert sorted(run.book.sides["PvP"].names) == ["Robo Immortal expand", "Stargate Oracle expand"]
+    assert any("end before 10:00" in note for note in run.notes)

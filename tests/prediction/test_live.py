@@ -98,3 +98,16 @@ def test_it_loads_no_training_or_plotting_library():
         "print({'sklearn', 'scipy', 'numba', 'plotly', 'joblib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_repeats_late_deaths_and_bad_input(model):
+    predictor = LivePredictor(
+        "Zerg", "Protoss", start=(30, 30), enemy_start=(130, 130), model=model
+    )
+    shrine = Seen(1, "DarkShrine", 125, 135)
+    assert predictor.update(200, own={}, enemies=[shrine] * 3).expected_counts["DarkShrine"] < 1.5
+    for wrong in ({"spots": [-1]}, {"enemies": [shrine._replace(tag=2, x=float("nan"))]}):
+        with pytest.raises(UsageError):
+            predictor.update(300, own={}, **wrong)
+    predictor.update(201, own={})
+    assert predictor.update(202, own={}, deaths=[1]).expected_counts["DarkShrine"] < 1

@@ -142,3 +142,19 @@ def test_a_new_name_reaches_the_predictor(trained, tmp_path):
     result = fogline.predict(replay, workspace=root)
     assert "Ours" in result.probabilities["strategy"]
     assert result.notes == []
+
+
+def test_predict_says_when_its_openings_are_not_the_workspaces(mirrors, tmp_path):
+    Workspace.open(tmp_path / "w", create=True).add(
+        {name: mirrors.scan(name).collect() for name in GAME_TABLES}
+    )
+    fogline.discover(workspace=tmp_path / "w")
+    replay = stargate_game(races=("Protoss", "Protoss")).write(tmp_path / "game.SC2Replay")
+    assert (
+        "are the atlas's, not the workspace's"
+        in fogline.predict(replay, workspace=tmp_path / "w").notes[0]
+    )
+
+
+def test_a_model_names_no_file(trained):
+    assert "path" not in trained[1].evaluation.examples.columns

@@ -1,6 +1,7 @@
 """The command as a user meets it."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -133,3 +134,10 @@ def test_real_games_take_the_demos_place(demo, run, tmp_path):
     replay = stargate_game().write(tmp_path / "game.SC2Replay")
     assert "simulated, so the atlas" in run("predict", replay)[1]
     assert json.loads(run("ingest", replay, "--json")[1])["games"] == 1
+
+
+def test_output_survives_an_encoding_that_lacks_a_name(run, tmp_path):
+    run("ingest", stargate_game(names=("Alice", "저그")).write(tmp_path / "g.SC2Replay"))
+    command = [sys.executable, "-m", "fogline", "scout", "Alice"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp437"})
+    assert b"??" in output

@@ -73,3 +73,14 @@ def test_the_real_packs(shared, ingest, workspace):
     for view in ("sightings", "camera_sightings"):
         halls = table(view, workspace).filter(pl.col("piece").is_in(["Hatchery", "CommandCenter"]))
         assert halls.n_unique(["game_id", "observer"]) == 4
+
+
+@pytest.mark.parametrize("order", [("g.SC2Replay", "pack.zip"), ("pack.zip", "g.SC2Replay")])
+def test_a_game_that_is_also_a_replay_counts_once(ingest, workspace, tmp_path, order):
+    (tmp_path / "g.SC2Replay").write_bytes(replay(1))
+    dump = json.dumps(dump_of(replay(1))).encode()
+    (tmp_path / "pack.zip").write_bytes(zipped({"g.SC2Replay.json": dump}))
+    assert [ingest(tmp_path / name).games for name in order] == [1, 1]
+    assert table("games", workspace)["source"].to_list() == ["replay"]
+    assert table("pieces", workspace)["game_id"].n_unique() == 1
+    assert table("skipped", workspace)["reason"].to_list() == ["duplicate"]

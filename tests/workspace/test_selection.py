@@ -1,6 +1,6 @@
 """Filters, eras, times and splits."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
@@ -8,7 +8,7 @@ import pytest
 from fogline import Filters
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.selection import select
-from fogline.features.splits import split_games
+from fogline.features.splits import identities, split_games
 from fogline.rules.clock import to_seconds
 from fogline.sources.simulation import simulate
 from fogline.tables import GameSet
@@ -45,7 +45,7 @@ def games():
         (Filters(min_version="4.10"), "bc"),
         (Filters(max_version="4.10"), "ab"),
         (Filters(map=("ever dream",)), "a"),
-        (Filters(since="2019-07-02", until="2019-07-02"), "b"),
+        (Filters(since=date(2019, 7, 2), until="2019-07-02"), "b"),
     ],
 )
 def test_filters_keep_the_right_games_and_say_so(games, filters, kept):
@@ -97,3 +97,14 @@ def test_parts_by_player_share_no_account(many):
 def test_parts_by_date_follow_each_other(many):
     parts = split_games(many, by="date").join(many.games, on="game_id").sort("played_at")
     assert parts["part"].rle().struct.field("value").to_list() == ["train", "validation", "test"]
+
+
+def test_accounts_that_share_a_name_are_one_player():
+    players = {
+        "game_id": list("aabbcc"),
+        "player": [1, 2] * 3,
+        "account": ["eu", "x", "kr", "y", "kr", "z"],
+        "name": ["Pro", "IlIl", "pro", "IlIl", "TeamPro", "Other"],
+    }
+    who = identities(GameSet.of({"players": pl.DataFrame(players)}))
+    assert who.to_list() == ["eu", "x", "eu", "y", "eu", "z"]

@@ -3,6 +3,7 @@
 A command imports the library only when it runs, so that help is instant.
 """
 
+import io
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -35,8 +36,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 1 if the work cannot be done, 2 for a wrong argument, and 130 on Ctrl-C."""
     from cyclopts import CycloptsError
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A redirected stream may lack a name's letters.
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(arguments, exit_on_error=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python's last flush must not fail too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except CycloptsError:
         return _MISUSED
     except KeyboardInterrupt:

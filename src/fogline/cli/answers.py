@@ -75,7 +75,7 @@ def predictions(found: "Predictions", written: Path | None) -> None:
     )
     say_notes(found.notes)
     if written:
-        say(f"Wrote the probabilities for {found.players.height // 2:,} games to {written}.")
+        say(f"Wrote the probabilities for {found.players.height:,} players to {written}.")
     else:
         suggest("--to FILE saves every probability, of every game.")
 

@@ -93,8 +93,5 @@ class Bars:
             self._bars.stop()
 
 
-progress_bars = Bars
-
-
 def _inert(text: str, style: str = "") -> Text:
     return Text(_UNPRINTABLE.sub("\ufffd", text), style)

@@ -34,7 +34,7 @@ def ingest(
     """
     from fogline.cli import display, summaries
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         ingested = fogline.ingest(
             paths,
             workspace=workspace,

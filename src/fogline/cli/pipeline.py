@@ -28,6 +28,7 @@ def analyze(
     seed: options.Seed = defaults.SEED,
     json: options.Json = False,
     filters: options.GameFilters = None,
+    tables: options.Tables = None,
 ) -> None:
     """Read replays, find their strategies, train the predictor and write report.html.
 
@@ -54,6 +55,7 @@ def analyze(
         vision=vision,
         ignore_clicks=ignore_clicks,
         include_ai=include_ai,
+        tables=tables,
         thesis=thesis,
         seed=seed,
         progress=bars,
@@ -77,7 +79,7 @@ def demo(
     """The same as analyze, on simulated games. It needs no replays and no network."""
     from fogline.cli import display, summaries
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         analysis = fogline.demo(workspace=workspace, seed=seed, progress=progress)
     summaries.analysis(analysis, workspace, json)
 
@@ -90,6 +92,7 @@ def discover(
     horizon: options.Horizon = defaults.HORIZON,
     atlas: bool = True,
     linkage: Literal["cosine", "chord", "euclidean", "manhattan"] = "cosine",
+    min_share: float = 0.05,
     seed: options.Seed = defaults.SEED,
     json: options.Json = False,
     filters: options.GameFilters = None,
@@ -102,10 +105,12 @@ def discover(
         Use the shipped openings for sides with fewer than 200 players.
     linkage
         For timeseries: what Ward's method measures.
+    min_share
+        For timeseries: the smallest share of games that a cluster may have.
     """
     from fogline.cli import display, summaries
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         run = fogline.discover(
             workspace=workspace,
             method=method,
@@ -114,6 +119,7 @@ def discover(
             filters=filters,
             use_atlas=atlas,
             linkage=linkage,
+            min_share=min_share,
             seed=seed,
             progress=progress,
         )
@@ -136,7 +142,7 @@ def train(
     """
     from fogline.cli import display, summaries
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         model = fogline.train(workspace=workspace, compare=compare, seed=seed, progress=progress)
     summaries.training(model, workspace, json)
 
@@ -172,7 +178,7 @@ def atlas(
     from fogline.cli import display, summaries
     from fogline.verbs.atlas import build_atlas
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         model = build_atlas(
             paths, test_paths=test, to=to, workspace=workspace, compare=compare, progress=progress
         )

@@ -64,7 +64,7 @@ def predict(
     """
     from fogline.cli import answers, display
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         predictions = fogline.predict(
             paths, at=at, to=to, workspace=workspace, model=model, tables=tables, progress=progress
         )

@@ -108,7 +108,7 @@ def study(
     from fogline.cli import display
     from fogline.verbs.study import study as run
 
-    with display.progress_bars() as progress:
+    with display.Bars() as progress:
         studied = run(
             paper,
             workspace=workspace,

@@ -160,7 +160,7 @@ def _train(
             if layer > 1:
                 error = np.dot(error, _split(parameters, widths, layer)[0].T)
                 _through_activation(error.ravel(), below.ravel(), layer - 1 == code_layer)
-        _adam(parameters, gradient, batches.shape[1], moments, steps + step + 1, learning_rate)
+        adam(parameters, gradient, batches.shape[1], moments, steps + step + 1, learning_rate)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -186,9 +186,10 @@ def _through_activation(error: Singles, values: Singles, is_tanh: bool) -> None:
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
-def _adam(
+def adam(
     parameters: Singles, gradient: Singles, size: int, moments: Singles, step: int, rate: float
 ) -> None:
+    """One step, in place. `gradient` is summed over `size` examples, and `step` counts from 1."""
     stride = np.float32(rate * np.sqrt(1 - 0.999**step) / (1 - 0.9**step))
     means, squares = moments[0], moments[1]
     for place in range(len(parameters)):

@@ -33,10 +33,7 @@ def step_table(space: Space, builds: Builds, labels: NDArray[np.intp]) -> pl.Dat
     rows = []
     for opening in range(labels.max() + 1):
         own = labels == opening
-        shares, others = (
-            taken[group].sum(axis=0) / np.maximum(known[group].sum(axis=0), 1)
-            for group in (own, ~own)
-        )
+        shares, others = (_shares(taken[group], known[group]) for group in (own, ~own))
         listed = (shares >= TYPICAL) | (abs(shares - others) >= _NOTABLE_DIFFERENCE)
         for column in np.flatnonzero(listed & (space.usual_seconds > 0)).tolist():
             times = builds.seconds[own & taken[:, column], column]
@@ -45,6 +42,12 @@ def step_table(space: Space, builds: Builds, labels: NDArray[np.intp]) -> pl.Dat
             words = step_words(space.steps[column])
             rows.append((opening, column, words, shares[column], others[column], *quartiles))
     return pl.DataFrame(rows, STEP_TABLE, orient="row").sort("opening", "median", "step")
+
+
+def _shares(taken: NDArray[np.bool_], known: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Of those whose game lasted long enough, unless most did not: a few cannot speak for all."""
+    lasted = known.sum(axis=0)
+    return taken.sum(axis=0) / np.maximum(np.where(2 * lasted >= len(known), lasted, len(known)), 1)
 
 
 def what_sets_apart(space: Space, own_steps: pl.DataFrame, most: int = 3) -> str:

@@ -68,6 +68,8 @@ def _suggest(players: pl.DataFrame, query: str) -> str:
     close += [name for name in names if query.lower() in name and name not in close]
     if close:
         return f"Did you mean {' or '.join(names[name] for name in close[:5])}?"
+    if not names:
+        return "These games name no players."
     return f"Those with the most games are {', '.join(list(names.values())[:5])}."
 
 

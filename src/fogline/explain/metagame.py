@@ -5,13 +5,14 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
-from scipy.special import bdtr, betaincinv
+from scipy.special import bdtr
 
 Breakdown = Literal["patch", "date", "map", "skill"]
 
 _Z = 1.959964  # For 95% intervals.
 _FALSE_COUNTER_CHANCE = 0.05
 _PRIOR_GAMES = (10.0, 60.0)
+_EVEN_GAMES = 40  # A side's own rate starts from this many games at 50%.
 _FEWEST_ACCOUNTS = 3
 _MMR_BAND = 1000
 
@@ -42,7 +43,9 @@ def win_rates(played: pl.DataFrame, by: Sequence[str] = ("strategy",)) -> pl.Dat
     excess = (games * (pl.col("rate") - base) ** 2 - chance).sum() / games.sum()
     prior = (chance / excess.over("side").clip(1e-9) - 1).clip(*_PRIOR_GAMES)
     rows = (
-        decided.with_columns(base=((pl.col("won").sum() + 1) / (pl.len() + 2)).over("side"))
+        decided.with_columns(
+            base=((pl.col("won").sum() + _EVEN_GAMES / 2) / (pl.len() + _EVEN_GAMES)).over("side")
+        )
         .filter(~mirror)
         .drop_nulls(by)
         .group_by("side", *by)
@@ -56,17 +59,13 @@ def win_rates(played: pl.DataFrame, by: Sequence[str] = ("strategy",)) -> pl.Dat
         .with_columns(prior=prior)
         .sort("side", *by)
     )
-    won = (rows["wins"] + rows["prior"] * rows["base"]).to_numpy()
-    lost = (rows["games"] + rows["prior"]).to_numpy() - won
-    # The interval takes the weakest prior, so that few games always look uncertain.
-    weak_won = (rows["wins"] + _PRIOR_GAMES[0] * rows["base"]).to_numpy()
-    weak_lost = rows["games"].to_numpy() + _PRIOR_GAMES[0] - weak_won
-    shrunk = won / (won + lost)
-    return rows.drop("prior").with_columns(
+    shrunk = (pl.col("wins") + pl.col("prior") * base) / (games + pl.col("prior"))
+    interval = wilson(pl.col("wins"), games)
+    return rows.with_columns(
         shrunk=shrunk,
-        low=np.minimum(betaincinv(weak_won, weak_lost, 0.025), shrunk),
-        high=np.maximum(betaincinv(weak_won, weak_lost, 0.975), shrunk),
-    )
+        low=pl.min_horizontal(interval["low"], shrunk),
+        high=pl.max_horizontal(interval["high"], shrunk),
+    ).drop("prior")
 
 
 def counter_matrix(played: pl.DataFrame) -> pl.DataFrame:

@@ -69,7 +69,8 @@ def _name_parts(tree: OpeningTree, path: Path, own: pl.DataFrame) -> Iterator[st
     def score(step: Step) -> float:
         lead = typical[step]["share"] - typical[step]["others"]
         marked = typical[step]["share"] >= _MARK_SHARE and lead >= _MARK_LEAD
-        if step.piece == ANYTHING or (step.role == "base" and not step.proxy and step not in early):
+        everyday = step.role == "base" or (step.role, step.nth) == ("gas", 1)
+        if step.piece == ANYTHING or (everyday and not step.proxy and step not in early):
             return 0.0
         own_word = marked and step.piece not in _UNTELLING
         return (step in asked or step.proxy) + own_word * lead * _NAMING_ROLES.get(step.role, 0.0)

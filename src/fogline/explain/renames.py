@@ -6,15 +6,15 @@ import polars as pl
 
 from fogline.explain.book import Book
 
-_MIN_FOLLOWING = 0.3
+_MIN_FOLLOWING, _MIN_MAKING_UP = 0.3, 0.5
 
 
 @dataclass(frozen=True)
 class Rename:
     side: str
     name: str
-    members: pl.DataFrame
-    """The `game_id` and `player` of those who played the opening when it was named."""
+    players: pl.DataFrame
+    """The side's `game_id` and `player` when it was named, and who was a `member`."""
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,18 @@ class Renames:
     def apply(self, book: Book, placed: pl.DataFrame) -> tuple[Book, list[str]]:
         """Give each name to the opening that now holds most of its players.
 
-        Also returns the names that none holds enough of. They stay stored for later runs.
+        They must also be most of what it holds of that time. Also returns the names that found no
+        such opening. They stay stored for later runs.
         """
         claims = []
         for place, rename in enumerate(self.renames):
-            now = placed.join(rename.members, on=["game_id", "player"])["opening"]
-            shares = now.value_counts(normalize=True).iter_rows()
-            claims += [(share, place, opening) for opening, share in shares if opening >= 0]
+            now = placed.join(rename.players, on=["game_id", "player"])
+            overlaps = now.group_by("opening").agg(pl.sum("member"), purity=pl.mean("member"))
+            claims += [
+                (members / now["member"].sum(), place, opening)
+                for opening, members, purity in overlaps.iter_rows()
+                if opening >= 0 and purity >= _MIN_MAKING_UP
+            ]
         given: dict[int, tuple[str, int]] = {}
         for share, place, opening in sorted(claims, reverse=True):
             rename = self.renames[place]

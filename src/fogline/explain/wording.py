@@ -1,5 +1,7 @@
 """Steps and questions in the words that players use."""
 
+import re
+
 from fogline.discovery.openings.tree import Question
 from fogline.features.steps import ANYTHING, Step
 from fogline.rules.clock import clock
@@ -37,7 +39,7 @@ _ORDINALS = {2: "2nd", 3: "3rd"}
 
 def short_word(piece: str) -> str:
     """For names, where `Robo` is enough."""
-    return _SHORT.get(piece) or label_of(piece)
+    return _SHORT.get(piece) or re.sub(r"^\+(\d)", r"level \1", label_of(piece))
 
 
 def step_words(step: Step) -> str:

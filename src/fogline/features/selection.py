@@ -91,7 +91,7 @@ def _conditions(games: GameSet, filters: Filters) -> Iterator[tuple[pl.Expr, str
         last = _version(filters.max_version)
         passing = [text for text, version in versions.items() if version[: len(last)] <= last]
         yield pl.col("version").is_in(passing), f"after version {filters.max_version}"
-    if maps := [filters.map] if isinstance(filters.map, str) else filters.map:
+    if maps := filters.map:
         on_map = pl.col("map").str.to_lowercase().str.contains_any([part.lower() for part in maps])
         yield on_map, f"not on {' or '.join(maps)}"
     if filters.since is not None:
@@ -112,6 +112,6 @@ def _version(text: str) -> tuple[int, ...]:
 
 def parse_day(text: str) -> date:
     try:
-        return date.fromisoformat(str(text).strip())
+        return date.fromisoformat(text.strip())
     except ValueError as error:
         raise UsageError(f"{text!r} is not a date. Write year-month-day: 2019-07-31.") from error

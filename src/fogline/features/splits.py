@@ -23,7 +23,7 @@ def split_games(
     """`game_id` and `part`.
 
     By `game`, a game's part depends on its id alone, so it stays put when games are added. By
-    `player`, no account is in two parts, and games between two parts are left out. By `date`, the
+    `player`, nobody is in two parts, and games between two parts are left out. By `date`, the
     latest games are the test part, and undated ones are left out.
     """
     if len(shares) != len(PARTS) or min(shares) < 0 or not np.isclose(sum(shares), 1):
@@ -48,10 +48,21 @@ def split_games(
 
 
 def identities(games: GameSet) -> pl.Series:
-    """Who each player is: the account, else the name, else somebody new."""
-    name = pl.when(pl.col("name") != "").then("name")
+    """Who each player is. Professionals have many accounts, so those that share a name are one.
+
+    A barcode name hides who has it, and joins nothing.
+    """
+    telling = pl.col("name").str.contains(r"[^Il1|]")
+    name = pl.when(telling).then(pl.col("name").str.to_lowercase())
     who = pl.coalesce("account", name, pl.format("{}/{}", "game_id", "player"))
-    return games.players.select(who).to_series()
+    people = games.players.select(who=who, account=who, name=pl.coalesce(name, who))
+    while True:
+        joined = people.with_columns(pl.min("who").over("name")).with_columns(
+            pl.min("who").over("account")
+        )
+        if joined.equals(people):
+            return people["who"]
+        people = joined
 
 
 def lottery(keys: pl.Series, seed: int) -> np.ndarray:

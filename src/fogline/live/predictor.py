@@ -1,5 +1,6 @@
 """Remembers what one player has seen, and says at any moment what the enemy is doing."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from fogline.rules.races import RACES
 from fogline.rules.spots import SPOTS
 
 Point = tuple[float, float]
+
+_ALL_SPOTS = set(range(SPOTS))
 
 
 class Seen(NamedTuple):
@@ -69,6 +72,7 @@ class LivePredictor:
         self._sights, self._places = np.zeros(0, SIGHT), np.zeros((0, 2))
         self._rows: dict[tuple[int, str], int] = {}
         self._in_sight: dict[int, str] = {}
+        self._last_seen_as: dict[int, str] = {}
         self._looks, self._spots = np.zeros(SPOTS, LOOK), set[int]()
         self._looks["spot"] = range(SPOTS)
         self._own: Mapping[str, int] = {}
@@ -93,14 +97,22 @@ class LivePredictor:
             raise UsageError(
                 f"Time went from {self._seconds} s to {seconds} s. Each game needs a new predictor."
             )
+        visible, spots = {seen.tag: seen for seen in enemies if seen.piece in PIECES}, set(spots)
+        if not spots <= _ALL_SPOTS:
+            raise UsageError(
+                f"The spots are {sorted(spots)}, but each must be from 0 to {SPOTS - 1}."
+            )
+        for seen in visible.values():
+            if not math.isfinite(seen.x + seen.y + seen.progress):
+                raise UsageError(f"{seen} has a place or a progress that is not a number.")
         self._seconds = seconds
         if seconds <= LAST_SECONDS:
             self._own = dict(own)
             self._own_since = {name: seconds for name in own if own[name]} | self._own_since
-            self._note_enemies([seen for seen in enemies if seen.piece in PIECES], deaths)
+            self._note_enemies(list(visible.values()), deaths)
             # A spot stays in sight until the first moment at which it is not.
-            earlier, self._spots = self._spots, set(spots)
-            self._looks["end"][list(earlier | self._spots)] = seconds
+            self._looks["end"][list(self._spots | spots)] = seconds
+            self._spots = spots
         return self._predict()
 
     def reasons(self, most: int = 3) -> list[tuple[str, float]]:
@@ -119,16 +131,17 @@ class LivePredictor:
         self.enemy_race = self.enemy_race or PIECES[enemies[0].piece].race
         cast = self._model.sides[self._side].cast.enemy
         before, self._in_sight = self._in_sight, {seen.tag: seen.piece for seen in enemies}
-        morphed = (tag for tag, piece in self._in_sight.items() if before.get(tag, piece) != piece)
-        for tag in (*deaths, *morphed):
-            if (row := self._rows.get((tag, before.get(tag, "")))) is not None:
-                self._sights["lost"][row] = min(self._sights["lost"][row], self._seconds)
+        self._last_seen_as |= self._in_sight
         new = [seen for seen in enemies if seen[:2] not in self._rows and seen.piece in cast]
         if new:
             self._rows |= {seen[:2]: row for row, seen in enumerate(new, len(self._sights))}
             rows = [(0, cast.index(s.piece), self._seconds, s.progress, 0, np.inf) for s in new]
             self._sights = np.concatenate([self._sights, np.array(rows, SIGHT)])
             self._places = np.vstack([self._places, [(seen.x, seen.y) for seen in new]])
+        morphed = [(tag, was) for tag, was in before.items() if self._in_sight.get(tag, was) != was]
+        for life in (*morphed, *((tag, self._last_seen_as.get(tag, "")) for tag in deaths)):
+            if (row := self._rows.get(life)) is not None:
+                self._sights["lost"][row] = min(self._sights["lost"][row], self._seconds)
 
     def _evidence(self) -> Evidence:
         cast = self._model.sides[self._side].cast

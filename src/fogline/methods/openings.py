@@ -12,7 +12,7 @@ from fogline.features.selection import select
 from fogline.features.steps import side_builds
 from fogline.methods.run import Run, Settings, count_strategies
 from fogline.progress import Progress, tracked
-from fogline.rules.clock import clock
+from fogline.rules.clock import clock, to_loop
 from fogline.tables import ASSIGNMENTS, TABLE, GameSet, conform
 from fogline.workspace.store import Workspace
 
@@ -87,6 +87,12 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> OpeningsRun
         )
         if selection.era != shipped.era:
             notes.append(era_warning("The atlas", shipped.era, selection.era))
+
+    ended = (selection.games.games["end_loop"] < to_loop(horizon)).mean()
+    if isinstance(ended, float) and ended > 0.5:
+        notes.append(
+            f"{ended:.0%} of the games end before {clock(horizon)}. Try an earlier horizon."
+        )
 
     book = Book(selection.era, horizon, sides)
     placed = book.place(builds)

@@ -7,8 +7,9 @@ from typing import TypeVar
 import polars as pl
 
 from fogline import defaults
-from fogline.errors import NotEnoughDataError
+from fogline.errors import NotEnoughDataError, UsageError
 from fogline.filters import Filters
+from fogline.notebook import Shown
 from fogline.progress import Progress, tracked
 from fogline.rules.clock import to_seconds
 from fogline.tables import GameSet
@@ -25,10 +26,11 @@ class Settings:
     seed: int = defaults.SEED
     use_atlas: bool = True
     linkage: str = "cosine"
+    min_share: float = 0.05
 
 
 @dataclass(frozen=True)
-class Run:
+class Run(Shown):
     settings: Settings
     state: str
     """`Workspace.state` when it was made."""
@@ -45,6 +47,11 @@ class Run:
     def identity(self) -> str:
         """Differs between any two runs whose results may differ."""
         return f"{self.state} {self.settings}"
+
+
+def check_seed(seed: int) -> None:
+    if not 0 <= seed < 2**32:
+        raise UsageError(f"The seed is {seed}, but it must be from 0 to {2**32 - 1}.")
 
 
 def count_strategies(assignments: pl.DataFrame, groups: pl.Series) -> pl.DataFrame:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
+from fogline.defaults import LONGEST_THESIS_GAME
 from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries
 from fogline.errors import NotEnoughDataError
 from fogline.features.selection import select
@@ -12,8 +13,6 @@ from fogline.prediction.recovery import Recovery, score_recovery
 from fogline.progress import Progress
 from fogline.tables import TABLE, GameSet
 from fogline.workspace.store import Workspace
-
-_LONGEST_GAME = "33:00"
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,9 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesR
     state, stored, filters = store.state(), store.games(), settings.filters
     selection = select(stored, filters, settings.matchup)
     if filters.max_length is None and selection.era != TABLE:  # A table seldom has lengths.
-        selection = select(stored, replace(filters, max_length=_LONGEST_GAME), settings.matchup)
+        selection = select(
+            stored, replace(filters, max_length=LONGEST_THESIS_GAME), settings.matchup
+        )
 
     def cluster(games: GameSet) -> TimeseriesResult:
         if games.sides()["side"].has_nulls():
@@ -43,6 +44,7 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesR
             horizon_seconds=settings.horizon_seconds,
             seed=settings.seed,
             linkage=settings.linkage,
+            min_share=settings.min_share,
         )
 
     results, notes = for_each_matchup(selection.games, cluster, "Clustering games", progress)

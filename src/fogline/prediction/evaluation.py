@@ -122,7 +122,7 @@ def examine(trial: Trial) -> Findings:
         GRID[trial.moments[-1] >= GRID],
         classes_of(trial.tree, example.builds)[0],
     )
-    examples = example.watchers.select("path", "observer", side=pl.lit(example.side)).join(
+    examples = example.watchers.select("game_id", "observer", side=pl.lit(example.side)).join(
         rows, how="cross"
     )
     return Findings(guesses, pl.concat(_hidden_errors(trial)), confusion, examples)

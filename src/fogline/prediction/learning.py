@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.discovery.network import _adam as adam
+from fogline.discovery.network import adam
 from fogline.discovery.openings.tree import OpeningTree
 from fogline.prediction.evidence import Floats, knowledge_at
 from fogline.prediction.inputs import Rules, inputs_of

@@ -25,7 +25,7 @@ class Lessons:
 
     side: str
     watchers: pl.DataFrame
-    """`game_id`, `path`, `observer`, and who the `watcher` and the `enemy` are."""
+    """`game_id`, `observer`, and who the `watcher` and the `enemy` are."""
     evidence: Evidence
     builds: Builds
     """The enemy's."""
@@ -43,7 +43,6 @@ def lessons_of(games: GameSet, horizon_seconds: float) -> Iterator[Lessons]:
         own, rows, who = watching.games, watching.rows, identities(watching.games)
         watchers = own.sides()[rows].select(
             "game_id",
-            "path",
             observer="player",
             watcher=who.gather(rows),
             enemy=who.gather(rows ^ 1),

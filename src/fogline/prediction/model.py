@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fogline import atlas, bundle
 from fogline.errors import WorkspaceError
-from fogline.explain.book import Book
+from fogline.explain.book import Book, SideOpenings
 from fogline.notebook import Shown
 from fogline.prediction.evidence import Cast, Evidence, Floats, Knowledge, knowledge_at
 from fogline.prediction.inputs import Rules, inputs_of
@@ -130,7 +130,7 @@ class Evaluation(Shown):
     """By `side` and `seconds`: how many `players` of each `actual` opening were `predicted`
     as each, and for how many of those it was `sure` enough to say so."""
     examples: pl.DataFrame
-    """For a few games, the rows of `predict`, with their `side`."""
+    """For a few games, the rows of `predict`, with `game_id` and `side` in place of `path`."""
 
 
 @dataclass(frozen=True)
@@ -145,6 +145,14 @@ class Model(Shown):
     labels: LabelModel | None = None
     """The predictor of the labels that tables came with."""
     format: int = FORMAT
+
+    def with_names_of(self, book: Book) -> "Model":
+        """The same model, under `book`'s names wherever that has the same openings."""
+        same = {side: own for side, own in book.sides.items() if self.predicts(side, own)}
+        return replace(self, book=replace(self.book, sides=self.book.sides | same))
+
+    def predicts(self, side: str, openings: SideOpenings) -> bool:
+        return side in self.sides and self.book.sides[side].tree.nodes == openings.tree.nodes
 
     def class_names(self, side: str) -> list[str]:
         return [*self.book.sides[side].names, NO_OPENING]

@@ -78,6 +78,7 @@ def _opening_sections(games: GameSet, run: OpeningsRun, model: Model | None) -> 
 def _prediction_blocks(run: OpeningsRun, model: Model | None, sides: list[str]) -> list[Block]:
     if model is None:
         return [Text("Run `fogline train`, then `fogline report`, to see this.")]
+    model = model.with_names_of(run.book)
     blocks: list[Block] = [Text(note, True) for note in model.notes]
     if model.state != run.identity:
         blocks.append(Text("The openings have changed since `fogline train`. Run it again.", True))

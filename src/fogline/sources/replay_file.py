@@ -84,7 +84,8 @@ def game_rows(
         with suppress(TooLargeError):
             rows |= sighting_rows(reconstruct(recording, ignore_clicks=options.ignore_clicks))
             vision = "estimated"
-    game_id = _identify(replay, contenders)
+    seed = replay.lobby.seed if replay.lobby else None
+    game_id = _identify(replay, contenders, seed)
     game = {
         "game_id": game_id,
         "path": path,
@@ -97,7 +98,8 @@ def game_rows(
         "version": ".".join(map(str, header.version)),
         "base_build": header.base_build,
         "protocol_build": protocol_build(header.base_build),
-        "seed": replay.lobby.seed if replay.lobby else None,
+        "seed": seed,
+        "unseeded_id": None if seed is None else _identify(replay, contenders, None),
         "source": source,
         "vision": vision,
         "unknown_names": ", ".join(find_unknown_names(replay)) or None,
@@ -179,10 +181,9 @@ def _player_row(game_id: str, contender: Contender) -> dict[str, Any]:
     }
 
 
-def _identify(replay: Decoded, contenders: list[Contender]) -> str:
+def _identify(replay: Decoded, contenders: list[Contender], seed: int | None) -> str:
     """An id that every copy of a game shares, resumed ones included, whatever their bytes."""
     start = [(contender.race, contender.start) for contender in contenders]
-    seed = replay.lobby.seed if replay.lobby else None
     setting = repr((seed, replay.header.base_build, start)).encode()
     events = replay.tracker.events
     if replay.details.map_id is None:  # Bots often play many games with one fixed seed.

@@ -15,6 +15,7 @@ from fogline.prediction.model import Model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time
 from fogline.sources.game_folders import game_folders
+from fogline.sources.options import TableOptions
 from fogline.sources.simulation import simulate_batches
 from fogline.verbs.discover import settings_of
 from fogline.verbs.ingest import Ingested, ingest
@@ -48,6 +49,7 @@ def analyze(
     vision: bool = True,
     ignore_clicks: bool = False,
     include_ai: bool = False,
+    tables: TableOptions | None = None,
     thesis: bool = True,
     seed: int = defaults.SEED,
     progress: Progress = silent,
@@ -66,6 +68,7 @@ def analyze(
         vision=vision,
         ignore_clicks=ignore_clicks,
         include_ai=include_ai,
+        tables=tables,
         progress=progress,
     )
     if not ingested.games:

@@ -7,7 +7,7 @@ from fogline.errors import UsageError
 from fogline.features.selection import check_filters
 from fogline.filters import Filters
 from fogline.methods import run_method
-from fogline.methods.run import Run, Settings
+from fogline.methods.run import Run, Settings, check_seed
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
 from fogline.workspace.store import Location, Workspace
@@ -24,13 +24,14 @@ def discover(
     filters: Filters | None = None,
     use_atlas: bool = True,
     linkage: str = "cosine",
+    min_share: float = 0.05,
     seed: int = defaults.SEED,
     progress: Progress = silent,
 ) -> Run:
     """Find strategies in the first `horizon` of play. The result replaces that method's last one.
 
-    `use_atlas` is for the method `openings`, and `linkage` for `timeseries`; `embedding` looks at
-    whole games. Raises NotEnoughDataError if no match-up yields any strategy.
+    `use_atlas` is for the method `openings`, and `linkage` and `min_share` for `timeseries`;
+    `embedding` looks at whole games. Raises NotEnoughDataError if no match-up yields any strategy.
     """
     settings = settings_of(
         method=method,
@@ -40,6 +41,7 @@ def discover(
         seed=seed,
         use_atlas=use_atlas,
         linkage=linkage,
+        min_share=min_share,
     )
     return run_method(Workspace.open(workspace), settings, progress)
 
@@ -55,7 +57,6 @@ def settings_of(
             "Give seconds (270) or minutes:seconds (4:30)."
         )
     settings = Settings(horizon_seconds=seconds, filters=filters or Filters(), **others)
-    if settings.seed < 0:
-        raise UsageError(f"The seed is {settings.seed}, but it must be 0 or more.")
+    check_seed(settings.seed)
     check_filters(settings.filters)
     return settings

@@ -8,6 +8,7 @@ import polars as pl
 
 from fogline import defaults
 from fogline.errors import BAD_TABLE, UNREADABLE, FoglineError, UsageError
+from fogline.notebook import Shown
 from fogline.progress import Progress, silent
 from fogline.sources.files import find_replays
 from fogline.sources.found import CONTAINERS
@@ -21,7 +22,7 @@ _MOST_CAUSES = 5
 
 
 @dataclass(frozen=True)
-class Ingested:
+class Ingested(Shown):
     files: int
     """Found at the given paths. Each game of a pack or a database counts as one."""
     read: int

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import eq, ne
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,8 @@ import polars as pl
 from fogline import defaults
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.methods import stored_run
-from fogline.methods.openings import era_warning
+from fogline.methods.openings import OpeningsRun, era_warning
+from fogline.notebook import Shown
 from fogline.prediction.label_timeline import label_rows
 from fogline.prediction.lessons import classes_of, enemy_builds
 from fogline.prediction.model import MODEL, Model, load_model
@@ -22,6 +24,7 @@ from fogline.rules.eras import MAIN_ERA
 from fogline.sources.files import find_replays
 from fogline.sources.options import ReadOptions, TableOptions
 from fogline.tables import TABLE, GameSet
+from fogline.threads import one_blas_thread
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
@@ -30,7 +33,7 @@ _STEP_SECONDS, _BEYOND_HORIZON = 30, 90
 
 
 @dataclass(frozen=True)
-class Predictions:
+class Predictions(Shown):
     """Each frame starts with `path` and `observer`."""
 
     probabilities: pl.DataFrame
@@ -64,7 +67,6 @@ def predict(
         {to_seconds(time) for time in ([at] if isinstance(at, str | int | float) else at)}
     )
     path = None if to is None else table_path(to)
-    predictor, notes = (load_model(model), []) if model else _workspace_model(workspace)
     options = ReadOptions(include_ai=True, tables=tables or TableOptions())
     options.tables.check()
     games, skipped = read_unstored(find_replays(paths), options, progress)
@@ -81,6 +83,8 @@ def predict(
 
     if len(games) and len(tabled):
         raise UsageError("Tables and replays have different predictors. Give them separately.")
+    sides = set(games.sides()["side"])
+    predictor, notes = (load_model(model), []) if model else _workspace_model(workspace, sides)
     if len(games):
         found = _each_observer(games, predictor, moments)
     elif predictor.labels:
@@ -90,7 +94,8 @@ def predict(
             "A table has no vision, so only its labels can be predicted. Ingest a table with "
             "labels and run `fogline train` first."
         )
-    frames = zip(*found, strict=True)
+    with one_blas_thread():
+        frames = zip(*found, strict=True)
     probabilities, *others = (
         pl.concat(parts).sort("path", "observer", maintain_order=True) for parts in frames
     )
@@ -100,17 +105,30 @@ def predict(
     return Predictions(probabilities, others[0], others[1], others[2], skipped, notes)
 
 
-def _workspace_model(workspace: Location) -> tuple[Model, list[str]]:
-    store = Workspace.open_if_there(workspace)
-    if store is None or not store.result_path(MODEL).exists():
-        return load_model(), []
-    model, run = load_model(store.result_path(MODEL)), stored_run(store, "openings")
+def _workspace_model(workspace: Location, sides: set[str]) -> tuple[Model, list[str]]:
+    """With notes wherever it does not answer in the workspace's present openings."""
+    if (store := Workspace.open_if_there(workspace)) is None:
+        return load_model(), [f"There is no workspace at {workspace}, so the atlas is used."]
+    path, run = store.result_path(MODEL), cast(OpeningsRun | None, stored_run(store, "openings"))
+    model, notes = load_model(path if path.exists() else None), []
     if model.is_simulated:
         return load_model(), ["The workspace's games are simulated, so the atlas is used instead."]
     knows_labels = model.labels and model.labels.state == store.state()
-    if (run.state == store.state() and run.identity == model.state) if run else knows_labels:
-        return model, []
-    return model, ["The games or openings have changed since `fogline train`. Run it again."]
+    is_current = (
+        (run.state == store.state() and run.identity == model.state) if run else knows_labels
+    )
+    if path.exists() and not is_current:
+        notes.append("The games or openings have changed since `fogline train`. Run it again.")
+    if run is None:
+        return model, notes
+    found = {side: run.book.sides[side] for side in sorted(sides & run.book.sides.keys())}
+    borrowed = (side for side in found if model.book.sides[side].from_atlas)
+    if others := [side for side in borrowed if not model.predicts(side, found[side])]:
+        notes.append(
+            f"The openings of {', '.join(others)} here are the atlas's, not the workspace's. "
+            "`fogline train` learns those, from games with vision."
+        )
+    return model.with_names_of(run.book), notes
 
 
 def _each_observer(

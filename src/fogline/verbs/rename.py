@@ -1,8 +1,9 @@
 """`rename`: give an opening a name of your own."""
 
 import difflib
-from dataclasses import replace
 from typing import cast
+
+import polars as pl
 
 from fogline import defaults
 from fogline.errors import UsageError
@@ -10,7 +11,7 @@ from fogline.explain.book import Book
 from fogline.explain.renames import Rename, Renames
 from fogline.methods import current_run
 from fogline.methods.openings import RENAMES, OpeningsRun, assemble
-from fogline.prediction.model import MODEL, Model
+from fogline.prediction.model import NO_OPENING
 from fogline.workspace.store import Location, Workspace
 
 
@@ -25,22 +26,23 @@ def rename(
     run = cast(OpeningsRun, current_run(store, "openings"))
     side, opening = _find(run.book, name.strip(), side)
     names, new_name = run.book.sides[side].names, " ".join(new_name.split())
-    if not new_name or new_name in names[:opening] + names[opening + 1 :]:
-        raise UsageError(f"The new name must not be empty or that of another {side} opening.")
-    members = run.placed.filter(side=side, opening=opening).select("game_id", "player")
-    if members.is_empty():
+    if new_name in ("", NO_OPENING, *names[:opening], *names[opening + 1 :]):
+        raise UsageError(
+            f"The new name must not be empty, {NO_OPENING}, or another {side} opening's."
+        )
+    players = run.placed.filter(side=side).select(
+        "game_id", "player", member=pl.col("opening") == opening
+    )
+    if not players["member"].any():
         raise UsageError(
             f"None of your games has {names[opening]!r}, so a name could not follow it."
         )
 
     earlier = (store.load(RENAMES, Renames) or Renames([])).renames
     kept = [r for r in earlier if r.side != side or r.name not in (names[opening], new_name)]
-    store.save(RENAMES, Renames([*kept, Rename(side, new_name, members)]))
+    store.save(RENAMES, Renames([*kept, Rename(side, new_name, players)]))
     book = run.book.renamed(side, opening, new_name)
     store.save("openings", assemble(run.settings, run.state, run.notes, book, run.placed))
-    model = store.load(MODEL, Model)
-    if model and side in model.book.sides and model.book.sides[side].names == names:
-        store.save(MODEL, replace(model, book=model.book.renamed(side, opening, new_name)))
     return side
 
 

@@ -11,6 +11,7 @@ from fogline.discovery.timeseries import Recipe
 from fogline.errors import UsageError
 from fogline.features.selection import Selection, select
 from fogline.filters import Filters
+from fogline.notebook import Shown
 from fogline.prediction.classifiers import NetworkClassifier
 from fogline.progress import Progress, silent
 from fogline.reporting import embedding as embedding_page
@@ -28,11 +29,11 @@ PAPERS = {
     "embedding": "Haley et al., Cluster Analysis of Deep Embeddings in Real-Time Strategy Games "
     "(2020)",
 }
-_THESIS_LENGTHS = ("1:00", "33:00")
+_THESIS_LENGTHS = ("1:00", defaults.LONGEST_THESIS_GAME)
 
 
 @dataclass(frozen=True)
-class Studied:
+class Studied(Shown):
     page: Path
     tables: list[Path]
     """CSV files, beside the page."""

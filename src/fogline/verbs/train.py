@@ -9,6 +9,7 @@ from fogline import defaults
 from fogline.errors import NotEnoughDataError
 from fogline.methods import current_run
 from fogline.methods.openings import OpeningsRun
+from fogline.methods.run import check_seed
 from fogline.prediction.model import MODEL, Model, SideModel, load_model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
@@ -31,6 +32,7 @@ def train(
     the thesis's clusters were discovered, the forests that recover them are scored too. If tables
     came with labels, those are learned from what was made by each of `label_moments`.
     """
+    check_seed(seed)
     store = Workspace.open(workspace)
     state, games = store.state(), store.games()
     has_labels = games.players["label"].count() > 0
@@ -86,11 +88,7 @@ def fit_model(
             f"{', '.join(untrained)}: too few games with vision to train on. Predictions for "
             "these sides use the atlas, with its openings."
         )
-    # The run's copy of an atlas side has the user's names.
-    kept = {
-        side: found for side, found in run.book.sides.items() if found.from_atlas or side in sides
-    }
-    book = replace(run.book, sides=shipped.book.sides | kept)
+    book = replace(run.book, sides=shipped.book.sides | {side: own[side] for side in sides})
     simulated = bool((placed.games["source"] == "simulated").any())
     return Model(book, shipped.sides | sides, evaluation, run.identity, notes, simulated)
 

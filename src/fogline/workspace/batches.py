@@ -101,7 +101,8 @@ class Batches:
         if within is not None:
             paths = pl.Series(within, dtype=pl.String).implode()
             readings = readings.filter(pl.col("path").is_in(paths) | pl.col("pack").is_in(paths))
-        return self._collect(readings.unique("path", keep="last").sort("path"))
+        latest = readings.unique("path", keep="last").sort("path")
+        return self._collect(latest.with_columns(pl.col("game_id").replace(self._seeded_ids)))
 
     def count_outdated(self) -> int:
         """The files whose games an older decoder read, and no newer one since."""
@@ -116,15 +117,26 @@ class Batches:
         return hashlib.blake2b(f"{READER_VERSION} {names}".encode(), digest_size=8).hexdigest()
 
     @cached_property
+    def _seeded_ids(self) -> dict[str, str]:
+        """For each game that is stored both without its seed and with it, the latter's id."""
+        games = self._scan("games")
+        unseeded = games.filter(pl.col("seed").is_null(), source="sc2egset").select(
+            unseeded_id="game_id"
+        )
+        twins = games.select("unseeded_id", "game_id").join(unseeded, on="unseeded_id", how="semi")
+        return dict(self._collect(twins.sort("game_id")).iter_rows())
+
+    @cached_property
     def _standing(self) -> pl.LazyFrame:
         """The copies that no later reading takes back. Most workspaces have no others."""
         replaceable = (pl.col("reader") < READER_VERSION) | (pl.col("kind") == "table")
         paths = self._collect(self._scan("files").filter(replaceable).select("path"))["path"]
+        copies = self._numbered("games").remove(pl.col("game_id").is_in(list(self._seeded_ids)))
         if paths.is_empty():
-            return self._numbered("games")
+            return copies
         readings = self._numbered("files").filter(pl.col("path").is_in(paths.implode()))
         taken_back = self._collect(superseded(readings)).lazy()
-        return self._numbered("games").join(taken_back, on=["path", "batch"], how="anti")
+        return copies.join(taken_back, on=["path", "batch"], how="anti")
 
     def _counting(self, wanted: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
         """The copies that count, the players of every copy, and the other copies."""
