@@ -113,7 +113,8 @@ def test_splits_list_each_cluster_and_share_no_game(league):
 def test_a_name_does_not_move_to_a_wider_opening(tmp_path):
     early = [*STARGATE[:2], ("Forge", 40)]
     add(tmp_path, plant(drawn([STARGATE, ROBO, TWILIGHT, early])[0], extras=()))
-    fogline.rename("Stargate Oracle expand", "Ours", workspace=tmp_path)
+    names = fogline.discover(workspace=tmp_path).book.sides["PvP"].names
+    fogline.rename(next(name for name in names if "Oracle" in name), "Ours", workspace=tmp_path)
     with pytest.raises(UsageError, match="Unclassified"):
         fogline.rename("Ours", "Unclassified", workspace=tmp_path)
     run = fogline.discover(workspace=tmp_path, horizon="1:00")

@@ -71,7 +71,7 @@ def ingest(
         store.end_demo()
         settled = settled_files(store.files(given), options)
         new = unread(found, settled)
-        workers = cluster or stack.enter_context(local_workers(jobs, new))
+        workers = cluster or stack.enter_context(local_workers(jobs, new, vision=vision))
         read = read_into(store, new, options, settled=settled, workers=workers, progress=progress)
     batches = store.batches()
     readings = batches.files(given)

@@ -17,7 +17,7 @@ from fogline.workspace.copies import one_per_game, skipped_files
 from fogline.workspace.store import Workspace
 from fogline.workspace.workers import Workers, local_workers
 
-_FILES_PER_TASK, _BYTES_PER_TASK = 32, 16 * 2**20
+_FILES_PER_TASK, _BYTES_PER_TASK = 64, 16 * 2**20
 _FILES_PER_BATCH = 512
 _TASK = "Reading games"
 
@@ -69,7 +69,7 @@ def read_unstored(
     files: Sequence[Found], options: ReadOptions, progress: Progress
 ) -> tuple[GameSet, pl.DataFrame]:
     """The games in memory, each once, and the `skipped` rows."""
-    with local_workers(None, files) as workers:
+    with local_workers(None, files, vision=options.vision) as workers:
         batches = _Reading(options, set(), workers, progress).batches(files)
         parts = one_per_game([part for batch in batches for part in batch])
     games = GameSet.of(

@@ -18,6 +18,7 @@ from fogline.sources.options import READER_VERSION
 PROCESSES_FROM_BYTES = 32 * 2**20
 """About 250 replays, which repay the two seconds that a process takes to start."""
 
+_COST_OF_VISION = 12  # Times the work of a reading without it.
 _CRASHED = (
     "A worker crashed, perhaps for lack of memory. What was stored is kept, and running again "
     "goes on from there."
@@ -46,12 +47,12 @@ class Workers:
 
 
 @contextmanager
-def local_workers(jobs: int | None, files: Sequence[Found]) -> Iterator[Workers]:
+def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> Iterator[Workers]:
     """Threads start at once, but a third of the work holds the GIL. Large jobs get processes."""
     usable = getattr(os, "sched_getaffinity", None)
     count = jobs or (len(usable(0)) if usable else os.cpu_count() or 1)
     size = sum(file.size for file in files if file.kind != "table")
-    if count == 1 or size < PROCESSES_FROM_BYTES:
+    if count == 1 or size < PROCESSES_FROM_BYTES * (1 if vision else _COST_OF_VISION):
         with ThreadPoolExecutor(count) as threads:
             yield Workers(threads, count)
         return
