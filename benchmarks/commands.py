@@ -9,9 +9,11 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing import Pool
+from multiprocessing import Pool, get_context
 from pathlib import Path
+from typing import Any
 
 from fogline.sources.simulation import simulate_batches
 from fogline.workspace.store import Workspace
@@ -36,14 +38,29 @@ def run(workspace: Path, *words: object) -> float:
     return cost.wall
 
 
+def in_child(function: Callable[..., Any], *arguments: object) -> Any:
+    """A command's peak memory starts from this process's, so large work is done elsewhere."""
+    with get_context("spawn").Pool(1) as pool:
+        return pool.apply(function, arguments)
+
+
+def simulate_into(workspace: Path, games: int) -> None:
+    store = Workspace.open(workspace, create=True)
+    for tables in simulate_batches(games):
+        store.add(tables)
+
+
+def busiest_account(workspace: Path) -> object:
+    return Workspace.open(workspace).games().players["account"].drop_nulls().mode().min()
+
+
 def every_command(folder: Path) -> None:
     workspace = folder / "workspace"
     run(workspace, "discover")
     run(workspace, "train")
     run(workspace, "report")
     print(f"report.html: {(workspace / 'report.html').stat().st_size / 1e6:.1f} MB")
-    player = Workspace.open(workspace).games().players["account"].drop_nulls().mode().min()
-    run(workspace, "scout", Path(player))
+    run(workspace, "scout", Path(in_child(busiest_account, workspace)))
     run(workspace, "predict", FILES[1])
     run(workspace, "export", "splits", "--to", folder / "splits.csv")
     run(workspace, "export", "pieces", "--to", folder / "pieces.parquet")
@@ -72,9 +89,7 @@ def main(kind: str, games: str = "0") -> None:
         if kind == "real":
             run(folder / "workspace", "ingest", *FILES[: int(games)])
         else:
-            store = Workspace.open(folder / "workspace", create=True)
-            for tables in simulate_batches(int(games)):
-                store.add(tables)
+            in_child(simulate_into, folder / "workspace", int(games))
         every_command(folder)
 
 

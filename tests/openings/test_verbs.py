@@ -117,7 +117,7 @@ def test_a_name_does_not_move_to_a_wider_opening(tmp_path):
     fogline.rename(next(name for name in names if "Oracle" in name), "Ours", workspace=tmp_path)
     with pytest.raises(UsageError, match="Unclassified"):
         fogline.rename("Ours", "Unclassified", workspace=tmp_path)
-    run = fogline.discover(workspace=tmp_path, horizon="1:00")
+    run = fogline.discover(workspace=tmp_path, horizon="1:20")
     assert "Ours" not in run.strategies["strategy"]
     assert any("'Ours'" in note for note in run.notes)
     assert "Ours" in fogline.discover(workspace=tmp_path).strategies["strategy"]

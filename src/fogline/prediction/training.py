@@ -24,7 +24,7 @@ from fogline.threads import one_blas_thread
 
 FEWEST_PLAYERS = 100
 MOST_GAMES = 3000
-"""For each match-up. More are sampled down to this, past which the scores hardly move."""
+"""For each match-up. More are sampled down to this, which bounds time and memory."""
 
 _TEST_SHARE = 0.25
 
