@@ -30,7 +30,7 @@ def test_examples_run(page, demo, run, tmp_path):
     workspace = tmp_path / "fogline-workspace"
     # Without its mark, the demo's games stay when the examples add others.
     shutil.copytree(demo.report.parent, workspace, ignore=shutil.ignore_patterns(".holds*"))
-    stargate_game(races=("Protoss", "Zerg")).write(tmp_path / "replays/game.SC2Replay")
+    stargate_game(names=("PLAYER", "Bob")).write(tmp_path / "replays/game.SC2Replay")
     names = {}
     for language, code in _BLOCK.findall(text_of(page)):
         if language == "python":
