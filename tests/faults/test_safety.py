@@ -77,7 +77,7 @@ def test_a_newer_decoder_is_noticed_and_its_word_replaces_the_old(trained, repla
     for result in (fogline.discover(workspace=trained), fogline.train(workspace=trained)):
         assert result.notes[0].startswith("An older version of Fogline read 12 of the files")
 
-    monkeypatch.setattr(replay_file, "_identify", lambda game, _: f"new-{game.lobby.seed}")
+    monkeypatch.setattr(replay_file, "_identify", lambda game, *_: f"new-{game.lobby.seed}")
     result = fogline.ingest(replays, workspace=trained, vision=False)
     assert (result.read, result.games, result.notes) == (13, 11, [])
     assert table("pieces", trained)["game_id"].str.starts_with("new").all()

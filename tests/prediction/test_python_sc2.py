@@ -2,6 +2,7 @@
 
 import asyncio
 import runpy
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -159,6 +160,7 @@ def test_the_example_bot_reacts(capsys):
         unit(5, "PYLON", (42, 38)),
         unit(6, "PHOTONCANNON", (40, 35), build_progress=0.3),
     )
-    asyncio.run(bot.on_step(0))
+    with ThreadPoolExecutor(1) as thread:  # The browser's event loop may be running in this one.
+        thread.submit(asyncio.run, bot.on_step(0)).result()
     assert "cannons" in bot.opening
     assert "PhotonCannon" in capsys.readouterr().out
