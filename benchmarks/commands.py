@@ -11,10 +11,12 @@ import sys
 import tempfile
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pool, get_context
 from pathlib import Path
 from typing import Any
 
+import fogline
 from fogline.sources.simulation import simulate_batches
 from fogline.workspace.store import Workspace
 from harness import REPLAYS, describe_machine, timed
@@ -54,6 +56,21 @@ def busiest_account(workspace: Path) -> object:
     return Workspace.open(workspace).games().players["account"].drop_nulls().mode().min()
 
 
+def library_calls(workspace: Path) -> None:
+    """The quick verbs again, in a process that has already imported and used them."""
+    calls = {
+        "discover": fogline.discover,
+        "report": fogline.report,
+        "scout": partial(fogline.scout, busiest_account(workspace)),
+        "predict": partial(fogline.predict, FILES[1]),
+    }
+    for name, call in calls.items():
+        call(workspace=workspace)
+        with timed() as cost:
+            call(workspace=workspace)
+        print(f"{f'fogline.{name}()':40} {cost.wall:6.2f} s", flush=True)
+
+
 def every_command(folder: Path) -> None:
     workspace = folder / "workspace"
     run(workspace, "discover")
@@ -64,6 +81,7 @@ def every_command(folder: Path) -> None:
     run(workspace, "predict", FILES[1])
     run(workspace, "export", "splits", "--to", folder / "splits.csv")
     run(workspace, "export", "pieces", "--to", folder / "pieces.parquet")
+    in_child(library_calls, workspace)
     run(workspace, "discover", "--method", "timeseries")
     run(workspace, "discover", "--method", "embedding")
 

@@ -158,3 +158,13 @@ def test_predict_says_when_its_openings_are_not_the_workspaces(mirrors, tmp_path
 
 def test_a_model_names_no_file(trained):
     assert "path" not in trained[1].evaluation.examples.columns
+
+
+def test_the_thesiss_classifiers_are_scored_on_the_same_players(mirrors, model, monkeypatch):
+    monkeypatch.setattr(evaluation.Trial, "moments", [120.0, 270.0])
+    scores = training.train_sides(mirrors, model.book, compare=True)[1].scores
+    rows = scores.filter(held_out="games", side="all", seconds=270)
+    accuracy = dict(rows["model", "accuracy"].rows())
+    assert rows["players"].n_unique() == 1
+    assert accuracy["Thesis forest"] > accuracy["Majority class"]
+    assert "Thesis network" in accuracy

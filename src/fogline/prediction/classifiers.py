@@ -27,9 +27,17 @@ def thesis_network(seed: int = 0, **options: Any) -> Pipeline:
     return make_pipeline(MinMaxScaler(), NetworkClassifier(random_state=seed, **options))
 
 
+def penalty_setting(penalty: float) -> dict[str, float]:
+    """scikit-learn 1.10 replaced LogisticRegression's C, but does not install on Python 3.11."""
+    return (
+        {"alpha": penalty} if "alpha" in LogisticRegression().get_params() else {"C": 1 / penalty}
+    )
+
+
 def linear_baseline(seed: int = 0, *, penalty: float = 1.0) -> Pipeline:
     """Min-max scaling, and logistic regression with an L2 `penalty`."""
-    regression = LogisticRegression(C=1 / penalty, max_iter=2000, tol=1e-3, random_state=seed)
+    regression = LogisticRegression(max_iter=2000, tol=1e-3, random_state=seed)
+    regression.set_params(**penalty_setting(penalty))
     return make_pipeline(MinMaxScaler(), regression)
 
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from fogline.discovery.openings.tree import OpeningTree
 from fogline.explain.book import fit_tree, name_tree
-from fogline.features.counts import Counts
 from fogline.prediction.evidence import Floats, knowledge_at
 from fogline.prediction.learning import fit_side
 from fogline.prediction.lessons import GRID, Lessons, classes_of
@@ -128,21 +127,16 @@ def examine(trial: Trial) -> Findings:
     return Findings(guesses, pl.concat(_hidden_errors(trial)), confusion, examples)
 
 
-def thesis_guesses(trial: Trial, views: Sequence[tuple[Counts, Counts]], seed: int) -> pl.DataFrame:
+def thesis_guesses(trial: Trial, views: Sequence[NDArray[np.int16]], seed: int) -> pl.DataFrame:
     """The thesis's classifiers, one for each moment, on own counts and strong vision so far.
 
-    `views` has those two for the training and for the test watchers, at 0 and `trial.moments`.
+    `views` has those for the training and for the test watchers, at 0 and `trial.moments`.
     """
     from fogline.prediction.classifiers import thesis_forest, thesis_network
 
     labels, parts = classes_of(trial.tree, trial.train.builds), []
     for place, seconds in enumerate(trial.moments, 2):
-        train, test = (
-            np.concatenate([c.values[:, :place] for c in view], axis=2).reshape(
-                len(view[0].values), -1
-            )
-            for view in views
-        )
+        train, test = (view[:, :place].reshape(len(view), -1) for view in views)
         varying = np.ptp(train, axis=0) > 0
         for name, classifier in ((FOREST, thesis_forest(seed)), (NETWORK, thesis_network(seed))):
             classifier.fit(train[:, varying], labels)

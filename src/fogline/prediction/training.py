@@ -1,6 +1,7 @@
 """Fitting and scoring the predictors of all sides, on all cores."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from fogline.explain.book import Book
-from fogline.features.counts import Counts, piece_counts
+from fogline.features.counts import piece_counts
 from fogline.features.splits import lottery
 from fogline.features.view import seen_counts
 from fogline.prediction import evaluation
@@ -27,6 +28,8 @@ MOST_GAMES = 3000
 """For each match-up. More are sampled down to this, which bounds time and memory."""
 
 _TEST_SHARE = 0.25
+_TASK = "Training and scoring predictors"
+_Start = Callable[..., Trial | None]
 
 
 def train_sides(
@@ -68,32 +71,23 @@ def train_sides(
     results = list(_in_parallel([*fits.values(), *tests], progress))
     findings = [found for found in results[len(fits) :] if found]
     scored = any(found.hidden is not None for found in findings)
-    return dict(zip(fits, results, strict=False)), evaluation.summarise(
-        findings
-    ) if scored else None
+    scores = evaluation.summarise(findings) if scored else None
+    return dict(zip(fits, results, strict=False)), scores
 
 
 def _sampled(games: GameSet, seed: int) -> GameSet:
-    level = pl.lit(lottery(games.games["game_id"], seed + 1))
-    return games.only(
-        games.games.with_columns(level=level).filter(
-            pl.col("level").rank().over("matchup") <= MOST_GAMES
-        )["game_id"]
-    )
+    drawn = games.games.with_columns(level=lottery(games.games["game_id"], seed + 1))
+    kept = drawn.filter(pl.col("level").rank().over("matchup") <= MOST_GAMES)
+    return games.only(kept["game_id"])
 
 
 def _in_parallel(tasks: Sequence[Callable[[], Any]], progress: Progress) -> Iterator[Any]:
+    parallel = Parallel(-1, prefer="threads", return_as="generator")
+    progress(_TASK, 0, len(tasks))
     with one_blas_thread():
-        progress("Training and scoring predictors", 0, len(tasks))
-        running = Parallel(-1, prefer="threads", return_as="generator")(
-            delayed(task)() for task in tasks
-        )
-        for done, result in enumerate(running, 1):
-            progress("Training and scoring predictors", done, len(tasks))
+        for done, result in enumerate(parallel(delayed(task)() for task in tasks), 1):
+            progress(_TASK, done, len(tasks))
             yield result
-
-
-_Start = Callable[..., Trial | None]
 
 
 def _parts(
@@ -112,7 +106,7 @@ def _by_game(
         return found
     views = [_thesis_view(games, part, [0, *trial.moments]) for part in (trial.train, trial.test)]
     guesses = pl.concat([found.guesses, evaluation.thesis_guesses(trial, views, seed)])
-    return Findings(guesses, found.hidden, found.confusion, found.examples)
+    return replace(found, guesses=guesses)
 
 
 def _by_player(start: _Start, lessons: Lessons, seed: int) -> Findings | None:
@@ -132,15 +126,11 @@ def _without_fog(start: _Start, lessons: Lessons, tested: NDArray[np.bool_]) -> 
     return Findings(evaluation.own_guesses(trial, evaluation.NO_FOG)) if trial else None
 
 
-def _thesis_view(games: GameSet, lessons: Lessons, seconds: list[float]) -> tuple[Counts, Counts]:
-    """The watchers' own counts and their strong vision."""
+def _thesis_view(games: GameSet, lessons: Lessons, seconds: list[float]) -> NDArray[np.int16]:
+    """The watchers' own counts beside their strong vision: (watcher, moment, piece)."""
     games, cast = games.only(lessons.watchers["game_id"]), lessons.evidence.cast
     places = games.players.select("game_id", observer="player").with_row_index()
     rows = lessons.watchers.join(places, on=["game_id", "observer"], maintain_order="left")["index"]
-    own, seen = (
-        piece_counts(games, seconds, cast.own),
-        seen_counts(games, seconds, strong=True, pieces=cast.enemy),
-    )
-    return Counts(own.values[rows], own.seconds, own.pieces), Counts(
-        seen.values[rows], seen.seconds, seen.pieces
-    )
+    own = piece_counts(games, seconds, cast.own)
+    seen = seen_counts(games, seconds, strong=True, pieces=cast.enemy)
+    return np.concatenate([own.values[rows], seen.values[rows]], axis=2)

@@ -12,6 +12,7 @@ from joblib import Parallel, cpu_count, delayed
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from fogline.discovery.timeseries.recipe import Recipe
+from fogline.prediction.classifiers import penalty_setting
 from fogline.prediction.recovery import COLUMNS, Evidence, Trial, examples, score, summarise, trials
 from fogline.progress import Progress, silent
 from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, PLAIN_NETWORK, Protocol
@@ -23,7 +24,10 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
         "networkclassifier__learning_rate": [0.0005, 0.003],
         "networkclassifier__stopping_delta": [0.02, 0.002],
     },
-    LINEAR: {"logisticregression__C": [0.1, 1, 10, 100]},
+    LINEAR: {
+        f"logisticregression__{name}": [penalty_setting(size)[name] for size in (10, 1, 0.1, 0.01)]
+        for name in penalty_setting(1)
+    },
 }
 _SEARCH = pl.Schema(
     dict.fromkeys(("model", "column"), pl.String)
