@@ -12,4 +12,5 @@ Table = Literal[
 WORKSPACE = "fogline-workspace"
 HORIZON = "4:30"
 LONGEST_THESIS_GAME = "33:00"
+MIN_CLUSTER_SHARE = 0.05
 SEED = 0

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from fogline.cli.display import say, say_notes, show_table, suggest
+from fogline.explain.agreement import UNCLASSIFIED
 from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
 from fogline.rules.races import side_words
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_TIMELINES, _MOST_MAPS = 10, 12
 _LIKELY_TECH = 0.3
-_OPENING = pl.col("strategy").fill_null("(unclassified)").alias("opening")
+_OPENING = pl.col("strategy").fill_null(UNCLASSIFIED).alias("opening")
 
 
 def dossier(found: "Dossier") -> None:

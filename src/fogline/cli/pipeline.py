@@ -92,7 +92,7 @@ def discover(
     horizon: options.Horizon = defaults.HORIZON,
     atlas: bool = True,
     linkage: Literal["cosine", "chord", "euclidean", "manhattan"] = "cosine",
-    min_share: float = 0.05,
+    min_share: float = defaults.MIN_CLUSTER_SHARE,
     seed: options.Seed = defaults.SEED,
     json: options.Json = False,
     filters: options.GameFilters = None,

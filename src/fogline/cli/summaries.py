@@ -8,7 +8,7 @@ import polars as pl
 
 from fogline.cli.display import say, say_notes, show_json, show_table, suggest
 from fogline.cli.options import DEFAULT_WORKSPACE
-from fogline.explain.agreement import FORMATS
+from fogline.explain.agreement import FORMATS, UNCLASSIFIED
 from fogline.rules.clock import clock
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ def ingested(result: "Ingested", workspace: Path, json: bool) -> None:
 def discovery(run: "Run", workspace: Path, json: bool) -> None:
     if json:
         return show_json(**_discovery_parts(run))
-    rows = run.strategies.with_columns(pl.col("strategy").fill_null("(unclassified)"))
+    rows = run.strategies.with_columns(pl.col("strategy").fill_null(UNCLASSIFIED))
     show_table(
         f"Strategies by {run.settings.method}", rows.rename({"group": "in"}), {"share": ".0%"}
     )
@@ -66,7 +66,7 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
         say("These games are simulated. No figure here describes real play.", "yellow")
     rows = run.strategies.group_by("group", maintain_order=True).agg(
         strategies=pl.col("strategy").count(),
-        commonest=pl.first("strategy").fill_null("(unclassified)"),
+        commonest=pl.first("strategy").fill_null(UNCLASSIFIED),
         share=pl.first("share"),
     )
     show_table("What was played", rows.rename({"group": "in"}), {"share": ".0%"})

@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fogline.defaults import MIN_CLUSTER_SHARE
 from fogline.discovery.distances import Labels, between, points_for, spans
 from fogline.discovery.indices import INDICES, Index
 from fogline.discovery.linkage import Linkage, distance_of, ward
@@ -27,7 +28,7 @@ class WardClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         linkage: Linkage = "cosine",
         index: Index = "modified",
         max_clusters: int = 20,
-        min_share: float = 0.05,
+        min_share: float = MIN_CLUSTER_SHARE,
     ) -> None:
         self.linkage = linkage
         self.index = index

@@ -26,7 +26,7 @@ class Settings:
     seed: int = defaults.SEED
     use_atlas: bool = True
     linkage: str = "cosine"
-    min_share: float = 0.05
+    min_share: float = defaults.MIN_CLUSTER_SHARE
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -13,14 +14,13 @@ from fogline.prediction.evidence import Floats, knowledge_at
 from fogline.prediction.learning import fit_side
 from fogline.prediction.lessons import GRID, Lessons, classes_of
 from fogline.prediction.model import NO_OPENING, SURE_FROM, Evaluation, SideModel, tech_pieces
-from fogline.prediction.timeline import timeline_rows
+from fogline.prediction.timeline import BEYOND_HORIZON, STEP_SECONDS, timeline_rows
 
 FOGLINE, MAJORITY, NO_FOG = "Fogline", "Majority class", "No fog"
 FOREST, NETWORK = "Thesis forest", "Thesis network"
 
 _LEAST_PROBABILITY = 1e-3  # So that a forest's vote of none out of 300 costs a finite loss.
 _BINS = 10
-_STEP_SECONDS, _BEYOND_HORIZON = 30, 90
 
 
 @dataclass(frozen=True)
@@ -36,18 +36,22 @@ class Trial:
     @property
     def moments(self) -> list[float]:
         horizon = self.tree.space.horizon_seconds
-        steps = range(_STEP_SECONDS, int(horizon) + _BEYOND_HORIZON + 1, _STEP_SECONDS)
+        steps = range(STEP_SECONDS, int(horizon) + BEYOND_HORIZON + 1, STEP_SECONDS)
         return sorted({*map(float, steps), horizon})
+
+    @cached_property
+    def actual(self) -> NDArray[np.intp]:
+        """The class of each test player's enemy."""
+        return classes_of(self.tree, self.test.builds)
 
     def guesses(self, model: str, seconds: float, chances: Floats) -> pl.DataFrame:
         """A row for each test player."""
-        actual = classes_of(self.tree, self.test.builds)
         return pl.DataFrame(
             {
-                "actual": actual,
+                "actual": self.actual,
                 "predicted": chances.argmax(axis=1),
                 "confidence": chances.max(axis=1).astype(float),
-                "chance": chances[np.arange(len(actual)), actual].astype(float),
+                "chance": chances[np.arange(len(chances)), self.actual].astype(float),
             }
         ).with_columns(
             held_out=pl.lit(self.held_out),

@@ -10,6 +10,10 @@ from fogline.prediction.evidence import Evidence
 from fogline.prediction.model import SURE_FROM, Beliefs, SideModel, tech_pieces
 from fogline.rules.pieces import label_of
 
+STEP_SECONDS, BEYOND_HORIZON = 30, 90
+"""The moments that are shown and scored by default: this far apart, up to this far past the
+horizon."""
+
 
 def timeline_rows(
     model: SideModel, names: Sequence[str], evidence: Evidence, seconds: ArrayLike, actual: int

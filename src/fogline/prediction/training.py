@@ -19,6 +19,7 @@ from fogline.prediction.evaluation import Findings, Trial
 from fogline.prediction.learning import fit_side
 from fogline.prediction.lessons import Lessons, lessons_of, without_fog
 from fogline.prediction.model import Evaluation, SideModel
+from fogline.prediction.stored import watchers_of
 from fogline.progress import Progress, silent
 from fogline.tables import GameSet
 from fogline.threads import one_blas_thread
@@ -52,9 +53,8 @@ def train_sides(
     trial = partial(evaluation.start_trial, horizon_seconds=horizon, seed=seed)
     fits: dict[str, Callable[[], Any]] = {}
     tests: list[Callable[[], Findings | None]] = []
-    for lessons, unfogged in zip(
-        lessons_of(every, horizon), lessons_of(without_fog(every), horizon), strict=True
-    ):
+    all_seeing = watchers_of(without_fog(every))
+    for lessons, seeing in zip(lessons_of(every, horizon), all_seeing, strict=True):
         game_ids = lessons.watchers["game_id"]
         given = np.isin(game_ids.to_list(), test_ids)
         if lessons.side not in book.sides or (~given).sum() < FEWEST_PLAYERS:
@@ -66,7 +66,7 @@ def train_sides(
         tests += [
             partial(_by_game, trial, lessons, tested, every if compare else None, seed),
             partial(_by_player, trial, lessons, seed),
-            partial(_without_fog, trial, unfogged, tested),
+            partial(_without_fog, trial, replace(lessons, evidence=seeing.evidence), tested),
         ]
     results = list(_in_parallel([*fits.values(), *tests], progress))
     findings = [found for found in results[len(fits) :] if found]

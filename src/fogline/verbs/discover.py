@@ -24,7 +24,7 @@ def discover(
     filters: Filters | None = None,
     use_atlas: bool = True,
     linkage: str = "cosine",
-    min_share: float = 0.05,
+    min_share: float = defaults.MIN_CLUSTER_SHARE,
     seed: int = defaults.SEED,
     progress: Progress = silent,
 ) -> Run:

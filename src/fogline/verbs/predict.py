@@ -17,7 +17,13 @@ from fogline.prediction.label_timeline import label_rows
 from fogline.prediction.lessons import classes_of, enemy_builds
 from fogline.prediction.model import MODEL, Model, load_model
 from fogline.prediction.stored import watchers_of
-from fogline.prediction.timeline import hidden_rows, moment_rows, timeline_rows
+from fogline.prediction.timeline import (
+    BEYOND_HORIZON,
+    STEP_SECONDS,
+    hidden_rows,
+    moment_rows,
+    timeline_rows,
+)
 from fogline.progress import Progress, silent
 from fogline.rules.clock import LOOPS_PER_SECOND, Time, clock, to_seconds
 from fogline.rules.eras import MAIN_ERA
@@ -28,8 +34,6 @@ from fogline.threads import one_blas_thread
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
-
-_STEP_SECONDS, _BEYOND_HORIZON = 30, 90
 
 
 @dataclass(frozen=True)
@@ -139,8 +143,8 @@ def _each_observer(
         horizon, sides = predictor.horizon_seconds, watching.games.sides()
         actual = classes_of(model.book.sides[watching.side].tree, enemy_builds(watching, horizon))
         for place, row in enumerate(watching.rows.tolist()):
-            last = min(horizon + _BEYOND_HORIZON, sides["end_loop"][row] / LOOPS_PER_SECOND)
-            seconds = moments or np.arange(_STEP_SECONDS, last + 1, _STEP_SECONDS)
+            last = min(horizon + BEYOND_HORIZON, sides["end_loop"][row] / LOOPS_PER_SECOND)
+            seconds = moments or np.arange(STEP_SECONDS, last + 1, STEP_SECONDS)
             evidence, who = watching.evidence.take(np.array([place])), sides[row]
             parts = (
                 timeline_rows(predictor, names, evidence, seconds, actual[place]),

@@ -11,6 +11,7 @@ from fogline.discovery.timeseries import Recipe
 from fogline.errors import UsageError
 from fogline.features.selection import Selection, select
 from fogline.filters import Filters
+from fogline.methods.run import check_seed
 from fogline.notebook import Shown
 from fogline.prediction.classifiers import NetworkClassifier
 from fogline.progress import Progress, silent
@@ -61,8 +62,9 @@ def study(
     """
     if paper not in PAPERS:
         raise UsageError(f"{paper!r} is not a study. Choose from {', '.join(PAPERS)}.")
-    if seed < 0 or (jobs is not None and jobs < 1):
-        raise UsageError("The seed must be 0 or more, and jobs 1 or more.")
+    check_seed(seed)
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"jobs is {jobs}, but it must be 1 or more.")
     store, filters = Workspace.open(workspace), filters or Filters()
     result: ThesisStudy | EmbeddingStudy
     if paper == "thesis":

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from fogline.defaults import MIN_CLUSTER_SHARE
 from fogline.discovery.distances import Floats, Labels, spans
 from fogline.discovery.indices import Index
 from fogline.discovery.linkage import Linkage
@@ -28,7 +29,7 @@ class Recipe:
     linkage: Linkage = "cosine"
     index: Index = "modified"
     max_clusters: int = 20
-    min_share: float = 0.05
+    min_share: float = MIN_CLUSTER_SHARE
     symmetric: bool = False
     """In a mirror match-up, seat the more unusual player first, whatever the replay calls them."""
     weights: dict[str, float] = field(default_factory=dict)
