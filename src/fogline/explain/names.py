@@ -1,6 +1,5 @@
 """A name for each opening, made from what its players build."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 import polars as pl
@@ -26,9 +25,8 @@ def opening_names(tree: OpeningTree, steps: pl.DataFrame) -> list[str]:
         capitalised(" ".join(_name_parts(tree, path, steps.filter(opening=opening))))
         for opening, path in enumerate(paths)
     ]
-    while repeated := [name for name, uses in Counter(names).items() if uses > 1]:
+    while namesakes := _namesakes(names):
         # Two paths part at some question, and the answers to it tell the namesakes apart.
-        namesakes = [opening for opening, name in enumerate(names) if name == repeated[0]]
         fork = next(
             depth
             for depth, turns in enumerate(zip(*(paths[k] for k in namesakes), strict=False))
@@ -38,6 +36,13 @@ def opening_names(tree: OpeningTree, steps: pl.DataFrame) -> list[str]:
             question, answer = paths[opening][fork]
             names[opening] += f", {answer_words(tree.space.steps[question.step], question, answer)}"
     return names
+
+
+def _namesakes(names: list[str]) -> list[int]:
+    """Some openings whose names have the same words, in whatever order."""
+    words = [sorted(name.lower().split()) for name in names]
+    groups = ([place for place, other in enumerate(words) if other == own] for own in words)
+    return next((group for group in groups if len(group) > 1), [])
 
 
 def family_names(tree: OpeningTree) -> list[str]:

@@ -15,6 +15,9 @@ from fogline.tables import GameSet
 ANYTHING = ""
 """The piece of the step that any proxy takes."""
 
+PROXY_UNTIL_SECONDS = 195
+"""A first building away from home that comes later serves an attack, unless it is hidden tech."""
+
 _COUNTED = {"army": (1, 2, 4, 8, 16, 32), "worker": (20, 28, 36, 44, 52)}
 _MOST_OF_A_BUILDING = 8
 _ROLES = {name: piece.role for name, piece in PIECES.items()}
@@ -127,9 +130,9 @@ def _steps_taken(games: GameSet, sides: pl.DataFrame, last_loop: int) -> pl.Data
     for role, counts in _COUNTED.items():
         counted = pl.when(role=role).then(pl.col("nth").is_in(counts)).otherwise(counted)
     # Rushers cancel many a cannon, but a cancelled base far from home was only a block.
-    proxies = pieces.filter("proxy", pl.col("kept") | (pl.col("role") != "base")).with_columns(
-        nth=pl.lit(1, pl.UInt32)
-    )
+    away = pieces.filter("proxy", pl.col("kept") | (pl.col("role") != "base"))
+    opens = (pl.col("start_loop") <= to_loop(PROXY_UNTIL_SECONDS)) | (pl.col("role") == "tech")
+    proxies = away.filter(opens.any().over("row")).with_columns(nth=pl.lit(1, pl.UInt32))
     any_proxy = proxies.with_columns(piece=pl.lit(ANYTHING), role=pl.lit("production"))
     return pl.concat(
         [

@@ -15,10 +15,14 @@ from fogline.discovery.openings.tree import Node, OpeningTree, Question, ask, ro
 from fogline.features.steps import ANYTHING, Builds
 
 MIN_SHARE = 0.025
-MIN_GAIN = 0.017
-"""The share of all variance that a split must explain."""
+MIN_GAIN = 0.007
+"""The share of all variance that a split must explain, after `_worth`."""
 
 _MIN_PLAYERS = 6
+_CHANCE_GAIN = 0.6  # In players' variances. It keeps small samples from splitting on noise.
+_MINOR_ROLES, _MINOR_WORTH = ("addon", "defence", "gas", "upgrade"), 0.7
+# A step is a close call if a change of pace by this share would turn its question's answer.
+_CLOSE_SHARE, _CLOSE_COST = 0.09, 5.0
 _UNASKED_PIECES = ("WarpGate",)  # Follows from its research, not from a choice.
 _UNASKED_ROLES = ("supply", "worker")
 # A gap is a dip to under this share of the peaks beside it, and by this many standard errors.
@@ -46,10 +50,8 @@ def grow_tree(
     space = Space.of(builds, horizon_seconds)
     points = space.points(builds)
     variance = float(squared_distances(points, centre_of(points)).mean())
-    least, least_gain = (
-        max(min_share * len(points), _MIN_PLAYERS),
-        min_gain * variance * len(points),
-    )
+    least = max(min_share * len(points), _MIN_PLAYERS)
+    least_gain = variance * (min_gain * len(points) + _CHANCE_GAIN)
 
     nodes: list[Node] = []
     members = [np.arange(len(points))]
@@ -91,6 +93,7 @@ def _best_question(
     shift -= (told & ~yes) @ centred / np.maximum(noes, 1)[:, None]
     gains = balance[:, None] * shift**2
     totals = gains.sum(axis=1) + balance * [gaps.get(question, 0.0) for question in questions]
+    totals *= [_worth(question, space, builds) for question in questions]
     ranked = [i for i in np.argsort(-totals, kind="stable") if min(ayes[i], noes[i]) >= least]
 
     for question in (questions[i] for i in ranked):
@@ -118,6 +121,14 @@ def _best_question(
         # One link proves that there is structure. Asking the best question is then more stable.
         return questions[ranked[0]]
     return next((questions[place] for place in strong if is_clear_cut(place)), None)
+
+
+def _worth(question: Question, space: Space, builds: Builds) -> float:
+    """From 0 to 1. A question with many close calls parts one build by how fast it was played."""
+    seconds, limit = builds.seconds[:, question.step], question.before or space.horizon_seconds
+    close = (abs(seconds - limit) < _CLOSE_SHARE * limit).sum() / max((seconds <= limit).sum(), 1)
+    minor = space.steps[question.step].role in _MINOR_ROLES
+    return math.exp(-_CLOSE_COST * close) * (_MINOR_WORTH if minor else 1.0)
 
 
 def _timing_gap(space: Space, builds: Builds, column: int) -> Iterator[tuple[Question, float]]:

@@ -14,10 +14,10 @@ Matrix = NDArray[np.float32]
 _WEIGHTS = {
     "supply": (0.0, 0.0),
     "worker": (0.2, 0.2),
-    "army": (0.7, 0.1),
-    "upgrade": (0.7, 0.7),
-    "addon": (0.7, 0.3),
-    "defence": (0.7, 0.3),
+    "army": (1.0, 0.1),
+    "upgrade": (1.0, 1.0),
+    "addon": (1.0, 0.3),
+    "defence": (1.0, 0.3),
     "base": (1.0, 1.0),
 }
 _BUILDING_WEIGHTS = (1.0, 0.4)
