@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fogline.errors import UsageError
-from fogline.prediction.evidence import GAIN, LOOK, SIGHT, Evidence, way_along
+from fogline.prediction.evidence import GAIN, LOOK, SIGHT, Evidence, locate
 from fogline.prediction.model import LAST_SECONDS, SURE_FROM, Model, load_model, tech_pieces
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES
@@ -135,7 +135,7 @@ class LivePredictor:
         new = [seen for seen in enemies if seen[:2] not in self._rows and seen.piece in cast]
         if new:
             self._rows |= {seen[:2]: row for row, seen in enumerate(new, len(self._sights))}
-            rows = [(0, cast.index(s.piece), self._seconds, s.progress, 0, np.inf) for s in new]
+            rows = [(0, cast.index(s.piece), self._seconds, s.progress, np.inf, 0, 0) for s in new]
             self._sights = np.concatenate([self._sights, np.array(rows, SIGHT)])
             self._places = np.vstack([self._places, [(seen.x, seen.y) for seen in new]])
         morphed = [(tag, was) for tag, was in before.items() if self._in_sight.get(tag, was) != was]
@@ -145,9 +145,7 @@ class LivePredictor:
 
     def _evidence(self) -> Evidence:
         cast = self._model.sides[self._side].cast
-        self._sights["way"] = way_along(
-            self._places, np.array(self.enemy_start), np.array(self.start)
-        )
+        locate(self._sights, self._places, self.enemy_start, self.start)
         gains = [
             (0, place, self._own_since[name], self._own.get(name, 0))
             for place, name in enumerate(cast.own)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fogline.discovery.openings.tree import OpeningTree
 from fogline.explain.book import fit_tree, name_tree
 from fogline.prediction.evidence import Floats, knowledge_at
-from fogline.prediction.learning import fit_side
+from fogline.prediction.learning import MEMBERS, fit_side
 from fogline.prediction.lessons import GRID, Lessons, classes_of
 from fogline.prediction.model import NO_OPENING, SURE_FROM, Evaluation, SideModel, tech_pieces
 from fogline.prediction.timeline import BEYOND_HORIZON, STEP_SECONDS, timeline_rows
@@ -78,7 +78,7 @@ def start_trial(
     *,
     horizon_seconds: float,
     seed: int,
-    members: int = 2,
+    members: int = MEMBERS,
 ) -> Trial | None:
     """None if the training part shows no openings, or there is nothing to test on."""
     tree = fit_tree(train.builds, horizon_seconds)

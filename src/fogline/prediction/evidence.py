@@ -21,14 +21,16 @@ SIGHT = np.dtype(
         ("piece", "i4"),
         ("at", "f4"),
         ("progress", "f4"),
-        ("way", "f4"),
         ("lost", "f4"),
+        ("way", "f4"),
+        ("zone", "i4"),
     ]
 )
 """The first sight of one enemy piece, by observer `row`, with times in seconds.
 
-`piece` is a place in `Cast.enemy`. `way` is where it stood, from 0 at the enemy's start to 1
-at the observer's. `lost` is when it was seen to die or morph, and infinite if it was not.
+`piece` is a place in `Cast.enemy`. `lost` is when it was seen to die or morph, and infinite if
+it was not. `way` is where it stood, from 0 at the enemy's start to 1 at the observer's, and
+`zone` is a place in `ZONES`.
 """
 LOOK = np.dtype([("row", "i4"), ("spot", "i4"), ("start", "f4"), ("end", "f4")])
 """A stretch in which one of `rules.spots.watch_spots` was in sight."""
@@ -39,7 +41,10 @@ GAIN = np.dtype([("row", "i4"), ("piece", "i4"), ("at", "f4"), ("change", "f4")]
 RANKS = 4
 """Starts are worked out for this many of each piece."""
 
+ZONES = ("enemy main", "enemy expansions", "open map", "own bases")
+_MAIN_CELLS, _EXPANSION_CELLS, _OWN_CELLS = 19, 40, 45
 _AWAY = 0.4
+_MOST_FOUND = 8
 
 
 @dataclass(frozen=True)
@@ -91,8 +96,11 @@ class Knowledge:
     seconds: Floats
     """Shape (observer, 1)."""
     seen: Floats
+    seen_in: Floats
+    """Shape (observer, piece, zone): how many were first found there."""
     lost: Floats
-    first_seen: Floats
+    found_at: Floats
+    """Shape (observer, piece, rank): when the first, second... was found."""
     newest_seen: Floats
     """When one that had not been seen before was last found, and 0 if never."""
     farthest: Floats
@@ -114,12 +122,13 @@ class Knowledge:
     own_since: Floats
 
 
-def way_along(
-    place: NDArray[np.floating], enemy: NDArray[np.floating], own: NDArray[np.floating]
-) -> NDArray[np.floating]:
-    """SIGHT's `way`, for arrays of whole cells whose last axis is (x, y)."""
-    gone, left = (np.linalg.norm(np.floor(place) - np.floor(end), axis=-1) for end in (enemy, own))
-    return gone / np.maximum(gone + left, 1)
+def locate(sights: NDArray[np.void], places: ArrayLike, enemy: ArrayLike, own: ArrayLike) -> None:
+    """Set `way` and `zone` from where each stood and the two starts. The last axis is (x, y)."""
+    gone, left = (np.linalg.norm(np.floor(places) - np.floor(end), axis=-1) for end in (enemy, own))
+    sights["way"] = np.nan_to_num(gone / np.maximum(gone + left, 1))
+    sights["zone"] = (gone >= _MAIN_CELLS) * (
+        1 + (gone >= _EXPANSION_CELLS) * (1 + (left <= _OWN_CELLS))
+    )
 
 
 def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
@@ -140,12 +149,14 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
 
     begun = np.maximum(sights["at"] - sights["progress"] * unfinished[sights["piece"]], 0)
     begun_by = enemy.smallest(begun, RANKS)
+    seen_in = np.stack([enemy.total(sights["zone"] == zone) for zone in range(len(ZONES))], axis=2)
     return Knowledge(
         cast=evidence.cast,
         seconds=now[:, None],
-        seen=enemy.total(None),
+        seen=seen_in.sum(axis=2),
+        seen_in=seen_in,
         lost=enemy.total(sights["lost"] <= now[sights["row"]]),
-        first_seen=enemy.least(sights["at"]),
+        found_at=enemy.smallest(sights["at"], _MOST_FOUND),
         newest_seen=enemy.most(sights["at"]),
         farthest=enemy.most(sights["way"]),
         begun_by=begun_by,
@@ -169,7 +180,7 @@ class _Tally:
             row * columns + column,
         )
 
-    def total(self, values: NDArray[Any] | None) -> Floats:
+    def total(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self._cells, values, self._size).astype("f4").reshape(self._shape)
 
     def least(self, values: Floats) -> Floats:

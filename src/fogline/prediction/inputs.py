@@ -8,15 +8,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.discovery.openings.tree import OpeningTree
-from fogline.features.steps import ANYTHING, can_be_proxy
+from fogline.features.steps import ANYTHING, PROXY_UNTIL_SECONDS, can_be_proxy
 from fogline.prediction.evidence import RANKS, Cast, Floats, Knowledge
 from fogline.rules.pieces import PIECES
 from fogline.rules.spots import MAIN_SPOTS
 
 _STAGES = np.arange(60, 270, 40, dtype=np.float32)
 _CLOCK = np.array([0, 45, 90, 135, 180, 225, 270, 315, 360, 480, 660, 900], np.float32)
+_OWN_SECONDS = np.array([21, 25, 29], np.float32)
+_WORKERS = np.arange(13, 20, dtype=np.float32)
+_LATER_RANKS = [1, 2, 3, 5, 7]
+_COUNTS = np.array([2, 3, 4, 6, 8, 12, 16, 20, 24, 30], np.float32)
 # What is seen may be cancelled later, and what it implies may be a hallucination.
-_SEEN_PENALTY, _IMPLIED_PENALTY = 3.0, 1.5
+# Training starts from these, and scales each rule.
+_SEEN_PENALTY, _IMPLIED_PENALTY = 2.8, 1.4
 
 
 def inputs_of(known: Knowledge, horizon_seconds: float) -> Floats:
@@ -25,7 +30,8 @@ def inputs_of(known: Knowledge, horizon_seconds: float) -> Floats:
     span = np.maximum(known.seconds, np.float32(horizon_seconds))
     inferred = [known.begun_by, known.caught_building[..., None], known.implied_by[..., None]]
     starts = np.concatenate(inferred, axis=2)[:, buildings].reshape(rows, -1)
-    times = np.hstack([starts, known.first_seen, known.proxy_by, known.own_since])
+    later = known.found_at[..., _LATER_RANKS].reshape(rows, -1)
+    times = np.hstack([starts, known.found_at[..., 0], later, known.proxy_by, known.own_since])
     happened = np.isfinite(times)
     # How late each base was looked into: what was not there then had not been begun.
     lateness = (known.looked[..., None] - _STAGES).clip(0, 40) / 40
@@ -33,8 +39,13 @@ def inputs_of(known: Knowledge, horizon_seconds: float) -> Floats:
         np.maximum(1.2 - times / horizon_seconds, 0.1) * happened,
         happened[:, : starts.shape[1] + known.seen.shape[1]],
         0.7 * np.log1p(known.seen),
+        0.7 * np.log1p(known.seen_in).reshape(rows, -1),
+        0.5 * (known.seen[..., None] >= _COUNTS).reshape(rows, -1),
         0.5 * np.log1p(known.lost),
         0.4 * np.log1p(known.own),
+        # Before any scouting, how tightly one plays is the only hint at the level of the game.
+        0.5 * ((_OWN_SECONDS - known.own_since[..., None]) / 4).clip(0, 1).reshape(rows, -1),
+        0.5 * (known.own.max(axis=1, keepdims=True) >= _WORKERS),
         0.7 * known.newest_seen / span,
         0.7 * known.farthest,
         known.looked / span,
@@ -61,7 +72,8 @@ class Rules:
         for opening, path in enumerate(tree.paths()):
             for question in (question for question, answer in path if not answer):
                 step = tree.space.steps[question.step]
-                rule = opening, question.before or tree.space.horizon_seconds
+                limit = question.before or tree.space.horizon_seconds
+                rule = opening, min(limit, PROXY_UNTIL_SECONDS) if step.proxy else limit
                 if step.piece == ANYTHING:
                     found.append((*rule, (RANKS + 2) * count, _SEEN_PENALTY))
                 elif step.piece in cast.enemy and step.nth <= RANKS:
@@ -73,12 +85,14 @@ class Rules:
                     if step.nth == 1 and not step.proxy:
                         found.append((*rule, RANKS * count + piece, _IMPLIED_PENALTY))
         openings, limits, columns, sizes = np.array(found).reshape(-1, 4).T
-        penalties = np.zeros((len(found), len(tree.leaves) + 1), np.float32)
-        penalties[np.arange(len(found)), openings.astype(int)] = sizes
-        return cls(columns.astype(np.intp), limits.astype(np.float32), penalties)
+        bounds, rules = np.unique(np.c_[columns, limits], axis=0, return_inverse=True)
+        penalties = np.zeros((len(bounds), len(tree.leaves) + 1), np.float32)
+        penalties[rules.ravel(), openings.astype(int)] = sizes
+        return cls(bounds[:, 0].astype(np.intp), bounds[:, 1].astype(np.float32), penalties)
 
-    def offsets(self, known: Knowledge) -> Floats:
-        return -((_bounds(known)[:, self.columns] < self.limits) @ self.penalties)
+    def broken(self, known: Knowledge) -> NDArray[np.bool_]:
+        """Shape (observer, rule)."""
+        return _bounds(known)[:, self.columns] < self.limits
 
 
 def _bounds(known: Knowledge) -> Floats:

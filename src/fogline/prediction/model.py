@@ -92,7 +92,7 @@ class SideModel:
             for table in (self.mean_counts, self.count_scales, self.sharpness[:, None])
         )
         logits = self.log_shares + sharpness * (outputs[:, :classes] - self.log_shares)
-        logits += self.rules.offsets(known)
+        logits -= self.rules.broken(known) @ self.rules.penalties
         counts = np.maximum(mean + scale * outputs[:, classes + len(tech) :], 0)
         # A tech building is there if it was seen and not seen to fall, or if its product was seen.
         implied = _STILL_STANDING * known.proven * (known.seen == 0)

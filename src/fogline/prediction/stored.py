@@ -8,7 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fogline.features.counts import code_of, with_player_rows
-from fogline.prediction.evidence import GAIN, LOOK, SIGHT, Cast, Evidence, way_along
+from fogline.prediction.evidence import GAIN, LOOK, SIGHT, Cast, Evidence, locate
 from fogline.prediction.model import LAST_SECONDS
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.tables import GameSet
@@ -62,11 +62,10 @@ def _first_sights(sightings: pl.DataFrame, sides: pl.DataFrame, cast: Cast) -> N
         .agg(pl.col("row", "start", "progress", "x", "y").first(), pl.col("lost").min())
     )
     ends = (sides[f"{who}_x", f"{who}_y"][firsts["row"]] for who in ("opponent", "start"))
-    way = way_along(*(place.to_numpy().astype(float) for place in (firsts["x", "y"], *ends)))
     progress, lost = pl.col("progress").fill_null(1), pl.col("lost").fill_null(np.inf)
-    return _records(
-        firsts.select("place", "piece", "start", progress, np.nan_to_num(way), lost), SIGHT
-    )
+    sights = _records(firsts.select("place", "piece", "start", progress, lost), SIGHT)
+    locate(sights, *(place.to_numpy().astype(float) for place in (firsts["x", "y"], *ends)))
+    return sights
 
 
 def _gains(pieces: pl.DataFrame, cast: Cast) -> NDArray[np.void]:
@@ -78,7 +77,8 @@ def _gains(pieces: pl.DataFrame, cast: Cast) -> NDArray[np.void]:
 
 
 def _records(frame: pl.DataFrame, kind: np.dtype[np.void]) -> NDArray[np.void]:
-    records = np.empty(frame.height, kind)
-    for name, column in zip(kind.names or (), frame, strict=True):
+    """The frame's columns fill the leading fields."""
+    records = np.zeros(frame.height, kind)
+    for name, column in zip(kind.names or (), frame, strict=False):
         records[name] = column.to_numpy()
     return records
