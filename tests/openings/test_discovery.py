@@ -9,7 +9,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from fogline.discovery.openings.estimator import OpeningClusterer
 from fogline.discovery.openings.quality import stability
 from fogline.explain.book import find_openings
-from fogline.features.steps import side_builds
+from fogline.features.steps import ANYTHING, side_builds
+from fogline.prediction.model import load_model
 from fogline.tables import GameSet
 from openings.planting import BASICS, ROBO, STARGATE, TWILIGHT, drawn, plant
 
@@ -70,6 +71,33 @@ def test_openings_that_differ_in_one_way_only_are_told_apart(other):
 def test_one_build_with_noise_has_no_openings(seed):
     on_the_horizon = [("Forge", 268), ("TwilightCouncil", 272)]
     assert discover(plant([[*STARGATE, *on_the_horizon]] * 600, seed=seed))[0] is None
+
+
+def test_steps_that_straddle_the_horizon_split_no_opening():
+    late = [("Forge", 270), ("PhotonCannon", 270), ("RoboticsBay", 270)]
+    builds, truth = drawn([STARGATE, ROBO], 500)
+    labels = discover(plant([[*build, *late] for build in builds]))[1]
+    assert adjusted_rand_score(truth, labels) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("steps", "proxies"),
+    [
+        ([("Gateway", 100)], {"Gateway"}),
+        ([("Gateway", 230)], set()),
+        ([("DarkShrine", 230)], {"DarkShrine"}),
+        ([("Gateway", 100), ("ShieldBattery", 230)], {"Gateway", "ShieldBattery"}),
+    ],
+)
+def test_a_late_forward_building_is_a_proxy_only_as_tech_or_after_one(steps, proxies):
+    build = [*BASICS, *((*step, "proxy") for step in steps)]
+    _, builds = side_builds(plant([build, BASICS]), 270)["PvP"]
+    assert {step.piece for step in builds.steps if step.proxy} - {ANYTHING} == proxies
+
+
+def test_no_two_names_in_the_atlas_differ_only_in_word_order():
+    for found in load_model().book.sides.values():
+        assert len({frozenset(name.lower().split()) for name in found.names}) == len(found.names)
 
 
 def test_a_rush_that_ends_the_game_early_is_an_opening():

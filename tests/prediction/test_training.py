@@ -12,6 +12,7 @@ import fogline
 from fogline import bundle
 from fogline.errors import NotEnoughDataError, WorkspaceError
 from fogline.prediction import evaluation, training
+from fogline.prediction.learning import fit_side
 from fogline.prediction.lessons import classes_of, lessons_of
 from fogline.prediction.model import load_model
 from fogline.sources.simulation import simulate
@@ -55,19 +56,55 @@ def test_games_without_vision_stay_out_and_other_sides_keep_the_atlas(trained):
     assert len(model.sides) == 9
 
 
-def test_no_game_or_held_out_player_is_in_both_parts(mirrors, model, monkeypatch):
+@pytest.fixture(scope="module")
+def protoss():
+    return simulate(420, matchups=["PvP", "PvT", "PvZ"], until_seconds=300)
+
+
+def watchers(*parts):
+    return pl.concat(part.watchers for part in parts)
+
+
+def test_no_game_or_held_out_player_is_in_both_parts(protoss, model, monkeypatch):
     splits = []
     monkeypatch.setattr(evaluation, "start_trial", lambda *split, **_: splits.append(split))
     monkeypatch.setattr(training, "fit_side", lambda *_, **__: None)
-    training.train_sides(mirrors, model.book)
-    assert sorted(held_out for held_out, *_ in splits) == ["games", "games", "players"]
-    for held_out, train, test in splits:
-        assert not set(train.watchers["game_id"]) & set(test.watchers["game_id"])
+    training.train_sides(protoss, model.book)
+    ours = [split for split in splits if split[1].side == "PvP"]
+    assert sorted((held_out, len(kin)) for held_out, *_, kin in ours) == [
+        ("games", 0),
+        ("games", 2),
+        ("players", 2),
+    ]
+    for held_out, train, test, kin in splits:
+        trained = watchers(train, *kin)
+        assert not set(trained["game_id"]) & set(test.watchers["game_id"])
         if held_out == "players":
-            assert not set(test.watchers["enemy"]) & {
-                *train.watchers["enemy"],
-                *train.watchers["watcher"],
-            }
+            assert not set(test.watchers["enemy"]) & {*trained["enemy"], *trained["watcher"]}
+
+
+def test_given_test_games_reach_no_predictor_through_its_kin(protoss, model, monkeypatch):
+    fitted, test_ids = [], protoss.games["game_id"].to_list()[::10]
+    monkeypatch.setattr(evaluation, "start_trial", lambda *_, **__: None)
+    monkeypatch.setattr(
+        training, "fit_side", lambda own, _, kin, **__: fitted.append(watchers(own, *kin))
+    )
+    training.train_sides(protoss, model.book, test_ids=test_ids)
+    assert set(pl.concat(fitted)["game_id"]) == set(protoss.games["game_id"]) - set(test_ids)
+
+
+def test_a_small_side_learns_from_its_kin(protoss, model):
+    sides = {lessons.side: lessons for lessons in lessons_of(protoss, 270)}
+    tree, own = model.book.sides["PvP"].tree, sides["PvP"]
+    train, test = own.take(np.arange(30)), own.take(np.arange(30, own.evidence.observers))
+    losses = []
+    for kin in ([], [sides["PvT"], sides["PvZ"]]):
+        fitted = fit_side(train, tree, kin, seed=0, members=1)
+        chances = fitted.believe(test.evidence, 270).openings
+        actual = classes_of(tree, test.builds)
+        losses.append(log_loss(actual, chances, labels=range(chances.shape[1])))
+        assert fitted.players == 30
+    assert losses[1] < 0.95 * losses[0]
 
 
 def test_the_scores_are_scikit_learns(mirrors):

@@ -11,7 +11,6 @@ from fogline.prediction.evidence import Floats
 from fogline.prediction.model import Network, softmax
 
 _UNITS, _BATCH, _RATE = 128, 128, 0.006
-_STEPS_PER_PLAYER, _STEPS = 1.2, (250, 3000)
 _DECAY, _INPUT_DROPOUT, _UNIT_DROPOUT = 0.001, 0.15, 0.5
 _SPARSITY = 0.023  # For one player. It falls with the root of their number.
 _OPENING_WEIGHT = 1.5
@@ -33,7 +32,11 @@ class Examples:
 
 
 def descend(
-    examples: Examples, draws: NDArray[np.intp], penalties: Floats, random: np.random.Generator
+    examples: Examples,
+    draws: NDArray[np.intp],
+    steps: int,
+    penalties: Floats,
+    random: np.random.Generator,
 ) -> tuple[Network, Floats]:
     """Adam with dropout, on cross-entropy, and squared error for the counts.
 
@@ -41,7 +44,6 @@ def descend(
     rule scaled by how far it proved trustworthy.
     """
     rows, players = np.arange(len(draws)).repeat(draws), examples.players.max() + 1
-    steps = int(np.clip(_STEPS_PER_PLAYER * players, *_STEPS))
     width, outputs = examples.inputs.shape[1], examples.targets.shape[1]
     (rules, classes), counts = penalties.shape, examples.counts
     state = np.zeros((4, rules + (width + 1 + outputs) * _UNITS + outputs), "f4")

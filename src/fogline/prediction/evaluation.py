@@ -75,6 +75,7 @@ def start_trial(
     held_out: str,
     train: Lessons,
     test: Lessons,
+    kin: Sequence[Lessons] = (),
     *,
     horizon_seconds: float,
     seed: int,
@@ -84,7 +85,8 @@ def start_trial(
     tree = fit_tree(train.builds, horizon_seconds)
     if not tree.leaves or not test.evidence.observers:
         return None
-    return Trial(held_out, train, test, tree, fit_side(train, tree, seed=seed, members=members))
+    model = fit_side(train, tree, kin, seed=seed, members=members)
+    return Trial(held_out, train, test, tree, model)
 
 
 def own_guesses(trial: Trial, name: str = FOGLINE) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 Stored games and live bots both come through here, so it needs NumPy alone.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -84,6 +85,16 @@ class Evidence:
             tables.append(taken)
         return Evidence(len(rows), self.cast, *tables)
 
+    def joined(self, others: Sequence["Evidence"]) -> "Evidence":
+        """With more observers of the same enemy race. Their own pieces are left out."""
+        count, sights, looks = self.observers, [self.sights], [self.looks]
+        for other in others:
+            for tables, table in ((sights, other.sights), (looks, other.looks)):
+                tables.append(table.copy())
+                tables[-1]["row"] += count
+            count += other.observers
+        return Evidence(count, self.cast, np.concatenate(sights), np.concatenate(looks), self.gains)
+
 
 @dataclass(frozen=True)
 class Knowledge:
@@ -149,7 +160,7 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
 
     begun = np.maximum(sights["at"] - sights["progress"] * unfinished[sights["piece"]], 0)
     begun_by = enemy.smallest(begun, RANKS)
-    seen_in = np.stack([enemy.total(sights["zone"] == zone) for zone in range(len(ZONES))], axis=2)
+    seen_in = enemy.count(sights["zone"], len(ZONES))
     return Knowledge(
         cast=evidence.cast,
         seconds=now[:, None],
@@ -183,6 +194,10 @@ class _Tally:
     def total(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self._cells, values, self._size).astype("f4").reshape(self._shape)
 
+    def count(self, kinds: NDArray[Any], most: int) -> Floats:
+        counts = np.bincount(self._cells * most + kinds, minlength=self._size * most)
+        return counts.astype("f4").reshape(*self._shape, most)
+
     def least(self, values: Floats) -> Floats:
         return self._reduce(np.minimum, values, np.inf)
 
@@ -190,16 +205,17 @@ class _Tally:
         return self._reduce(np.maximum, values, 0)
 
     def smallest(self, values: Floats, count: int) -> Floats:
-        order = np.lexsort((values, self._cells))
-        cells = self._cells[order]
+        """The values are not negative, so their bits sort as they do, in one key with the cell."""
+        keys = np.sort(self._cells.astype(np.int64) << 32 | values.view(np.uint32))
+        cells = keys >> 32
         ranks = np.minimum(np.arange(len(cells)) - cells.searchsorted(cells), count)
         table = np.full((self._size, count + 1), np.inf, np.float32)
-        table[cells, ranks] = values[order]
+        table[cells, ranks] = keys.astype(np.uint32).view(np.float32)
         return table[:, :count].reshape(*self._shape, count)
 
     def _reduce(self, operation: np.ufunc, values: Floats, start: float) -> Floats:
         table = np.full(self._size, start, np.float32)
-        operation.at(table, self._cells, values)
+        operation.at(table, self._cells, values.astype(np.float32))
         return table.reshape(self._shape)
 
 

@@ -2,8 +2,12 @@
 
 Besides the opening it must tell every step of the build and the present counts. Those targets
 are wanted anyway, and they teach far more per game than one label does.
+
+It also learns from its kin, the two other sides of the same race. What a sighting proves of a
+Zerg's build is the same whoever the Zerg plays against.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -19,6 +23,8 @@ from fogline.prediction.model import Network, SideModel, softmax, tech_pieces
 
 MEMBERS = 3
 
+# Kin fill a side up to this many players, and its own players are drawn more often than they.
+_POOL_PLAYERS, _OWN_WEIGHT = 1500, 3
 # Moments between these multiples of the horizon, when the opening shows, are drawn more often.
 _TELLING, _TELLING_WEIGHT = (0.85, 1.15), 3
 _CALIBRATION_SHARE, _CALIBRATION_WIDTH = 0.15, 0.45
@@ -27,11 +33,17 @@ _USUAL_SHARPNESS, _SHARPNESS_PULL = 0.9, 150
 # The moments drawn for each player lie between these multiples of the horizon.
 _STRATA = (0, 0.25, 0.4, 0.55, 0.7, 0.8, 0.9, 0.97, 1.04, 1.15, 1.3, 1.6, 2.0, 2.6, np.inf)
 _STEP_DEADLINES = (0.45, 0.65, 0.85, 1.01)
+_STEPS_PER_PLAYER, _STEPS = 1.2, (350, 3000)
 _GRAIN = 2**-9  # Weights this coarse predict the same, and pack to a third of the size.
 
 
 def fit_side(
-    lessons: Lessons, tree: OpeningTree, *, seed: int, members: int = MEMBERS
+    lessons: Lessons,
+    tree: OpeningTree,
+    kin: Sequence[Lessons] = (),
+    *,
+    seed: int,
+    members: int = MEMBERS,
 ) -> SideModel:
     """Averages `members` networks. The first leaves out some games, which set the calibration."""
     random = np.random.default_rng(seed)
@@ -42,21 +54,23 @@ def fit_side(
     variances = ((lessons.counts - means) ** 2 * playing).sum(axis=0) / sizes
     scales = (np.sqrt(variances) + 0.3).astype(np.float32)
     rules = Rules.of(tree, cast)
-    examples = _draw_examples(lessons, tree, rules, means, scales, random)
-
+    players, pool = lessons.evidence.observers, _pooled(lessons, kin, random)
+    examples = _draw_examples(pool, tree, rules, means, scales, random)
+    own = examples.players < players
     used = np.flatnonzero((examples.inputs != 0).mean(axis=0) > 0.003)
-    raw = examples.inputs[:, used]
-    centre, spread = raw.mean(axis=0), (raw.std(axis=0) + 0.03) / 0.3
-    examples = replace(examples, inputs=(raw - centre) / spread)
+    # Indexing would store it by column, and batches are drawn by row.
+    inputs, centre, spread = _standardised(examples.inputs.take(used, axis=1), own)
+    examples = replace(examples, inputs=inputs)
 
-    _, games = np.unique(lessons.watchers["game_id"].to_numpy(), return_inverse=True)
+    _, games = np.unique(pool.watchers["game_id"].to_numpy(), return_inverse=True)
     levels = (random.permutation(games.max() + 1) / (games.max() + 1))[games][examples.players]
     telling = np.digitize(GRID[examples.moments] / horizon, _TELLING) == 1
-    draws = np.where(telling, _TELLING_WEIGHT, 1)
-    unseen = levels < _CALIBRATION_SHARE
+    draws = np.where(telling, _TELLING_WEIGHT, 1) * np.where(own, _OWN_WEIGHT, 1)
+    unseen = own & (levels < _CALIBRATION_SHARE)
+    steps = int(np.clip(_STEPS_PER_PLAYER * players, *_STEPS))
     shown = [draws * ~unseen] + [draws] * (members - 1)
     networks, penalties = zip(
-        *(descend(examples, own, rules.penalties, random) for own in shown), strict=True
+        *(descend(examples, part, steps, rules.penalties, random) for part in shown), strict=True
     )
     rules = replace(rules, penalties=np.mean(penalties, axis=0))
 
@@ -73,9 +87,22 @@ def fit_side(
     sizes = np.bincount(classes_of(tree, lessons.builds), minlength=len(tree.leaves) + 1) + 1
     shares = np.log(sizes / sizes.sum(), dtype=np.float32)
     sharpness = _best_sharpness(examples, unseen, networks[0], penalties[0], shares)
-    return SideModel(
-        cast, horizon, used, network, rules, shares, sharpness, means, scales, len(games)
-    )
+    return SideModel(cast, horizon, used, network, rules, shares, sharpness, means, scales, players)
+
+
+def _pooled(lessons: Lessons, kin: Sequence[Lessons], random: np.random.Generator) -> Lessons:
+    sizes = [part.evidence.observers for part in kin]
+    share = max(_POOL_PLAYERS - lessons.evidence.observers, 0) / max(sum(sizes), 1)
+    chosen = (random.permutation(size)[: int(share * size)] for size in sizes)
+    return lessons.joined([part.take(rows) for part, rows in zip(kin, chosen, strict=True)])
+
+
+def _standardised(inputs: Floats, own: NDArray[np.bool_]) -> tuple[Floats, Floats, Floats]:
+    """With their centre and spread. What kin lack, their own pieces above all, is set to usual."""
+    centre = inputs[own].mean(axis=0)
+    given = own[:, None] | inputs[~own].any(axis=0)
+    spread = (inputs.std(axis=0, where=given) + 0.03) / 0.3
+    return (inputs - centre) / spread * given, centre, spread
 
 
 def _draw_examples(

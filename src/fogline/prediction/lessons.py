@@ -1,6 +1,6 @@
 """What a side's predictor learns from: each watcher's evidence beside the truth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -35,6 +35,22 @@ class Lessons:
     def take(self, rows: NDArray[np.intp]) -> "Lessons":
         parts = self.watchers[rows], self.evidence.take(rows), self.builds.rows(rows)
         return Lessons(self.side, *parts, self.counts[rows])
+
+    def joined(self, kin: Sequence["Lessons"]) -> "Lessons":
+        """These, and then those of watchers of other races, who come without their own pieces."""
+        parts = [self, *kin]
+        builds = [part.builds.on(self.builds.steps) for part in parts]
+        return Lessons(
+            self.side,
+            pl.concat(part.watchers for part in parts),
+            self.evidence.joined([part.evidence for part in kin]),
+            Builds(
+                self.builds.steps,
+                np.concatenate([part.seconds for part in builds]),
+                np.concatenate([part.played for part in builds]),
+            ),
+            np.concatenate([part.counts for part in parts]),
+        )
 
 
 def lessons_of(games: GameSet, horizon_seconds: float) -> Iterator[Lessons]:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
+from fogline.discovery.openings.tree import OpeningTree
 from fogline.explain.book import Book
 from fogline.features.counts import piece_counts
 from fogline.features.splits import lottery
@@ -30,6 +31,14 @@ MOST_GAMES = 3000
 
 _TEST_SHARE = 0.25
 _TASK = "Training and scoring predictors"
+
+
+class _Rows(NamedTuple):
+    trained: NDArray[np.bool_]
+    tested: NDArray[np.bool_]
+
+
+_Split = Callable[[Lessons], _Rows]
 _Start = Callable[..., Trial | None]
 
 
@@ -53,20 +62,18 @@ def train_sides(
     trial = partial(evaluation.start_trial, horizon_seconds=horizon, seed=seed)
     fits: dict[str, Callable[[], Any]] = {}
     tests: list[Callable[[], Findings | None]] = []
-    all_seeing = watchers_of(without_fog(every))
-    for lessons, seeing in zip(lessons_of(every, horizon), all_seeing, strict=True):
-        game_ids = lessons.watchers["game_id"]
-        given = np.isin(game_ids.to_list(), test_ids)
-        if lessons.side not in book.sides or (~given).sum() < FEWEST_PLAYERS:
+    given, by_player = partial(_given_games, test_ids), partial(_drawn_players, seed)
+    by_game = given if test_ids else partial(_drawn_games, seed)
+    sides = list(lessons_of(every, horizon))
+    for lessons, seeing in zip(sides, watchers_of(without_fog(every)), strict=True):
+        if lessons.side not in book.sides or given(lessons).trained.sum() < FEWEST_PLAYERS:
             continue
-        fits[lessons.side] = partial(
-            fit_side, lessons.take(np.flatnonzero(~given)), book.sides[lessons.side].tree, seed=seed
-        )
-        tested = given if test_ids else lottery(game_ids, seed) < _TEST_SHARE
+        kin = [one for one in sides if one is not lessons and one.side[0] == lessons.side[0]]
+        fits[lessons.side] = partial(_fit, given, lessons, kin, book.sides[lessons.side].tree, seed)
         tests += [
-            partial(_by_game, trial, lessons, tested, every if compare else None, seed),
-            partial(_by_player, trial, lessons, seed),
-            partial(_without_fog, trial, replace(lessons, evidence=seeing.evidence), tested),
+            partial(_by_game, trial, by_game, lessons, kin, every if compare else None, seed),
+            partial(_by_player, trial, by_player, lessons, kin),
+            partial(_without_fog, trial, by_game, replace(lessons, evidence=seeing.evidence)),
         ]
     results = list(_in_parallel([*fits.values(), *tests], progress))
     findings = [found for found in results[len(fits) :] if found]
@@ -90,16 +97,48 @@ def _in_parallel(tasks: Sequence[Callable[[], Any]], progress: Progress) -> Iter
             yield result
 
 
+def _given_games(test_ids: Sequence[str], lessons: Lessons) -> _Rows:
+    tested = np.isin(lessons.watchers["game_id"].to_list(), test_ids)
+    return _Rows(~tested, tested)
+
+
+def _drawn_games(seed: int, lessons: Lessons) -> _Rows:
+    tested = lottery(lessons.watchers["game_id"], seed) < _TEST_SHARE
+    return _Rows(~tested, tested)
+
+
+def _drawn_players(seed: int, lessons: Lessons) -> _Rows:
+    """The enemies that are tested on appear in no training game, on either side."""
+    enemy, watcher = (
+        lottery(lessons.watchers[who], seed) < _TEST_SHARE for who in ("enemy", "watcher")
+    )
+    return _Rows(~enemy & ~watcher, enemy)
+
+
 def _parts(
-    lessons: Lessons, trained: NDArray[np.bool_], tested: NDArray[np.bool_]
-) -> list[Lessons]:
-    return [lessons.take(np.flatnonzero(rows)) for rows in (trained, tested)]
+    split: _Split, lessons: Lessons, kin: Sequence[Lessons] = ()
+) -> tuple[Lessons, Lessons, list[Lessons]]:
+    """The side's training and test parts, and its kin's training parts."""
+    train, test = (lessons.take(np.flatnonzero(rows)) for rows in split(lessons))
+    return train, test, [one.take(np.flatnonzero(split(one).trained)) for one in kin]
+
+
+def _fit(
+    split: _Split, lessons: Lessons, kin: Sequence[Lessons], tree: OpeningTree, seed: int
+) -> SideModel:
+    train, _, kin = _parts(split, lessons, kin)
+    return fit_side(train, tree, kin, seed=seed)
 
 
 def _by_game(
-    start: _Start, lessons: Lessons, tested: NDArray[np.bool_], games: GameSet | None, seed: int
+    start: _Start,
+    split: _Split,
+    lessons: Lessons,
+    kin: Sequence[Lessons],
+    games: GameSet | None,
+    seed: int,
 ) -> Findings | None:
-    if not (trial := start("games", *_parts(lessons, ~tested, tested))):
+    if not (trial := start("games", *_parts(split, lessons, kin))):
         return None
     found = evaluation.examine(trial)
     if games is None:
@@ -109,20 +148,17 @@ def _by_game(
     return replace(found, guesses=guesses)
 
 
-def _by_player(start: _Start, lessons: Lessons, seed: int) -> Findings | None:
-    """The enemies that it is tested on appear in no training game, on either side."""
-    enemy, watcher = (
-        lottery(lessons.watchers[who], seed) < _TEST_SHARE for who in ("enemy", "watcher")
-    )
-    trained = ~enemy & ~watcher
-    if trained.sum() < FEWEST_PLAYERS / 2:
+def _by_player(
+    start: _Start, split: _Split, lessons: Lessons, kin: Sequence[Lessons]
+) -> Findings | None:
+    if split(lessons).trained.sum() < FEWEST_PLAYERS / 2:
         return None
-    trial = start("players", *_parts(lessons, trained, enemy))
+    trial = start("players", *_parts(split, lessons, kin))
     return evaluation.examine(trial) if trial else None
 
 
-def _without_fog(start: _Start, lessons: Lessons, tested: NDArray[np.bool_]) -> Findings | None:
-    trial = start("games", *_parts(lessons, ~tested, tested), members=1)
+def _without_fog(start: _Start, split: _Split, lessons: Lessons) -> Findings | None:
+    trial = start("games", *_parts(split, lessons), members=1)
     return Findings(evaluation.own_guesses(trial, evaluation.NO_FOG)) if trial else None
 
 
