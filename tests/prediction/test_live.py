@@ -111,3 +111,16 @@ def test_repeats_late_deaths_and_bad_input(model):
             predictor.update(300, own={}, **wrong)
     predictor.update(201, own={})
     assert predictor.update(202, own={}, deaths=[1]).expected_counts["DarkShrine"] < 1
+
+
+@pytest.mark.parametrize("race", ["Protoss", "Terran", "Zerg"])
+@pytest.mark.parametrize("enemy_race", ["Protoss", "Terran", "Zerg"])
+def test_a_common_opening_is_not_called_before_anything_is_seen(model, race, enemy_race):
+    base, worker = {
+        "Protoss": ("Nexus", "Probe"),
+        "Terran": ("CommandCenter", "SCV"),
+        "Zerg": ("Hatchery", "Drone"),
+    }[race]
+    live = LivePredictor(race, enemy_race, start=(30, 30), enemy_start=(130, 130), model=model)
+    live.update(0, own={base: 1, worker: 12})
+    assert live.update(30, own={base: 1, worker: 14}).opening is None

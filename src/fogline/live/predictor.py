@@ -10,7 +10,7 @@ import numpy as np
 
 from fogline.errors import UsageError
 from fogline.prediction.evidence import GAIN, LOOK, SIGHT, Evidence, locate
-from fogline.prediction.model import LAST_SECONDS, SURE_FROM, Model, load_model, tech_pieces
+from fogline.prediction.model import LAST_SECONDS, Model, load_model, tech_pieces
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES
 from fogline.rules.spots import SPOTS
@@ -39,12 +39,8 @@ class Prediction:
     unseen_tech: dict[str, float] = field(default_factory=dict)
     """For each tech building that has not been seen, the chance that it exists."""
     expected_counts: dict[str, float] = field(default_factory=dict)
-
-    @property
-    def opening(self) -> str | None:
-        """The likeliest, or None if it is too early to tell."""
-        name, probability = next(iter(self.openings.items()), (None, 0.0))
-        return name if probability >= SURE_FROM else None
+    opening: str | None = None
+    """The likeliest, or None if it is too early to tell."""
 
 
 class LivePredictor:
@@ -158,12 +154,12 @@ class LivePredictor:
             return Prediction()
         model = self._model.sides[self._side]
         beliefs, pieces = model.believe(self._evidence(), self._seconds), model.cast.enemy
-        openings = zip(
-            self._model.class_names(self._side), beliefs.openings[0].tolist(), strict=True
-        )
+        names, chances = self._model.class_names(self._side), beliefs.openings[0]
+        openings, best = zip(names, chances.tolist(), strict=True), chances.argmax()
         tech = zip(tech_pieces(pieces).tolist(), beliefs.tech[0].tolist(), strict=True)
         return Prediction(
             dict(sorted(openings, key=lambda opening: -opening[1])),
             {pieces[place]: chance for place, chance in tech if not beliefs.known.seen[0, place]},
             dict(zip(pieces, beliefs.counts[0].tolist(), strict=True)),
+            names[best] if chances[best] >= model.sure_from[best] else None,
         )

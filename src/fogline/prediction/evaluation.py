@@ -13,7 +13,7 @@ from fogline.explain.book import fit_tree, name_tree
 from fogline.prediction.evidence import Floats, knowledge_at
 from fogline.prediction.learning import MEMBERS, fit_side
 from fogline.prediction.lessons import GRID, Lessons, classes_of
-from fogline.prediction.model import NO_OPENING, SURE_FROM, Evaluation, SideModel, tech_pieces
+from fogline.prediction.model import NO_OPENING, Evaluation, SideModel, tech_pieces
 from fogline.prediction.timeline import BEYOND_HORIZON, STEP_SECONDS, timeline_rows
 
 FOGLINE, MAJORITY, NO_FOG = "Fogline", "Majority class", "No fog"
@@ -110,9 +110,11 @@ def examine(trial: Trial) -> Findings:
         return Findings(guesses)
 
     names = [*name_tree(trial.tree, trial.train.builds), NO_OPENING]
+    sure = pl.col("confidence") >= trial.model.sure_from[own["predicted"].to_numpy()]
     confusion = (
-        own.group_by("side", "seconds", "actual", "predicted")
-        .agg(players=pl.len(), sure=(pl.col("confidence") >= SURE_FROM).sum())
+        own.with_columns(sure=sure)
+        .group_by("side", "seconds", "actual", "predicted")
+        .agg(players=pl.len(), sure=pl.sum("sure"))
         .sort(pl.all())
         .with_columns(pl.col("actual", "predicted").replace_strict(dict(enumerate(names))))
     )

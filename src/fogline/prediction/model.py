@@ -32,6 +32,7 @@ SURE_FROM = 0.4
 
 NO_OPENING = "Unclassified"
 
+_DOUBT_DISPELLED = np.float32(0.25)
 _STILL_STANDING = np.float32(0.98)
 
 
@@ -78,6 +79,15 @@ class SideModel:
     count_scales: Floats
     """Both have the shape (grid moment, enemy piece)."""
     players: int
+
+    @property
+    def sure_from(self) -> Floats:
+        """For each class, the probability under which it is too early to tell.
+
+        An opening that most players use has to rise above its share, or it would be called unseen.
+        """
+        shares = np.exp(self.log_shares)
+        return np.maximum(shares + _DOUBT_DISPELLED * (1 - shares), SURE_FROM)
 
     def believe(self, evidence: Evidence, seconds: ArrayLike) -> Beliefs:
         known = knowledge_at(evidence, np.minimum(seconds, LAST_SECONDS))

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from fogline.prediction.evidence import Evidence
-from fogline.prediction.model import SURE_FROM, Beliefs, SideModel, tech_pieces
+from fogline.prediction.model import Beliefs, SideModel, tech_pieces
 from fogline.rules.pieces import label_of
 
 STEP_SECONDS, BEYOND_HORIZON = 30, 90
@@ -36,12 +36,13 @@ def moment_rows(
     """A row for each moment: the likeliest `strategy`, whether it is `too_early`, and why."""
     moments, beliefs = _over_time(model, evidence, seconds)
     reasons = (model.reasons(evidence, moment) for moment in moments.tolist())
+    likeliest, chances = beliefs.openings.argmax(axis=1), beliefs.openings.max(axis=1)
     return pl.DataFrame(
         {
             "seconds": moments,
-            "strategy": [names[best] for best in beliefs.openings.argmax(axis=1)],
-            "probability": beliefs.openings.max(axis=1).astype(float),
-            "too_early": beliefs.openings.max(axis=1) < SURE_FROM,
+            "strategy": [names[best] for best in likeliest],
+            "probability": chances.astype(float),
+            "too_early": chances < model.sure_from[likeliest],
             "because_of": [", ".join(label_of(piece) for piece, _ in own) for own in reasons],
         }
     )
