@@ -55,7 +55,7 @@ def save(value: Any, path: Path) -> None:
         def write(name: str, data: bytes) -> str:
             # A bare ZipInfo has a fixed date, so equal values give equal files.
             packing = zipfile.ZIP_STORED if name.endswith("parquet") else zipfile.ZIP_DEFLATED
-            archive.writestr(zipfile.ZipInfo(name), data, packing)
+            archive.writestr(zipfile.ZipInfo(name), data, packing, compresslevel=3)
             return name
 
         def encode(part: Any) -> Any:

@@ -124,3 +124,10 @@ def test_a_common_opening_is_not_called_before_anything_is_seen(model, race, ene
     live = LivePredictor(race, enemy_race, start=(30, 30), enemy_start=(130, 130), model=model)
     live.update(0, own={base: 1, worker: 12})
     assert live.update(30, own={base: 1, worker: 14}).opening is None
+
+
+@pytest.mark.parametrize("progress", [-1, 50, 1e39, float("nan")])
+def test_a_progress_that_is_no_share_is_refused(model, progress):
+    live = LivePredictor("Zerg", "Protoss", start=(30, 30), enemy_start=(130, 130), model=model)
+    with pytest.raises(UsageError, match="from 0 to 1"):
+        live.update(215, own={}, enemies=[Seen(7, "DarkShrine", 125, 135, progress)])

@@ -132,7 +132,7 @@ def test_the_scores_are_scikit_learns(mirrors):
     )
 
 
-def test_a_model_is_a_file_without_a_pickle_and_a_newer_one_is_refused(trained, tmp_path):
+def test_a_model_is_a_file_without_a_pickle_and_another_format_is_refused(trained, tmp_path):
     root, model = trained
     with zipfile.ZipFile(root / "results/predictor.zip") as archive:
         assert {name.rpartition(".")[2] for name in archive.namelist()} == {
@@ -148,6 +148,9 @@ def test_a_model_is_a_file_without_a_pickle_and_a_newer_one_is_refused(trained, 
     bundle.save(replace(model, format=99), tmp_path / "newer.zip")
     with pytest.raises(WorkspaceError, match="Upgrade Fogline"):
         load_model(tmp_path / "newer.zip")
+    bundle.save(replace(model, format=1), tmp_path / "older.zip")
+    with pytest.raises(WorkspaceError, match="fogline train"):
+        load_model(tmp_path / "older.zip")
 
 
 def test_predict_works_with_no_workspace(tmp_path):
@@ -205,3 +208,12 @@ def test_the_thesiss_classifiers_are_scored_on_the_same_players(mirrors, model, 
     assert rows["players"].n_unique() == 1
     assert accuracy["Thesis forest"] > accuracy["Majority class"]
     assert "Thesis network" in accuracy
+
+
+def test_one_person_with_two_accounts_is_the_same_in_every_match_up(protoss):
+    """Only the PvP games show that the two accounts belong together."""
+    sides = protoss.sides()
+    in_mirror = pl.lit(sides["side"] == "PvP")
+    account = pl.when(in_mirror, pl.col("player") == 1).then(pl.lit("a")).otherwise(pl.lit("b"))
+    players = protoss.players.with_columns(name=pl.lit("Ace"), account=account)
+    assert set(watchers(*lessons_of(replace(protoss, players=players), 270))["enemy"]) == {"a"}

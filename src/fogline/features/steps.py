@@ -16,7 +16,7 @@ ANYTHING = ""
 """The piece of the step that any proxy takes."""
 
 PROXY_UNTIL_SECONDS = 195
-"""A first building away from home that comes later serves an attack, unless it is hidden tech."""
+"""Buildings away from home only serve an attack, unless one is begun by then or is tech."""
 
 _COUNTED = {"army": (1, 2, 4, 8, 16, 32), "worker": (20, 28, 36, 44, 52)}
 _MOST_OF_A_BUILDING = 8

@@ -99,8 +99,10 @@ class LivePredictor:
                 f"The spots are {sorted(spots)}, but each must be from 0 to {SPOTS - 1}."
             )
         for seen in visible.values():
-            if not math.isfinite(seen.x + seen.y + seen.progress):
-                raise UsageError(f"{seen} has a place or a progress that is not a number.")
+            if not math.isfinite(seen.x + seen.y):
+                raise UsageError(f"{seen} has a place that is not a number.")
+            if not 0 <= seen.progress <= 1:
+                raise UsageError(f"{seen} needs a progress from 0 to 1.")
         self._seconds = seconds
         if seconds <= LAST_SECONDS:
             self._own = dict(own)

@@ -1,6 +1,6 @@
 """Fitting one side's predictor: a small network over all moments of the game.
 
-Besides the opening it must tell every step of the build and the present counts. Those targets
+Besides the opening it must tell the steps of the build and the present counts. Those targets
 are wanted anyway, and they teach far more per game than one label does.
 
 It also learns from its kin, the two other sides of the same race. What a sighting proves of a

@@ -55,8 +55,11 @@ class Lessons:
 
 def lessons_of(games: GameSet, horizon_seconds: float) -> Iterator[Lessons]:
     """One for each side. `games` must have vision."""
+    # Over all match-ups at once, so that one who is held out of a side is held out of its kin.
+    people = games.players.select("game_id", who=identities(games))
     for watching in watchers_of(games):
-        own, rows, who = watching.games, watching.rows, identities(watching.games)
+        own, rows = watching.games, watching.rows
+        who = people.filter(pl.col("game_id").is_in(own.games["game_id"].implode()))["who"]
         watchers = own.sides()[rows].select(
             "game_id",
             observer="player",

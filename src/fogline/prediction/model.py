@@ -21,7 +21,7 @@ from fogline.rules.pieces import PIECES
 MODEL = "predictor"
 """Its name among a workspace's results."""
 
-FORMAT = 1
+FORMAT = 2
 """Of the inputs and outputs that the weights stand for."""
 
 GRID_SECONDS, LAST_SECONDS = 10, 900
@@ -175,6 +175,11 @@ def load_model(path: str | os.PathLike[str] | None = None) -> Model:
         raise WorkspaceError(
             f"The model in {path} has format {model.format}, and this Fogline reads up to "
             f"{FORMAT}. Upgrade Fogline to use it."
+        )
+    if model.format < FORMAT:
+        raise WorkspaceError(
+            f"The model in {path} is from a version before the first release, and would give wrong "
+            "answers. Run `fogline train` again."
         )
     return model
 
