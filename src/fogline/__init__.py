@@ -34,6 +34,7 @@ __all__ = [
     "figures",
     "ingest",
     "predict",
+    "remove",
     "rename",
     "report",
     "scout",

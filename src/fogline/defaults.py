@@ -5,8 +5,8 @@ from typing import Literal
 Method = Literal["openings", "timeseries", "embedding"]
 SplitBy = Literal["game", "player", "date"]
 Table = Literal[
-    "games", "players", "pieces", "sightings", "camera_sightings", "base_visits", "skipped",
-    "assignments", "openings", "win_rates", "splits",
+    "games", "players", "pieces", "sightings", "camera_sightings", "base_visits", "economy",
+    "fights", "skipped", "assignments", "openings", "win_rates", "splits",
 ]  # fmt: skip
 
 WORKSPACE = "fogline-workspace"

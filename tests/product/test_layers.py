@@ -22,11 +22,13 @@ _LAYERS = [
         "discovery",
         "explain",
         "prediction",
+        "labels",
         "live",
         "methods",
         "studies",
         "reporting",
         "verbs",
+        "app",
         "cli",
     ),
 ]

@@ -3,14 +3,16 @@
 A command imports the library only when it runs, so that help is instant.
 """
 
+import importlib
 import io
 import os
+import pkgutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from cyclopts import App, Parameter
 
-from fogline.cli import ingest, pipeline, questions, study
+from fogline.cli import commands
 from fogline.errors import FoglineError, UsageError
 
 _FAILED, _MISUSED, _INTERRUPTED = 1, 2, 130
@@ -23,13 +25,9 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-_COMMANDS: list[Callable[..., None]] = [
-    *(pipeline.analyze, pipeline.demo, questions.scout, questions.predict),
-    *(ingest.ingest, pipeline.discover, pipeline.train, pipeline.report),
-    *(questions.export, questions.rename, study.study, pipeline.atlas),
-]
-for _order, _command in enumerate(_COMMANDS):
-    app.command(_command, sort_key=_order)
+for _module in pkgutil.iter_modules(commands.__path__):
+    _command = importlib.import_module(f"{commands.__name__}.{_module.name}")
+    app.command(getattr(_command, _module.name))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,6 +11,7 @@ from fogline.sources.options import TableOptions
 
 DEFAULT_WORKSPACE = Path(defaults.WORKSPACE)
 
+Flag = Annotated[bool, Parameter(negative=())]
 Workspace = Annotated[
     Path,
     Parameter(

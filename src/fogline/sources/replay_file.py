@@ -11,22 +11,17 @@ from numpy.typing import NDArray
 
 from fogline.errors import UnusableReplayError, UsageError
 from fogline.replay.commands import NO_COMMANDS, Commands, decode_commands
-from fogline.replay.layouts import protocol_build
 from fogline.replay.lives import real_pieces
 from fogline.replay.melee import (
-    MIN_GAME_LOOPS,
     Contender,
     find_contenders,
     find_end,
-    find_unknown_names,
 )
 from fogline.replay.reader import Decoded, Replay, open_replay
 from fogline.replay.tracker import ABSENT
-from fogline.rules.eras import era_of
 from fogline.rules.pieces import PIECES
-from fogline.rules.races import matchup_of
-from fogline.sources.found import short_id
 from fogline.sources.options import ReadOptions
+from fogline.sources.replay_facts import game_row, player_row
 from fogline.tables import DETAIL_TABLES, FATES, GAMES, PLAYERS, conform
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording, Side, TooLargeError
@@ -74,7 +69,6 @@ def game_rows(
     cut_loop: int | None = None,
 ) -> GameRows:
     """Pieces and vision from decoded events, whatever kind of file held them."""
-    header, details = replay.header, replay.details
     recording = _record(replay, contenders, commands, cut_loop)
     rows, vision = (
         {"pieces": real_pieces(recording.lives)},
@@ -84,27 +78,13 @@ def game_rows(
         with suppress(TooLargeError):
             rows |= sighting_rows(reconstruct(recording, ignore_clicks=options.ignore_clicks))
             vision = "estimated"
-    seed = replay.lobby.seed if replay.lobby else None
-    game_id = _identify(replay, contenders, seed)
-    game = {
-        "game_id": game_id,
+    game = game_row(replay, contenders) | {
         "path": path,
-        "matchup": matchup_of(contenders[0].race, contenders[1].race),
-        "era": era_of(starting_workers=contenders[0].workers, major_version=header.version[0]),
         "end_loop": recording.end_loop,
-        "map": details.map,
-        "played_at": details.saved_at,
-        "map_id": details.map_id,
-        "version": ".".join(map(str, header.version)),
-        "base_build": header.base_build,
-        "protocol_build": protocol_build(header.base_build),
-        "seed": seed,
-        "unseeded_id": None if seed is None else _identify(replay, contenders, None),
         "source": source,
         "vision": vision,
-        "unknown_names": ", ".join(find_unknown_names(replay)) or None,
     }
-    players = [_player_row(game_id, contender) for contender in contenders]
+    players = [player_row(game["game_id"], contender) for contender in contenders]
     return GameRows(game, players, rows)
 
 
@@ -161,33 +141,3 @@ def _detail_frame(games: Sequence[GameRows], table: str) -> pl.DataFrame:
             if column in DETAIL_TABLES[table]
         },
     )
-
-
-def _player_row(game_id: str, contender: Contender) -> dict[str, Any]:
-    listed, seat = contender.listed, contender.seat
-    return {
-        "game_id": game_id,
-        "player": contender.player,
-        "account": listed.account,
-        "name": listed.name,
-        "race": contender.race,
-        "result": listed.result,
-        "mmr": seat.mmr if seat else None,
-        "clan": listed.clan,
-        "picked_random": seat.picked_random if seat else None,
-        "is_ai": listed.is_ai,
-        "start_x": contender.start[0],
-        "start_y": contender.start[1],
-    }
-
-
-def _identify(replay: Decoded, contenders: list[Contender], seed: int | None) -> str:
-    """An id that every copy of a game shares, resumed ones included, whatever their bytes."""
-    start = [(contender.race, contender.start) for contender in contenders]
-    setting = repr((seed, replay.header.base_build, start)).encode()
-    events = replay.tracker.events
-    if replay.details.map_id is None:  # Bots often play many games with one fixed seed.
-        return short_id(setting, events.data)
-    if seed is None:
-        return short_id(setting, events[events["loop"] < MIN_GAME_LOOPS].data)
-    return short_id(setting)

@@ -22,10 +22,10 @@ from fogline.tables import DETAIL_TABLES, FILES, GAME_TABLES, GameSet, conform
 from fogline.workspace.copies import (
     Tables,
     best_copies,
-    one_name_per_map,
     one_per_game,
     superseded,
 )
+from fogline.workspace.maps import one_name_per_map
 
 _STORED = {**GAME_TABLES, "files": FILES}
 _IDLE = "unusable"

@@ -1,0 +1,35 @@
+"""The `atlas` command."""
+
+from pathlib import Path
+
+from fogline.cli import options
+from fogline.cli.options import DEFAULT_WORKSPACE
+
+
+def atlas(
+    *paths: str,
+    test: list[str],
+    to: Path,
+    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    compare: options.Flag = False,
+) -> None:
+    """Rebuild the openings, timings and predictors that Fogline ships.
+
+    Parameters
+    ----------
+    test
+        Replays to score on and never fit on, as a file, folder or glob. May be repeated.
+    to
+        The folder to write to.
+    compare
+        Also score the thesis's forest and network.
+    """
+    from fogline.cli import display, summaries
+    from fogline.verbs.atlas import build_atlas
+
+    with display.Bars() as progress:
+        model = build_atlas(
+            paths, test_paths=test, to=to, workspace=workspace, compare=compare, progress=progress
+        )
+    summaries.show_scores(model)
+    display.say(f"Wrote the atlas to {to}.")

@@ -1,0 +1,15 @@
+"""The `report` command."""
+
+import fogline
+from fogline.cli import options
+from fogline.cli.options import DEFAULT_WORKSPACE
+
+
+def report(
+    *, workspace: options.Workspace = DEFAULT_WORKSPACE, pseudonyms: options.Pseudonyms = False
+) -> None:
+    """Write report.html again."""
+    from fogline.cli import display
+
+    page = fogline.report(workspace=workspace, pseudonyms=pseudonyms)
+    display.suggest(f"open {page} in a browser.")
