@@ -2,6 +2,8 @@
 
 Any dataclass can be stored whose fields are frames, arrays, JSON scalars, other such dataclasses,
 or lists, tuples and string-keyed dicts of these. Its type hints guide the reading.
+
+Polars is imported only when a frame is read, so a bot can load a model with NumPy alone.
 """
 
 import io
@@ -10,25 +12,55 @@ import os
 import secrets
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
-import polars as pl
+from numpy.typing import NDArray
 
 from fogline.errors import WorkspaceError
 
-FORMAT = 1
+if TYPE_CHECKING:
+    import polars as pl
+
+FORMAT = 2
 _INDEX = "index.json"
 _DAMAGE = (
-    *(zipfile.BadZipFile, zlib.error, pl.exceptions.PolarsError),
+    *(zipfile.BadZipFile, zlib.error),
     *(AttributeError, EOFError, KeyError, TypeError, ValueError),
 )
 _T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Members:
+    """The frames and arrays of an open bundle, by the names that its JSON value gives them."""
+
+    archive: zipfile.ZipFile
+
+    def array(self, name: str) -> NDArray[Any]:
+        array: NDArray[Any] = np.load(io.BytesIO(self.archive.read(name)), allow_pickle=False)
+        return array
+
+    def frame(self, name: str) -> "pl.DataFrame":
+        import polars as pl
+
+        try:
+            return pl.read_parquet(self.archive.read(name))
+        except pl.exceptions.PolarsError as error:
+            raise ValueError(error) from error
+
+
+Migration = Callable[[Any, Members], Any]
+"""Turns the JSON value of one format into that of the next.
+
+In the value, a dataclass is a dict, and a frame or an array is the name of a member. Any part of
+what is returned may also be a finished frame, array or dataclass.
+"""
 
 
 @contextmanager
@@ -64,7 +96,7 @@ def save(value: Any, path: Path) -> None:
             if isinstance(part, np.generic):
                 return part.item()
             buffer = io.BytesIO()
-            if isinstance(part, pl.DataFrame):
+            if _is_frame(part):
                 part.write_parquet(buffer)
                 return write(f"{len(archive.filelist)}.parquet", buffer.getvalue())
             np.save(buffer, part, allow_pickle=False)
@@ -74,43 +106,78 @@ def save(value: Any, path: Path) -> None:
         write(_INDEX, json.dumps(index, default=encode).encode())
 
 
-def load(kind: type[_T], path: Path) -> _T:
+def load(kind: type[_T], path: Path, *, migrations: Mapping[int, Migration] | None = None) -> _T:
+    """Read a bundle of any format up to `FORMAT`. The file is not changed.
+
+    `migrations[n]` turns a value of format `n` into one of format `n + 1`. A format without an
+    entry did not change this kind. A damaged, newer or other kind of file is a WorkspaceError.
+    """
+    with _opened(path) as (index, members):
+        if index["format"] > FORMAT:
+            raise WorkspaceError(
+                f"{path} has format {index['format']}, and this Fogline reads up to "
+                f"{FORMAT}. Upgrade Fogline to open it."
+            )
+        if index["kind"] != kind.__name__:
+            raise WorkspaceError(f"{path} holds {index['kind']}, not {kind.__name__}.")
+        value = index["value"]
+        for older_format, migrate in sorted((migrations or {}).items()):
+            if older_format >= index["format"]:
+                value = migrate(value, members)
+        decoded: _T = _decode(kind, value, members)
+        return decoded
+
+
+def format_of(path: Path) -> int:
+    """The format that a bundle was saved in."""
+    with _opened(path) as (index, _):
+        return int(index["format"])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Members]]:
     try:
         with zipfile.ZipFile(path) as archive:
-            index = json.loads(archive.read(_INDEX))
-            if index["format"] > FORMAT:
-                raise WorkspaceError(
-                    f"{path} has format {index['format']}, and this Fogline reads up to "
-                    f"{FORMAT}. Upgrade Fogline to open it."
-                )
-            if index["kind"] != kind.__name__:
-                raise WorkspaceError(f"{path} holds {index['kind']}, not {kind.__name__}.")
-            return _decode(kind, index["value"], archive)
+            yield json.loads(archive.read(_INDEX)), Members(archive)
     except _DAMAGE as error:
         raise WorkspaceError(f"{path} is damaged or not a Fogline file ({error}).") from error
 
 
-def _decode(hint: Any, value: Any, archive: zipfile.ZipFile) -> Any:
+def _decode(hint: Any, value: Any, members: Members) -> Any:
     hint = getattr(hint, "__value__", hint) if get_origin(hint) is None else hint
     origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if value is None:
-        return None
+    if value is None or _is_finished(value):
+        return value
     if origin is UnionType or NoneType in arguments:
-        return _decode(arguments[0], value, archive)
-    if origin is pl.DataFrame:
-        return pl.read_parquet(archive.read(value))
-    if origin is np.ndarray or getattr(origin, "__name__", "") == "NDArray":
-        return np.load(io.BytesIO(archive.read(value)), allow_pickle=False)
+        return _decode(arguments[0], value, members)
+    type_name = getattr(origin, "__name__", "")
+    if type_name == "DataFrame":
+        return members.frame(value)
+    if type_name in ("ndarray", "NDArray"):
+        return members.array(value)
     if is_dataclass(origin):
-        hints = get_type_hints(origin)
-        if unknown := sorted(value.keys() - hints.keys()):
-            raise WorkspaceError(
-                f"{archive.filename} is from another version: this one knows no {unknown[0]!r} in "
-                "it. Upgrade Fogline to open it."
-            )
-        return hint(**{name: _decode(hints[name], part, archive) for name, part in value.items()})
+        return _decode_dataclass(hint, value, members)
     if origin in (list, tuple):
-        return origin(_decode(arguments[0], part, archive) for part in value)
+        return origin(_decode(arguments[0], part, members) for part in value)
     if origin is dict:
-        return {key: _decode(arguments[1], part, archive) for key, part in value.items()}
+        return {key: _decode(arguments[1], part, members) for key, part in value.items()}
     return value
+
+
+def _is_frame(value: Any) -> bool:
+    return hasattr(value, "write_parquet")
+
+
+def _is_finished(value: Any) -> bool:
+    """Whether this part of a value came from a migration and needs no decoding."""
+    return isinstance(value, np.ndarray) or _is_frame(value) or is_dataclass(value)
+
+
+def _decode_dataclass(hint: Any, value: Any, members: Members) -> Any:
+    hints = get_type_hints(get_origin(hint) or hint)
+    if unknown := sorted(value.keys() - hints.keys()):
+        raise WorkspaceError(
+            f"{members.archive.filename} is from another version: this one knows no "
+            f"{unknown[0]!r} in it. Upgrade Fogline to open it."
+        )
+    return hint(**{name: _decode(hints[name], part, members) for name, part in value.items()})

@@ -146,9 +146,11 @@ class Workspace:
         self.result_path(name).parent.mkdir(exist_ok=True)
         bundle.save(result, self.result_path(name))
 
-    def load(self, name: str, kind: type[_T]) -> _T | None:
+    def load(
+        self, name: str, kind: type[_T], *, migrations: Mapping[int, bundle.Migration] | None = None
+    ) -> _T | None:
         path = self.result_path(name)
-        return bundle.load(kind, path) if path.exists() else None
+        return bundle.load(kind, path, migrations=migrations) if path.exists() else None
 
     def result_path(self, name: str) -> Path:
         return self.root / "results" / f"{name}.zip"
