@@ -12,7 +12,7 @@ from fogline.explain.metagame import counter_matrix
 from fogline.features.splits import split_games
 from fogline.methods import METHODS, current_run
 from fogline.methods.openings import OpeningsRun
-from fogline.pseudonyms import Pseudonyms
+from fogline.pseudonyms import StandIns
 from fogline.tables import GAME_TABLES
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
@@ -33,7 +33,7 @@ def export(
 
     `assignments` has every method that was run, unless `method` names one. `splits` lists each
     clustered replay under `train`, `validation` or `test`; `by`, `shares` and `seed` are for it.
-    Results are brought up to date first. With `pseudonyms`, no player or file is named.
+    Results are brought up to date first. With `pseudonyms`, names and ids are replaced.
     """
     if table not in get_args(defaults.Table):
         raise UsageError(
@@ -44,23 +44,23 @@ def export(
     games = store.games()
     if path:
         _check_not_in_use(path, store)
-    stand_ins = Pseudonyms.of(store) if pseudonyms else None
-    shown = stand_ins.games(games) if stand_ins else games
+    stand_ins = StandIns.of(store, games) if pseudonyms else None
     rows: pl.DataFrame | pl.LazyFrame
     if table in GAME_TABLES:
-        rows = shown.scan(table)
+        rows = games.scan(table)
     elif table == "skipped":
-        rows = stand_ins.skipped(store.skipped(games)) if stand_ins else store.skipped(games)
+        rows = store.skipped(games)
     elif table == "assignments":
         methods = [method] if method else _methods_run(store)
         rows = pl.concat(current_run(store, each).assignments for each in methods)
     elif table == "splits":
         assigned = current_run(store, method or _methods_run(store)[0]).assignments
+        seed = stand_ins.seed(seed) if stand_ins else seed
         parts = split_games(games.only(assigned["game_id"]), by=by, shares=shares, seed=seed)
         rows = (
             assigned.drop_nulls("strategy")
             .join(parts, on="game_id")
-            .join(shown.games.select("game_id", "matchup", "path"), on="game_id")
+            .join(games.games.select("game_id", "matchup", "path"), on="game_id")
             .join(games.sides().select("game_id", "player", "side"), ["game_id", "player"], "left")
             .select("method", "matchup", "side", "strategy", "part", "game_id", "player", "path")
             .sort(pl.all())
@@ -68,6 +68,8 @@ def export(
     else:
         run = cast(OpeningsRun, current_run(store, "openings"))
         rows = run.book.table() if table == "openings" else counter_matrix(run.played(games))
+    if stand_ins:
+        rows = stand_ins.table(rows)
     if path:
         write_table(rows, path)
     return rows.lazy()

@@ -8,24 +8,36 @@ import plotly.graph_objects as go
 from fogline import defaults
 from fogline.methods import METHODS, stored_run
 from fogline.prediction.model import MODEL, load_model
-from fogline.pseudonyms import Pseudonyms
+from fogline.pseudonyms import StandIns
 from fogline.reporting.outline import outline
 from fogline.reporting.page import Block, Chart, Row, Section, Tabs, write_page
 from fogline.tables import GameSet
 from fogline.workspace.store import REPORT, Location, Workspace
 
+SHARED_REPORT = "report-shared.html"
+
+_SHARED_NOTE = (
+    "This copy is for sharing: players and files have pseudonyms, and times and ratings are "
+    "rounded. Someone who has one of the replays can still recognise that game by its play."
+)
+
 
 def report(*, workspace: Location = defaults.WORKSPACE, pseudonyms: bool = False) -> Path:
     """Write the report, one file that needs no network, and return its path.
 
-    With `pseudonyms`, it names no player and no file.
+    With `pseudonyms`, it names no player and no file, and is written to `report-shared.html`.
+    No other command writes to that file.
     """
     store = Workspace.open(workspace)
     games = store.games()
     days = games.games["played_at"].drop_nulls().sort()
     span = f", played from {days[0]:%B %Y} to {days[-1]:%B %Y}" if len(days) else ""
     subtitle = f"The strategies in {len(games):,} games{span}."
-    return write_page(store.root / REPORT, "Fogline", subtitle, _blocks(store, games, pseudonyms))
+    blocks = _blocks(store, games, pseudonyms)
+    if pseudonyms:
+        title = "Fogline, with pseudonyms"
+        return write_page(store.root / SHARED_REPORT, title, f"{subtitle} {_SHARED_NOTE}", blocks)
+    return write_page(store.root / REPORT, "Fogline", subtitle, blocks)
 
 
 def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]:
@@ -40,8 +52,9 @@ def _blocks(store: Workspace, games: GameSet, pseudonyms: bool = False) -> list[
     model = load_model(path) if path.exists() else None
     skipped = store.skipped(games)
     if pseudonyms:
-        stand_ins = Pseudonyms.of(store)
-        games, skipped = stand_ins.games(games), stand_ins.skipped(skipped)
+        stand_ins = StandIns.of(store, games)
+        games, runs = stand_ins.games(games), stand_ins.result(runs)
+        skipped = stand_ins.table(skipped).collect()
     return outline(games, skipped, runs, model, store.state())
 
 
