@@ -57,14 +57,55 @@ PIECES = pl.Schema(
         "tag": pl.Int64,
         "piece": pl.String,
         "kind": pl.String,  # unit, building or upgrade
-        "start_loop": pl.Int32,
+        "start_loop": pl.Int32,  # null for research or a morph that was begun and never finished
         "done_loop": pl.Int32,
         "end_loop": pl.Int32,
         "x": pl.Int16,
         "y": pl.Int16,
         "fate": pl.String,  # one of FATES
+        "ordered_loop": pl.Int32,  # when its building, training, morph or research began
+        "supply": pl.Int16,  # the player's just before that, rounded up as the game shows it
+        "order_estimated": pl.Boolean,  # `ordered_loop` is only the finish less the usual time
     }
 )
+ECONOMY = pl.Schema(
+    {
+        "game_id": pl.String,
+        "player": pl.Int8,
+        "loop": pl.Int32,
+        "supply_used": pl.Float32,
+        "supply_cap": pl.Int16,  # at most 200
+        "workers": pl.Int16,
+        "minerals": pl.Int32,  # in the bank
+        "gas": pl.Int32,
+        "mineral_income": pl.Int32,  # per minute
+        "gas_income": pl.Int32,
+        "army_value": pl.Int32,  # minerals plus gas, as are the losses so far
+        "army_lost": pl.Int32,
+        "economy_lost": pl.Int32,
+        "technology_lost": pl.Int32,
+    }
+)
+"""The game's own statistics, which it takes every 160 loops."""
+FIGHTS = pl.Schema(
+    {
+        "game_id": pl.String,
+        "start_loop": pl.Int32,  # the first death
+        "end_loop": pl.Int32,  # the last death
+        "x": pl.Int16,
+        "y": pl.Int16,
+        "kind": pl.String,  # one of FIGHT_KINDS
+        "attacker": pl.Int8,  # the player who was further from home
+        "defender": pl.Int8,
+        "attacker_army_lost": pl.Int32,  # minerals plus gas
+        "defender_army_lost": pl.Int32,
+        "attacker_workers_lost": pl.Int16,  # a count, as for buildings
+        "defender_workers_lost": pl.Int16,
+        "attacker_buildings_lost": pl.Int16,
+        "defender_buildings_lost": pl.Int16,
+    }
+)
+"""Deaths that lie close together in time and place."""
 SIGHTINGS = pl.Schema(
     {
         "game_id": pl.String,
@@ -77,6 +118,7 @@ SIGHTINGS = pl.Schema(
         "y": pl.Int16,
         "progress": pl.Float32,  # how far along a building was then; 1 for all that is finished
         "died": pl.Boolean,  # the stretch ended with the piece dying or morphing in sight
+        "confidence": pl.Float32,  # the chance that it really was in sight; null where unknown
     }
 )
 """Stretches in which an enemy piece was in sight. A hallucination passes for what it looks like."""
@@ -116,6 +158,8 @@ ASSIGNMENTS = pl.Schema(
 TABLE = "table"
 """The `source` and the `era` of the games of a table, which may be of any game."""
 FATES = ("destroyed", "cancelled", "morphed")
+FIGHT_KINDS = ("skirmish", "battle", "harassment", "push")
+"""The last two are attacks on the defender's bases. A skirmish is a small fight anywhere."""
 WITH_VISION = ("estimated", "observed", "simulated")
 """The values of `games.vision` under which having no sightings means having seen nothing."""
 
@@ -124,6 +168,8 @@ DETAIL_TABLES = {
     "sightings": SIGHTINGS,
     "camera_sightings": SIGHTINGS,
     "base_visits": BASE_VISITS,
+    "economy": ECONOMY,
+    "fights": FIGHTS,
 }
 """The tables with many rows for each game, which are read only when needed."""
 

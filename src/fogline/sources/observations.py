@@ -22,6 +22,7 @@ from fogline.rules.forms import BETWEEN_PIECES, piece_of
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES, WORKERS, matchup_of
 from fogline.rules.spots import watch_spots
+from fogline.sources.estimates import estimate_orders
 from fogline.sources.found import short_id
 from fogline.tables import GAME_TABLES
 
@@ -67,10 +68,11 @@ def read_observed(data: bytes, path: str, *, vision: bool) -> dict[str, pl.DataF
     except (AttributeError, LookupError, StopIteration, TypeError, ValueError) as error:
         raise DamagedReplayError(f"It is not as sc2reaper writes it: {error!r:.100}.") from error
     game = {"game_id": rows["games"][0]["game_id"]}
-    return {
+    tables = {
         table: pl.DataFrame([game | row for row in rows.get(table, ())], schema)
         for table, schema in GAME_TABLES.items()
     }
+    return tables | {"pieces": estimate_orders(tables["pieces"], tables["games"])}
 
 
 def _rows(documents: Document, path: str, *, vision: bool) -> dict[str, list[Document]]:

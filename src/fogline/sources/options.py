@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from fogline.errors import UsageError
 
-READER_VERSION = 1
+READER_VERSION = 2
 """Raise this when a file would give other rows than before, so that it is read again."""
 
 

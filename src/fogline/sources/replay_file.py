@@ -20,6 +20,7 @@ from fogline.replay.melee import (
 from fogline.replay.reader import Decoded, Replay, open_replay
 from fogline.replay.tracker import ABSENT
 from fogline.rules.pieces import PIECES
+from fogline.sources.estimates import estimate_orders
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_facts import game_row, player_row
 from fogline.tables import DETAIL_TABLES, FATES, GAMES, PLAYERS, conform
@@ -123,7 +124,7 @@ def to_tables(games: Sequence[GameRows]) -> dict[str, pl.DataFrame]:
     for table, schema in DETAIL_TABLES.items():
         having = [rows for rows in games if table in rows.details]
         tables[table] = conform(_detail_frame(having, table) if having else pl.DataFrame(), schema)
-    return tables
+    return tables | {"pieces": estimate_orders(tables["pieces"], tables["games"])}
 
 
 def _detail_frame(games: Sequence[GameRows], table: str) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from fogline import atlas, bundle
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import MATCHUPS, RACES, parse_matchup
+from fogline.sources.estimates import estimate_orders
 from fogline.sources.simulation.builds import draw_pieces
 from fogline.sources.simulation.scouting import draw_scouting
 from fogline.sources.simulation.timings import Timings
@@ -65,7 +66,11 @@ def simulate_batches(
         )
         tables["pieces"] = _in_words(pieces, sides)
         tables |= draw_scouting(sides, tables["pieces"], random)
-        yield {name: conform(tables[name], schema) for name, schema in GAME_TABLES.items()}
+        tables = {
+            name: conform(tables.get(name, pl.DataFrame()), schema)
+            for name, schema in GAME_TABLES.items()
+        }
+        yield tables | {"pieces": estimate_orders(tables["pieces"], tables["games"])}
 
 
 def _draw_games(
