@@ -136,3 +136,11 @@ def test_garbled_streams_decode_or_are_refused():
         events = decoded.events
         assert (events["first"] + events["listed"] + events["added"] <= len(decoded.items)).all()
     assert 0 < refused < 300
+
+
+def test_orders_of_2_0_8_are_read_with_the_later_layout_that_fits_them(shared):
+    replay = open_replay((shared / "replays" / "odd" / "orders_2_0_8.SC2Replay").read_bytes())
+    stream = replay.archive.read("replay.game.events")
+    events = decode_commands(stream, replay.header.base_build).events
+    _, orders = np.unique(events["user"][events["kind"] == commands.ORDER], return_counts=True)
+    assert sorted(orders) == [614, 618]  # As sc2reader counts them.

@@ -47,11 +47,15 @@ def protocol_build(base_build: int) -> int:
 
 
 def candidate_layouts(base_build: int) -> Iterator[Layout]:
-    """The layout of `protocol_build`, then the next one: some unknown builds already use it."""
+    """The layout of `protocol_build`, then the next one.
+
+    Some unknown builds already use the next. So do some games of a known build, since versions
+    2.0.8 and 2.0.9 have an event that the table of their base build lacks.
+    """
     build = protocol_build(base_build)
     yield _read_layout(build)
-    if build < base_build < known_builds()[-1]:
-        yield _read_layout(known_builds()[bisect_right(known_builds(), base_build)])
+    if build < known_builds()[-1]:
+        yield _read_layout(known_builds()[bisect_right(known_builds(), build)])
 
 
 @cache
