@@ -21,6 +21,7 @@ GAMES = pl.Schema(
         "map": pl.String,
         "played_at": _UTC,
         "map_id": pl.String,
+        "map_layout": pl.String,  # where the geysers are, as hexadecimal x and y bytes
         "version": pl.String,
         "base_build": pl.Int64,
         "protocol_build": pl.Int64,
