@@ -1,6 +1,6 @@
 """The tracker stream: births, deaths, upgrades, statistics and some positions, as columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numba import njit
@@ -36,7 +36,24 @@ upgrade's count, a player's user id, or in statistics the number of active worke
 `index` is the player's seat in the lobby. POSITIONS becomes one row for each of its units.
 """
 
-_LOOP, _KIND, _INDEX, _, _NAME, _, _, _X, _Y, _, _, _ABILITY, _NUMBER = range(len(_COLUMNS))
+CATEGORIES = ("army", "economy", "technology")
+STATISTIC_NAMES = (
+    *("minerals_current", "vespene_current", "minerals_collection_rate"),
+    *("vespene_collection_rate", "workers_active_count"),
+    *(
+        f"{resource}_{account}_{category}"
+        for account in ("used_in_progress", "used_current", "lost", "killed")
+        for resource in ("minerals", "vespene")
+        for category in CATEGORIES
+    ),
+    *("food_used", "food_made", "minerals_used_active_forces", "vespene_used_active_forces"),
+)
+"""The game's own names, in its order. Food is supply, in steps of 1 / FOOD_SCALE."""
+STATISTICS = np.dtype([(name, np.int64) for name in ("loop", "player", *STATISTIC_NAMES)])
+"""All that a STATS event says. The game takes it before the other events of its loop."""
+FOOD_SCALE = 4096
+
+_LOOP, _KIND, _INDEX, _, _NAME, _, _PLAYER, _X, _Y, _, _, _ABILITY, _NUMBER = range(len(_COLUMNS))
 _FIELDS = {
     STATS: "player",
     BORN: "index recycle name controller player x y other_index other_recycle ability",
@@ -56,7 +73,11 @@ for _kind, _fields in _FIELDS.items():
 
 _WIDTH = len(_COLUMNS)
 _FIRST_FIELD = 1 << STEP_BITS
-_ACTIVE_WORKERS = (_FIRST_FIELD | 1) << STEP_BITS | 4
+_FIRST_STATISTIC = (_FIRST_FIELD | 1) << STEP_BITS
+_ACTIVE_WORKERS = STATISTIC_NAMES.index("workers_active_count")
+_STATISTIC_COUNT = len(STATISTIC_NAMES)
+_MOST_STATISTIC = 10**8  # Far above any game's, and sums of a few still fit the tables.
+_USUAL_STATISTICS_ROWS = 512
 _MOST = {"player": 127, "x": 1024, "y": 1024, "index": 2**32, "recycle": 2**RECYCLE_BITS - 1}
 _NAME_SLOTS = 4096
 _MIN_EVENT_BYTES = 6  # The least that a row can take up: a unit in a POSITIONS event.
@@ -67,35 +88,48 @@ class Tracker:
     events: NDArray[np.void]
     """EVENT records in the order of time."""
     names: list[str]
+    statistics: NDArray[np.void] = field(default_factory=lambda: np.empty(0, STATISTICS))
+    """STATISTICS records in the order of time."""
 
 
 def decode_tracker(stream: bytes) -> Tracker:
-    rows, count, spans = _decode(np.frombuffer(stream, np.uint8))
+    rows, count, spans, statistics = _decode(np.frombuffer(stream, np.uint8))
     if count == BROKEN:
         raise DamagedReplayError("Its record of units breaks off or is garbled.")
     names = [stream[start:end].decode(errors="replace") for start, end in spans.tolist()]
-    return checked_tracker(rows[:count].view(EVENT)[:, 0], names)
+    return checked_tracker(rows[:count].view(EVENT)[:, 0], names, statistics)
 
 
-def checked_tracker(events: NDArray[np.void], names: list[str]) -> Tracker:
-    """The encoding allows any number anywhere, but the kernels and the tables do not."""
+def checked_tracker(
+    events: NDArray[np.void], names: list[str], statistics: NDArray[np.int64] | None = None
+) -> Tracker:
+    """The encoding allows any number anywhere, but the kernels and the tables do not.
+
+    `statistics` has a row for each STATS event, and a column for each field of STATISTICS.
+    """
     for column, most in _MOST.items():
         if np.abs(events[column]).view(np.uint64).max(initial=0) > most:
             raise DamagedReplayError("Its record of units holds impossible numbers.")
-    return Tracker(events, names)
+    if statistics is None:
+        return Tracker(events, names)
+    # The game's counters can dip below zero, as when a player leaves.
+    return Tracker(events, names, statistics.clip(0, _MOST_STATISTIC).view(STATISTICS)[:, 0])
 
 
 @njit(cache=True, nogil=True)
-def _decode(data: NDArray[np.uint8]) -> tuple[NDArray[np.int64], int, NDArray[np.int64]]:
+def _decode(
+    data: NDArray[np.uint8],
+) -> tuple[NDArray[np.int64], int, NDArray[np.int64], NDArray[np.int64]]:
     rows = np.empty((len(data) // _MIN_EVENT_BYTES + 1, _WIDTH), np.int64)
     spans, name_count = np.empty((_NAME_SLOTS // 2, 2), np.int64), 0
     slots = np.zeros(_NAME_SLOTS, np.int16)
+    statistics, samples = np.zeros((_USUAL_STATISTICS_ROWS, 2 + _STATISTIC_COUNT), np.int64), 0
     leaves, stack = new_scratch()
     position = count = clock = loop = kind = part = 0
     while position < len(data):
         position, leaf_count = read_value(data, position, leaves, stack)
         if position == BROKEN or (part < 2 and leaf_count != 1):
-            return rows, BROKEN, spans
+            return rows, BROKEN, spans, statistics
         # Each event is three values: the loops since the last one, its kind, and its fields.
         if part == 0:
             # A game loaded from a save wraps the clock to 0 and then jumps back.
@@ -110,18 +144,25 @@ def _decode(data: NDArray[np.uint8]) -> tuple[NDArray[np.int64], int, NDArray[np
             for leaf in range(leaf_count):
                 field, value = leaves[leaf, PATH] - _FIRST_FIELD, leaves[leaf, VALUE]
                 column = _COLUMN_OF[kind, field] if 0 <= field < _COLUMN_OF.shape[1] else ABSENT
-                if kind == STATS and leaves[leaf, PATH] == _ACTIVE_WORKERS:
-                    column = _NUMBER
+                statistic = leaves[leaf, PATH] - _FIRST_STATISTIC
+                if kind == STATS and 0 <= statistic < _STATISTIC_COUNT:
+                    statistics[samples, 2 + statistic] = value
+                    column = _NUMBER if statistic == _ACTIVE_WORKERS else ABSENT
                 if column in (_NAME, _ABILITY):
                     if leaves[leaf, SIZE] < 0 or name_count == len(spans):
-                        return rows, BROKEN, spans
+                        return rows, BROKEN, spans, statistics
                     value = _intern(data, value, leaves[leaf, SIZE], slots, spans, name_count)
                     name_count = max(name_count, value + 1)
                 if column != ABSENT:
                     rows[count, column] = value
+            if kind == STATS:
+                statistics[samples, 0], statistics[samples, 1] = loop, rows[count, _PLAYER]
+                samples += 1
+                if samples == len(statistics):
+                    statistics = np.concatenate((statistics, np.zeros_like(statistics)))
             count = _spread(rows, count, leaves, leaf_count) if kind == POSITIONS else count + 1
         part = (part + 1) % 3
-    return rows, count if part == 0 else BROKEN, spans[:name_count]
+    return rows, count if part == 0 else BROKEN, spans[:name_count], statistics[:samples]
 
 
 @njit(cache=True, nogil=True, inline="always")
