@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_h
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.errors import WorkspaceError
+from fogline.errors import WorkspaceError, writing_to
 
 if TYPE_CHECKING:
     import polars as pl
@@ -67,12 +67,13 @@ what is returned may also be a finished frame, array or dataclass.
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which then takes the place of `path` whole or not at all."""
     draft = path.with_name(f".draft-{secrets.token_hex(6)}{path.suffix}")
-    try:
-        yield draft
-        flush(draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with writing_to(path.absolute().parent):
+        try:
+            yield draft
+            flush(draft)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
 
 
 def flush(path: Path) -> None:
