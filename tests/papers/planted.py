@@ -18,10 +18,10 @@ PLANS = {
 _TERRAN = ("bio", "mech")
 
 
-def planted(pairs, *, seed=0, seconds=400, scouted=1.0, vision=None):
+def planted(pairs, *, seed=0, seconds=400, scouted=1.0, vision=None, on_screen=True):
     """A game for each pair of plans, player 1's first, with ids in that order.
 
-    Each player sees the other's pieces with probability `scouted`.
+    Each player sees the other's pieces with probability `scouted`, on screen if `on_screen`.
     """
     rng, games, players, pieces, sightings = np.random.default_rng(seed), [], [], [], []
     for number, plans in enumerate(pairs):
@@ -48,6 +48,7 @@ def planted(pairs, *, seed=0, seconds=400, scouted=1.0, vision=None):
                 span = {"start_loop": to_loop(time + 5), "end_loop": to_loop(time + 8)}
                 sightings += [row | span | {"observer": 3 - player}] * seen
     tables = {"games": games, "players": players, "pieces": pieces, "sightings": sightings}
+    tables["camera_sightings"] = sightings if on_screen else []
     return GameSet.of({name: pl.DataFrame(rows) for name, rows in tables.items()})
 
 

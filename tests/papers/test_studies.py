@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import plotly.graph_objects as go
 import polars as pl
@@ -10,9 +12,14 @@ from fogline.discovery.linkage import matrix
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.reporting import embedding, thesis
 from fogline.reporting.page import Chart, Tabs
+from fogline.studies.settings import file_name, folder_name, settings_table
+from fogline.studies.thesis import Protocol
+from fogline.studies.thesis.accuracy import evidence_in_both_views
+from fogline.verbs.ingest import ingest
 from fogline.verbs.study import study
 from fogline.workspace.store import Workspace
 from papers.planted import planted, store_in
+from sources.helpers import planted_builds
 
 PAIRS = [("robo", "air"), ("air", "robo"), ("robo", "air"), ("cannons", "cannons")] * 30
 QUICK = {
@@ -64,7 +71,7 @@ def charts_in(blocks):
 
 def test_every_table_is_written_with_rows(of_thesis, of_embedding):
     for studied in (of_thesis, of_embedding):
-        for path, rows in zip(studied.tables, studied.result.tables().values(), strict=True):
+        for path, rows in zip(studied.tables[:-1], studied.result.tables().values(), strict=True):
             assert pl.read_csv(path).shape == rows.shape
             assert rows.height
 
@@ -83,8 +90,8 @@ def test_accuracy_rises_as_the_game_unfolds(of_thesis):
     assert curve["adjusted"][0] == 0
     assert curve["adjusted"][-1] == 1
     table = of_thesis.result.by_information
-    assert table["column"].to_list() == ["1", "1+V", "1+V*", "2"] * 4
-    assert table["runs"].to_list() == [2] * 16
+    assert table["column"].to_list() == ["1", "1+V", "1+V*", "2", "1+V (fog)", "1+V* (fog)"] * 4
+    assert table["runs"].to_list() == [2] * 24
 
 
 def test_the_open_questions_get_the_planted_answers(of_thesis):
@@ -174,8 +181,58 @@ def test_the_command_passes_its_options_on(workspace, capsys):
     options = "--matchup pvp --hidden 16,8 --code-size 2 --steps 300 --max-mapped 60"
     assert main(["study", "embedding", "-w", str(workspace), *options.split()]) == 0
     assert "index.html" in capsys.readouterr().out
-    model = bundle.load(EmbeddingResult, workspace / "studies/embedding-PvP/model-PvP.zip")
+    (saved,) = workspace.glob("studies/embedding-PvP-*/model-PvP.zip")
+    model = bundle.load(EmbeddingResult, saved)
     assert model.sides[0].model.encoder.network.widths[1:4].tolist() == [16, 8, 2]
     for wrong, hint in (("--weight Forge", "DarkShrine=3"), ("--horizon 1:40", "multiples of 30")):
         assert main(["study", "thesis", "-w", str(workspace), *wrong.split()]) == 2
         assert hint in capsys.readouterr().err
+
+
+def test_the_thesis_sees_what_was_on_screen_with_fog_beside_it():
+    columns = evidence_in_both_views(planted(PAIRS[:20], on_screen=False), Protocol()).columns
+    saw = {name: of.values[:, :, 1].any() for name, of in columns.items() if "V" in name}
+    assert saw == {"1+V": False, "1+V*": False, "1+V (fog)": True, "1+V* (fog)": True}
+
+
+def test_a_study_records_its_settings_and_leaves_others_alone(of_embedding, workspace):
+    before = of_embedding.page.read_bytes()
+    other = study("embedding", workspace=workspace, steps=200, max_clusters=3, max_mapped=60)
+    assert other.page != of_embedding.page
+    assert of_embedding.page.read_bytes() == before
+    settings = pl.read_csv(other.page.with_name("settings.csv"), infer_schema=False)
+    assert settings["setting", "value"].rows()[:4] == [
+        ("max_clusters", "3"),
+        ("max_mapped", "60"),
+        ("steps", "200"),
+        ("code_size", ""),
+    ]
+    assert re.search(r"steps</td>\s*<td>200", other.page.read_text("utf-8"))
+
+
+def test_default_settings_keep_the_plain_folder_and_no_match_up_leaves_it():
+    unchanged = settings_table({"horizon": 270.0, "hidden": [8]}, {"horizon": 270, "hidden": (8,)})
+    assert folder_name("thesis-PvP", unchanged) == "thesis-PvP"
+    assert "/" not in file_name("../a")
+    assert file_name("../a") != file_name("/..a")
+
+
+def test_the_embedding_study_uses_another_games_pieces(tmp_path):
+    planted_builds(160).write_csv(tmp_path / "duels.csv")
+    ingest(tmp_path / "duels.csv", workspace=tmp_path / "w")
+    result = study("embedding", workspace=tmp_path / "w", steps=300, max_clusters=3).result
+    assert result.games.rows() == [("duels", 160)]
+    assert {"Gryphon", "Knight"} <= set(result.results[0].sides[0].model.pieces)
+    with pytest.raises(NotEnoughDataError, match="only one player"):
+        study("thesis", workspace=tmp_path / "w")
+
+
+def test_every_choice_of_box_plot_has_ticks_and_times_and_only_what_was_made(of_embedding):
+    charts = charts_in(embedding.study_blocks(of_embedding.result))
+    layouts = [chart.figure.to_dict()["layout"] for chart in charts if "action" in chart.title]
+    buttons = [button for layout in layouts for button in layout["updatemenus"][0]["buttons"]]
+    assert len(buttons) > 10
+    for data, layout in (button["args"] for button in buttons):
+        assert min(data["median"][0]) > 0
+        assert sum(tick <= layout["yaxis.range"][1] for tick in layout["yaxis.tickvals"]) >= 3
+        assert all(re.match(r"Median \d+:\d\d", text) for text in data["text"][1])

@@ -34,8 +34,12 @@ def pieces_in(games: GameSet) -> tuple[str, ...]:
     return tuple(games.scan("pieces").select(pl.col("piece").unique().sort()).collect()["piece"])
 
 
-def first_builds(games: GameSet, pieces: Sequence[str] = tuple(PIECES)) -> FirstBuilds:
-    """What a player starts with is no action, so the first Nexus is the first expansion."""
+def first_builds(games: GameSet, pieces: Sequence[str] | None = None) -> FirstBuilds:
+    """What a player starts with is no action, so the first Nexus is the first expansion.
+
+    By default `pieces` are all that these games may have.
+    """
+    pieces = pieces_in(games) if pieces is None else pieces
     made = games.scan("pieces").filter(pl.col("start_loop") > 0)
     rows = with_player_rows(games, made).select("row", code_of("piece", pieces), "start_loop")
     seconds = np.full((games.players.height, len(pieces)), np.inf, np.float32)

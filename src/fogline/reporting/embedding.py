@@ -2,21 +2,23 @@
 
 from typing import Any
 
+import plotly.graph_objects as go
 import polars as pl
 
 from fogline.discovery.embedding import EmbeddingResult, SideResult
 from fogline.discovery.embedding.comparison import METHODS
 from fogline.reporting.page import Block, Chart, Row, Section, Table, Tabs, Text
-from fogline.reporting.theme import axis, clock_axis, colour, figure
+from fogline.reporting.theme import axis, clock_axis, colour, figure, plain
 from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
 from fogline.rules.races import RACES
 from fogline.studies.embedding import EmbeddingStudy
 
 _BOX = {"lowerfence": "p5", "q1": "q1", "median": "median", "q3": "q3", "upperfence": "p95"}
+_HEADROOM, _SHORTEST_AXIS_SECONDS = 1.05, 60
 _BOX_CAPTION = (
     "Boxes span the middle half of the players who make the piece, and whiskers 5% to 95%. "
-    "The share who make it at all is under each box."
+    "The share who make it at all is under each box. Where nobody makes it, there is no box."
 )
 
 
@@ -38,9 +40,10 @@ def blocks(result: EmbeddingResult) -> list[Block]:
 
 def _side_blocks(side: SideResult) -> list[Block]:
     unplaced = 1 - side.clusters["players"].sum() / side.players
+    clusters = "one cluster" if side.clusters.height == 1 else f"{side.clusters.height} clusters"
     shown: list[Block] = [
         Text(
-            f"{side.players:,} {side.side} players fall into {side.clusters.height} clusters, by "
+            f"{side.players:,} {side.side} players fall into {clusters}, by "
             f"when they first made each piece in the whole game, and {unplaced:.0%} into none. "
             "A long game reaches more pieces, so clusters differ in length too. "
             + " ".join(side.notes)
@@ -108,7 +111,7 @@ def _tsne_chart(side: SideResult, method: str) -> Chart:
             "mode": "markers",
             "x": points["x"].round(1).to_list(),
             "y": points["y"].round(1).to_list(),
-            "name": names.get(cluster, f"Cluster {cluster}" if cluster else "Noise"),
+            "name": plain(names.get(cluster, f"Cluster {cluster}" if cluster else "Noise")),
             "hoverinfo": "name",
             "marker": {"color": colour(cluster - 1), "size": 5, "opacity": 0.75},
         }
@@ -158,26 +161,51 @@ def _one_cluster(side: SideResult) -> Chart:
     return Chart("All actions in one cluster", _boxes(choices, " ", 540), _BOX_CAPTION)
 
 
-def _boxes(choices: dict[str, pl.DataFrame], separator: str, height: int) -> Any:
-    """Box plots of one choice of timings at a time, with a menu."""
-
-    def data(rows: pl.DataFrame) -> dict[str, list[Any]]:
-        ticks = [f"{name}{separator}({share:.0%})" for name, share in rows["name", "share"].rows()]
-        return {"x": ticks} | {key: rows[column].round().to_list() for key, column in _BOX.items()}
-
-    shown = {name: data(rows) for name, rows in choices.items()}
+def _boxes(choices: dict[str, pl.DataFrame], separator: str, height: int) -> go.Figure:
+    """Box plots of one choice of timings at a time, with a menu. Each has its own time axis."""
+    made = {name: rows.drop_nulls("median") for name, rows in choices.items()}
+    views = {name: _view(rows, separator) for name, rows in made.items() if rows.height}
     buttons = [
-        {"label": name, "method": "restyle", "args": [{key: [of] for key, of in values.items()}]}
-        for name, values in shown.items()
+        {
+            "label": plain(name),
+            "method": "update",
+            "args": [
+                {key: [box.get(key), hover.get(key)] for key in box | hover},
+                {f"yaxis.{key}": times[key] for key in ("tickvals", "ticktext", "range")},
+            ],
+        }
+        for name, (box, hover, times) in views.items()
     ]
-    latest = max(rows["p95"].fill_null(0).to_numpy().max() for rows in choices.values())
+    box, hover, times = next(iter(views.values()))
     return figure(
-        [{"type": "box", "hoverinfo": "x", "line": {"width": 1.2}, **next(iter(shown.values()))}],
+        [
+            {"type": "box", "hoverinfo": "skip", "line": {"width": 1.2}, **box},
+            # A box's own hover can only give seconds, so unseen markers carry the clock times.
+            {"type": "scatter", "mode": "markers", "opacity": 0, "hoverinfo": "text", **hover},
+        ],
         height=height,
+        hovermode="x",
+        showlegend=False,
         xaxis={"type": "category", "dtick": 1, "tickfont": {"size": 11}},
-        yaxis=clock_axis(latest, "First made at", rangemode="tozero"),
+        yaxis=times,
         updatemenus=[
             {"buttons": buttons, "x": 0, "xanchor": "left", "y": 1.02, "yanchor": "bottom"}
             | {"bgcolor": "#ffffff", "font": {"color": "#1a2029"}}
         ],
     )
+
+
+def _view(rows: pl.DataFrame, separator: str) -> tuple[dict[str, Any], ...]:
+    """One choice's data for the boxes and for their hovers, and its time axis."""
+    ticks = [
+        f"{plain(name)}{separator}({max(share, 0.01):.0%})"
+        for name, share in rows["name", "share"].rows()
+    ]
+    box = {"x": ticks} | {key: rows[column].round().to_list() for key, column in _BOX.items()}
+    texts = [
+        f"Median {clock(median)}<br>Middle half {clock(first)} to {clock(third)}"
+        for first, median, third in rows["q1", "median", "q3"].rows()
+    ]
+    top = max(_HEADROOM * max(box["upperfence"]), _SHORTEST_AXIS_SECONDS)
+    hover = {"x": ticks, "y": box["median"], "text": texts}
+    return box, hover, clock_axis(top, "First made at", range=[0, top])

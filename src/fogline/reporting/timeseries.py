@@ -9,7 +9,7 @@ from fogline.discovery.linkage.tree import leaf_spans
 from fogline.discovery.timeseries import TimeseriesResult
 from fogline.prediction.recovery import Recovery
 from fogline.reporting.page import Block, Chart, Row, Table, Tabs, Text
-from fogline.reporting.theme import NEUTRAL, axis, clock_axis, colour, figure
+from fogline.reporting.theme import NEUTRAL, axis, clock_axis, colour, figure, plain
 from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
 
@@ -102,12 +102,12 @@ def share_chart(result: TimeseriesResult, title: str = "Cluster sizes") -> Chart
     clusters = result.clusters
     pie = {
         "type": "pie",
-        "labels": clusters["strategy"].to_list(),
+        "labels": [plain(name) for name in clusters["strategy"]],
         "values": clusters["games"].to_list(),
         "text": clusters["cluster"].to_list(),
         "texttemplate": "%{text}: %{percent:.0%}",
         "textposition": "inside",
-        "hovertemplate": "%{label}<br>%{value:,} games<extra></extra>",
+        "hovertemplate": "%{label}<br>Games: %{value:,}<extra></extra>",
         "marker": {"colors": [colour(number) for number in range(clusters.height)]},
         "hole": 0.45,
         "sort": False,
@@ -135,7 +135,7 @@ def _importance_chart(result: TimeseriesResult, top: pl.DataFrame, cluster: int)
         "type": "bar",
         "orientation": "h",
         "x": top["importance"].round(4).to_list(),
-        "y": [f"{label_of(piece)} ({result.seats[seat - 1]})" for seat, piece in owners],
+        "y": [plain(f"{label_of(piece)} ({result.seats[seat - 1]})") for seat, piece in owners],
         "marker": {"color": colour(cluster - 1)},
         "hovertemplate": "%{y}: %{x:.0%}<extra></extra>",
     }

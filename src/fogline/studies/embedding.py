@@ -9,7 +9,7 @@ from fogline.discovery.embedding import Design, EmbeddingResult, SideResult, dis
 from fogline.errors import NotEnoughDataError
 from fogline.features.first_builds import first_builds
 from fogline.progress import Progress, silent, tracked
-from fogline.rules.races import RACES
+from fogline.rules.races import MATCHUPS, RACES
 from fogline.tables import GameSet
 
 
@@ -67,6 +67,8 @@ def study_embedding(
 def matchup_table(games: GameSet) -> pl.DataFrame:
     """The paper's table 1: games by the two races, with each match-up once."""
     counts = dict(games.games["matchup"].value_counts().rows())
+    if not counts.keys() <= set(MATCHUPS):  # Those of another game.
+        return pl.DataFrame(sorted(counts.items()), ["Match-up", "Games"], orient="row")
     rows = [
         (race, *(counts.get(f"{own}v{other}", 0) if own <= other else None for other in RACES))
         for own, race in RACES.items()

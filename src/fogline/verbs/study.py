@@ -5,6 +5,8 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from fogline import bundle, defaults
 from fogline.discovery.embedding import Design
 from fogline.discovery.timeseries import Recipe
@@ -17,9 +19,10 @@ from fogline.prediction.classifiers import NetworkClassifier
 from fogline.progress import Progress, silent
 from fogline.reporting import embedding as embedding_page
 from fogline.reporting import thesis as thesis_page
-from fogline.reporting.page import Block, Text, write_page
+from fogline.reporting.page import Block, Section, Table, Text, write_page
 from fogline.rules.clock import to_seconds
 from fogline.studies.embedding import EmbeddingStudy, study_embedding
+from fogline.studies.settings import file_name, folder_name, settings_table
 from fogline.studies.thesis import Protocol, ThesisStudy, study_thesis
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import write_table
@@ -56,6 +59,7 @@ def study(
 ) -> Studied:
     """Write the page and tables of `thesis` or `embedding` under the workspace's `studies` folder.
 
+    Each choice of settings, filters and seed has a folder of its own, and the page lists them.
     Without `matchup`, the thesis takes the commonest and the embedding all. `settings` are fields
     of Recipe, Protocol and NetworkClassifier for the thesis, and of Design for the embedding.
     `jobs` is for the thesis's classifiers, and defaults to all cores.
@@ -69,6 +73,7 @@ def study(
     result: ThesisStudy | EmbeddingStudy
     if paper == "thesis":
         recipe, protocol = _thesis_settings(settings)
+        used, usual = _thesis_values(recipe, protocol), _thesis_values(Recipe(), Protocol())
         chosen, of_any_length, longest = _thesis_games(store, filters, matchup)
         result = study_thesis(
             chosen.games,
@@ -82,6 +87,7 @@ def study(
         blocks, sampling = thesis_page.study_blocks(result, longest), []
     else:
         design = Design(**_sort_settings(paper, settings, _names(Design))[0])
+        used, usual = vars(design), vars(Design())
         chosen = select(store.games(), filters, matchup)
         result = study_embedding(chosen.games, design, seed=seed, progress=progress)
         blocks = embedding_page.study_blocks(result)
@@ -90,17 +96,20 @@ def study(
 
     matchups = chosen.games.games["matchup"].unique().sort().to_list()
     name = f"{paper}-{matchups[0]}" if matchup or paper == "thesis" else paper
-    folder = store.root / "studies" / name
+    record = settings_table(
+        used | vars(filters) | {"seed": seed}, usual | vars(Filters()) | {"seed": defaults.SEED}
+    )
+    folder = store.root / "studies" / folder_name(name, record)
     tables = [write_table(rows, folder / f"{of}.csv") for of, rows in result.tables().items()]
+    tables.append(write_table(record, folder / "settings.csv"))
     for found in result.results if isinstance(result, EmbeddingStudy) else ():
-        bundle.save(found, folder / f"model-{found.matchup}.zip")
+        bundle.save(found, folder / f"model-{file_name(found.matchup)}.zip")
     subtitle = (
         f"The protocol of {PAPERS[paper]}, on {len(chosen.games):,} games "
         f"({', '.join(matchups)}; {chosen.era} era) with seed {seed}."
     )
-    page = write_page(
-        folder / "index.html", f"Fogline: the {paper} study", subtitle, [*_preface(chosen), *blocks]
-    )
+    blocks = [*_preface(chosen), *blocks, _settings_section(record)]
+    page = write_page(folder / "index.html", f"Fogline: the {paper} study", subtitle, blocks)
     return Studied(page, tables, result, [*chosen.notes, *result.notes, *sampling])
 
 
@@ -109,6 +118,12 @@ def _thesis_settings(settings: dict[str, Any]) -> tuple[Recipe, Protocol]:
     groups = (_names(Recipe), _names(Protocol) - {"network"}, of_network)
     recipe, protocol, network = _sort_settings("thesis", settings, *groups)
     return Recipe(**recipe), Protocol(**protocol, network=network)
+
+
+def _thesis_values(recipe: Recipe, protocol: Protocol) -> dict[str, Any]:
+    """Every setting by the name that `study` takes."""
+    values = vars(recipe) | vars(protocol) | NetworkClassifier(**protocol.network).get_params()
+    return {name: of for name, of in values.items() if name not in ("network", "random_state")}
 
 
 def _thesis_games(
@@ -143,7 +158,12 @@ def _sort_settings(
 def _preface(chosen: Selection) -> list[Block]:
     shown: list[Block] = []
     if simulated := (chosen.games.games["source"] == "simulated").sum():
-        warning = f"{simulated:,} of these games are simulated, and say nothing about real play."
+        warning = f"Simulated games say nothing about real play, and this study has {simulated:,}."
         shown.append(Text(warning, warning=True))
     closing = "The numbers behind every figure are in the CSV files beside this page."
     return [*shown, Text(" ".join([*chosen.notes, closing]))]
+
+
+def _settings_section(record: pl.DataFrame) -> Section:
+    caption = "Changed settings come first. An empty one is not used, or is chosen by the study."
+    return Section("Settings", [Table("How this study was run", record.rename(str.title), caption)])

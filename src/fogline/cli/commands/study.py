@@ -50,7 +50,7 @@ class ThesisOptions:
     patience: int | None = None
     """Epochs without progress before training stops. [default: 2]"""
     view: Literal["fog", "camera"] | None = None
-    """Whether a player has seen all that was in sight, or only on screen. [default: fog]"""
+    """Whether a player has seen all that was in sight, or only on screen. [default: camera]"""
     search: bool | None = None
     """Search for better hyper-parameters. [default: True]"""
 

@@ -12,6 +12,10 @@ from fogline.studies.thesis import ThesisStudy
 from fogline.studies.thesis.protocol import FOREST, NETWORK, PLAIN_NETWORK
 
 _MODELS = (FOREST, NETWORK)
+_VIEWS = {
+    "camera": "what was on the player's screen, as in the thesis",
+    "fog": "all that was out of the fog",
+}
 _ADJUSTED = "Adjusted accuracy is 0 for always naming the largest cluster, and 1 for no mistakes."
 
 
@@ -28,7 +32,10 @@ def accuracy_blocks(study: ThesisStudy) -> list[Block]:
         shown.append(Text("No split at this horizon could be scored. Add replays.", warning=True))
     else:
         shown.append(_accuracy_table(study))
-    known = {"2": "4.7: with complete information", "1+V*": "4.8: under fog (1+V*)"}
+    known = {
+        "2": "4.7: with complete information",
+        "1+V*": f"4.8: with what one player saw (1+V*, {study.protocol.view})",
+    }
     charts = [
         *(_by_horizon(study, model, f"4.{5 + place}") for place, model in enumerate(_MODELS)),
         *(_by_knowledge(study, column, title) for column, title in known.items()),
@@ -51,8 +58,9 @@ def _accuracy_table(study: ThesisStudy) -> Table:
     return Table(
         "Table 4.1: accuracy by what is known",
         table.join(facts, on="model", maintain_order="left").rename({"model": "Model"}),
-        f"Mean and standard deviation over runs. {meanings}. The view is that of {study.observer}, "
-        f"and what was seen ({protocol.view}) is an estimate. A network's run is "
+        f"Mean and standard deviation over runs. {meanings}. What {study.observer} saw is an "
+        f"estimate of {_VIEWS[protocol.view]}. The columns marked {protocol.other_view} count "
+        f"{_VIEWS[protocol.other_view]} instead. A network's run is "
         f"{protocol.folds} folds, and any other holds out {protocol.test_share:.0%}. The network's "
         "epochs repeat the games up to the thesis's 100 batches, for which its stopping rule was "
         f'set; "{PLAIN_NETWORK}" does not.',

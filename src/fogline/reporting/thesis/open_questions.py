@@ -4,12 +4,15 @@ import polars as pl
 
 from fogline.reporting.page import Block, Row, Section, Table, Text
 from fogline.reporting.timeseries import cluster_table, cluster_tabs
+from fogline.rules.pieces import label_of
 from fogline.studies.thesis import ThesisStudy
 from fogline.studies.thesis.open_questions import SHUFFLES, SPLIT, SYMMETRIC, WEIGHTED, Variant
 
 
 def open_question_blocks(study: ThesisStudy) -> list[Block]:
-    weights = ", ".join(f"{name} {of:g}" for name, of in study.protocol.trial_weights.items())
+    weights = ", ".join(
+        f"{label_of(name)} {weight:g}" for name, weight in study.protocol.trial_weights.items()
+    )
     seats = _variant(
         study.variants[SYMMETRIC],
         "The player whose game is further from the average takes the first seat, so clusters "

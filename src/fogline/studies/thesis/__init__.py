@@ -6,11 +6,12 @@ import polars as pl
 
 from fogline.discovery.linkage import check_linkage
 from fogline.discovery.timeseries import Recipe, TimeseriesResult, discover_timeseries
+from fogline.errors import NotEnoughDataError
 from fogline.features.series import game_series
-from fogline.prediction.recovery import games_to_score, gather_evidence, vision_notes
+from fogline.prediction.recovery import games_to_score, vision_notes
 from fogline.progress import Progress, silent
 from fogline.rules.clock import clock
-from fogline.studies.thesis.accuracy import Experiments
+from fogline.studies.thesis.accuracy import Experiments, evidence_in_both_views
 from fogline.studies.thesis.open_questions import (
     Variant,
     seat_dependence,
@@ -91,6 +92,11 @@ def study_thesis(
     """
     recipe, protocol = recipe or Recipe(), protocol or Protocol()
     replace(recipe, weights=protocol.trial_weights)  # Refuses bad weights before the long work.
+    if games.sides()["side"].has_nulls():
+        raise NotEnoughDataError(
+            "The thesis compares whole games, and this table has games with only one player. "
+            "The embedding study needs no opponents."
+        )
     check_linkage(recipe.linkage, len(games))
     series = game_series(games, protocol.last_horizon_seconds)
     swept, notes = sweep(series, recipe, progress), []
@@ -116,7 +122,7 @@ def study_thesis(
     varied = variants(games, clustering, protocol.trial_weights, trees=protocol.trees, seed=seed)
     layout = mds(series, clustering, seed=seed)
     scored, sampling = games_to_score(games, protocol.max_scored, seed)
-    evidence = gather_evidence(scored, protocol.last_horizon_seconds, view=protocol.view)
+    evidence = evidence_in_both_views(scored, protocol)
     seats = seat_dependence(evidence.full.at(horizon), recipe, repeats=protocol.repeats, seed=seed)
     variance = variance_reduction(evidence.full, horizon, recipe, seed=seed)
     progress(task, 2, 2)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,9 +13,18 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from fogline.discovery.timeseries.recipe import Recipe
 from fogline.prediction.classifiers import penalty_setting
-from fogline.prediction.recovery import COLUMNS, Evidence, Trial, examples, score, summarise, trials
+from fogline.prediction.recovery import (
+    Evidence,
+    Trial,
+    examples,
+    gather_evidence,
+    score,
+    summarise,
+    trials,
+)
 from fogline.progress import Progress, silent
 from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, PLAIN_NETWORK, Protocol
+from fogline.tables import GameSet
 
 GRIDS: dict[str, dict[str, list[Any]]] = {
     FOREST: {"max_features": ["sqrt", 0.3], "min_samples_leaf": [1, 3]},
@@ -39,6 +48,20 @@ _MOST_JOBS = 8
 """Each job may hold a distance matrix."""
 
 
+def evidence_in_both_views(games: GameSet, protocol: Protocol) -> Evidence:
+    """The protocol's view, and then the other's columns under names such as `1+V (fog)`."""
+    main, other = (
+        gather_evidence(games, protocol.last_horizon_seconds, view=view)
+        for view in (protocol.view, protocol.other_view)
+    )
+    beside = {
+        f"{column} ({protocol.other_view})": series
+        for column, series in other.columns.items()
+        if "V" in column
+    }
+    return replace(main, columns=main.columns | beside)
+
+
 @dataclass(frozen=True)
 class Experiments:
     """Each method is one experiment, and returns its table."""
@@ -51,9 +74,9 @@ class Experiments:
     progress: Progress = silent
 
     def by_information(self) -> pl.DataFrame:
-        """Table 4.1, with two more rows: the linear baseline, and the network in plain epochs."""
+        """Table 4.1 for each column of the evidence, also for a linear model and plain epochs."""
         horizon, models = self.protocol.horizon_seconds, (NETWORK, FOREST, LINEAR, PLAIN_NETWORK)
-        cases = [(model, column, horizon) for model in models for column in COLUMNS]
+        cases = [(model, column, horizon) for model in models for column in self.evidence.columns]
         return self._at_horizon("Accuracy by information", cases, self.protocol.repeats)
 
     def by_knowledge(self) -> pl.DataFrame:

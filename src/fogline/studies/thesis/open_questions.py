@@ -55,7 +55,7 @@ def variants(
         WEIGHTED: partial(again, weights=weights),
     }
     found = {}
-    if main.matchup[0] != main.matchup[-1]:
+    if games.players["race"].n_unique() > 1:
         del makers[SYMMETRIC]
         reason = f"In {main.matchup} the seats go by race, so player numbers never matter."
         found[SYMMETRIC] = Variant(None, failure=reason)

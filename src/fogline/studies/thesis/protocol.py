@@ -37,7 +37,8 @@ class Protocol:
     folds: int = 6
     network: dict[str, Any] = field(default_factory=dict)
     """Options of NetworkClassifier."""
-    view: View = "fog"
+    view: View = "camera"
+    """The thesis saw only what was on the player's screen. Table 4.1 also has the other view."""
     search: bool = True
     trial_weights: dict[str, float] = field(
         default_factory=lambda: {"tech": 2.0, "production": 2.0, "worker": 0.5, "supply": 0.5}
@@ -63,6 +64,10 @@ class Protocol:
         if self.view not in VIEW_TABLES:
             raise UsageError(f"{self.view!r} is not a view. Choose from {', '.join(VIEW_TABLES)}.")
         NetworkClassifier(**self.network).check_settings()
+
+    @property
+    def other_view(self) -> View:
+        return "fog" if self.view == "camera" else "camera"
 
     def classifier(self, model: str) -> Classifier:
         makers: dict[str, Classifier] = {
