@@ -26,7 +26,10 @@ _GAMES = {
     "six_worker_hots": {"era": "6-worker"},
     "no_backup_streams": {"era": "12-worker-3.x"},
     "vs_builtin_ai": {"matchup": "PvT", "vision": "unavailable"},
-    "bot_api_vs_ai": {"map_id": None},
+    "bot_api_vs_ai": {"map": "King's Cove LE"},
+    "china_version_0_0_0": {"era": "12-worker", "version": "5.0.15.96828"},
+    "map_name_russian": {"map": "Ever Dream LE"},
+    "race_names_korean_observers": {"map": "Curious Minds LE"},
     "resumed_continued": {"end_loop": 17599},
     "duplicate_filed_twice": {"version": "4.10.2.76052"},
     "header_length_far_past_end": {"end_loop": 76395},
@@ -59,7 +62,7 @@ def table(store):
 
 
 def test_every_file_is_a_game_or_has_its_reason(store, shared):
-    skipped = store.skipped()
+    skipped = store.skipped().remove(pl.col("path").str.ends_with("cases.tsv"))
     assert skipped.height == len(_SKIPPED)
     for name, (reason, detail) in _SKIPPED.items():
         row = skipped.row(by_predicate=named(name), named=True)
@@ -101,6 +104,7 @@ def test_players(table):
         ("Zerg", True),
         ("Zerg", False),
     ]
+    assert table("ladder_mmr_3_12", "players")["mmr"].to_list() == [3403, 3384]
     assert table("resumed_continued", "players")["result"].to_list() == ["win", "loss"]
     assert table("bot_api_no_result", "players")["result"].to_list() == [None, None]
 

@@ -84,3 +84,11 @@ def test_a_game_that_is_also_a_replay_counts_once(ingest, workspace, tmp_path, o
     assert table("games", workspace)["source"].to_list() == ["replay"]
     assert table("pieces", workspace)["game_id"].n_unique() == 1
     assert table("skipped", workspace)["reason"].to_list() == ["duplicate"]
+
+
+def test_victory_and_defeat_are_results():
+    dump = dump_of(replay(1))
+    for person in dump["ToonPlayerDescMap"].values():
+        person["result"] = {"Win": "Victory", "Loss": "Defeat"}[person["result"]]
+    players = read_sc2egset(json.dumps(dump).encode(), "", ReadOptions(vision=False)).players
+    assert [player["result"] for player in players] == ["win", "loss"]

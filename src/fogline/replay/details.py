@@ -1,7 +1,8 @@
 """A replay's header and details: its version, map, date and players."""
 
 import html
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from fogline.replay.versioned import path_of, read_document
@@ -26,6 +27,10 @@ class Header:
     base_build: int
     loops: int
 
+    def completed(self, version: tuple[int, ...] | None) -> "Header":
+        """With the metadata's `version` if this one starts 0.0.0, as on the China server."""
+        return replace(self, version=version) if version and not any(self.version[:3]) else self
+
 
 @dataclass(frozen=True)
 class ListedPlayer:
@@ -35,6 +40,8 @@ class ListedPlayer:
     is_ai: bool
     result: str | None
     slot: int | None
+    mmr: int | None = None
+    """From the metadata, which has it in some games whose lobby does not."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Details:
     players: list[ListedPlayer]
     """In the order of their player ids, which start at 1."""
     map_id: str | None
-    """The same in every language. Games played through the bot API have none."""
+    """Names the upload, in every language. Games played through the bot API have none."""
 
 
 def decode_header(data: bytes) -> Header:
@@ -59,7 +66,8 @@ def split_name(markup: str) -> tuple[str | None, str]:
     return html.unescape(clan).strip("<>[]") or None, html.unescape(name)
 
 
-def decode_details(data: bytes) -> Details:
+def decode_details(data: bytes, mmr: Mapping[int, int | None]) -> Details:
+    """`mmr` is by player id."""
     numbers, strings = read_document(data, "list of players")
     players = []
     for name_path, *paths in _PLAYER_PATHS:
@@ -75,6 +83,7 @@ def decode_details(data: bytes) -> Details:
                 is_ai=control == _COMPUTER,
                 result=_RESULTS.get(result or 0),
                 slot=slot,
+                mmr=mmr.get(len(players) + 1),
             )
         )
     downloads = [handle for path, handle in strings.items() if path in _CACHE_HANDLES]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fogline.replay import commands, tracker
 from fogline.replay.commands import COMMAND, EVENT_FIELDS, Commands
@@ -44,6 +45,8 @@ _TRACKER_FIELDS = {
     }.items()
     for field in fields.split()
 }
+# The dump spells `food_used` as `scoreValueFoodUsed`.
+_STATISTICS = ["scoreValue" + name.title().replace("_", "") for name in tracker.STATISTIC_NAMES]
 _WORDS = ("unitTypeName", "upgradeTypeName", "creatorAbilityName")
 _INDEX, _X, _Y = (_TRACKER_FIELDS[field] for field in ("unitTagIndex", "x", "y"))
 
@@ -77,7 +80,18 @@ def tracker_of(events: Sequence[Event]) -> Tracker:
                 code = names.setdefault(str(value), len(names)) if field in _WORDS else value
                 row[_TRACKER_FIELDS[field]] = code
         rows += _positions(row, event["items"]) if kind == tracker.POSITIONS else [tuple(row)]
-    return checked_tracker(_in_time(np.array(rows, EVENT)), list(names))
+    return checked_tracker(_in_time(np.array(rows, EVENT)), list(names), _statistics(events))
+
+
+def _statistics(events: Sequence[Event]) -> NDArray[np.int64]:
+    rows = [
+        [event["loop"], event["playerId"], *(event["stats"].get(name, 0) for name in _STATISTICS)]
+        for event in events
+        if event["evtTypeName"] == "PlayerStats"
+    ]
+    samples = np.array(rows, np.int64).reshape(-1, 2 + len(_STATISTICS))
+    samples[:, 0] = np.maximum.accumulate(samples[:, 0] & 0xFFFFFFFF)
+    return samples
 
 
 def _positions(row: list[int], items: Sequence[int]) -> Iterator[tuple[int, ...]]:

@@ -6,6 +6,7 @@ from fogline.errors import DamagedReplayError, UnusableReplayError
 from fogline.replay.archive import Archive
 from fogline.replay.details import Details, Header, decode_details, decode_header
 from fogline.replay.lobby import Lobby, decode_lobby
+from fogline.replay.metadata import read_metadata
 from fogline.replay.tracker import Tracker, decode_tracker
 
 _FIRST_VERSION_WITH_TRACKER = (2, 0, 8)
@@ -28,7 +29,8 @@ class Replay(Decoded):
 
 def open_replay(data: bytes) -> Replay:
     archive = Archive(data)
-    header = decode_header(archive.header)
+    metadata = read_metadata(archive)
+    header = decode_header(archive.header).completed(metadata.version)
     stream = archive.read("replay.tracker.events")
     if not stream and header.version < _FIRST_VERSION_WITH_TRACKER:
         raise UnusableReplayError(
@@ -45,7 +47,7 @@ def open_replay(data: bytes) -> Replay:
         raise DamagedReplayError("Its list of players is missing.")
     return Replay(
         header,
-        decode_details(details),
+        decode_details(details, metadata.mmr),
         decode_lobby(archive.read("replay.initData"), header.base_build),
         decode_tracker(stream),
         archive,

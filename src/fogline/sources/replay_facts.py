@@ -2,9 +2,12 @@
 
 from typing import Any
 
+import numpy as np
+
 from fogline.replay.layouts import protocol_build
 from fogline.replay.melee import MIN_GAME_LOOPS, Contender, find_unknown_names
 from fogline.replay.reader import Decoded
+from fogline.replay.tracker import BORN, Tracker
 from fogline.rules.eras import era_of
 from fogline.rules.races import matchup_of
 from fogline.sources.found import short_id
@@ -22,6 +25,7 @@ def game_row(replay: Decoded, contenders: list[Contender]) -> dict[str, Any]:
         "map": details.map,
         "played_at": details.saved_at,
         "map_id": details.map_id,
+        "map_layout": _map_layout(replay.tracker),
         "version": ".".join(map(str, header.version)),
         "base_build": header.base_build,
         "protocol_build": protocol_build(header.base_build),
@@ -40,13 +44,22 @@ def player_row(game_id: str, contender: Contender) -> dict[str, Any]:
         "name": listed.name,
         "race": contender.race,
         "result": listed.result,
-        "mmr": seat.mmr if seat else None,
+        "mmr": (seat.mmr if seat else None) or listed.mmr,
         "clan": listed.clan,
         "picked_random": seat.picked_random if seat else None,
         "is_ai": listed.is_ai,
         "start_x": contender.start[0],
         "start_y": contender.start[1],
     }
+
+
+def _map_layout(tracker: Tracker) -> str | None:
+    """The x and y of each geyser that the map starts with, as sorted hexadecimal bytes."""
+    first = tracker.events[: np.searchsorted(tracker.events["loop"], 1)]
+    codes = [code for code, name in enumerate(tracker.names) if name.endswith("Geyser")]
+    geysers = first[(first["kind"] == BORN) & np.isin(first["name"], codes)]
+    places = sorted(set(geysers[["x", "y"]].tolist()))
+    return "".join(f"{x % 256:02x}{y % 256:02x}" for x, y in places) or None
 
 
 def _identify(replay: Decoded, contenders: list[Contender], seed: int | None) -> str:

@@ -13,6 +13,7 @@ from fogline.replay.details import Details, Header, ListedPlayer, split_name
 from fogline.replay.dumps import commands_of, tracker_of
 from fogline.replay.lobby import Seat
 from fogline.replay.melee import find_contenders
+from fogline.replay.metadata import parse_version, rating
 from fogline.replay.reader import Decoded
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import GameRows, game_rows
@@ -20,9 +21,8 @@ from fogline.sources.replay_file import GameRows, game_rows
 Document = Mapping[str, Any]
 
 _MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
-_RESULTS = {"Win": "win", "Loss": "loss", "Tie": "tie"}
+_RESULTS = {"win": "win", "victory": "win", "loss": "loss", "defeat": "loss", "tie": "tie"}
 _COMPUTER = 2
-_MOST_MMR = 100_000
 
 
 def read_sc2egset(data: bytes, path: str, options: ReadOptions) -> GameRows:
@@ -50,10 +50,12 @@ def read_sc2egset(data: bytes, path: str, options: ReadOptions) -> GameRows:
 
 
 def _header(game: Document) -> Header:
-    version = tuple(map(int, game["header"]["version"].split(".")))
+    version = parse_version(game["header"]["version"])
     # Replays before version 3.7 have no metadata to name their base build.
     base_build = game["metadata"].get("baseBuild", "").removeprefix("Base") or version[3]
-    return Header(version, int(base_build), int(game["header"]["elapsedGameLoops"]))
+    header = Header(version, int(base_build), int(game["header"]["elapsedGameLoops"]))
+    stated = game["metadata"].get("gameVersion")
+    return header.completed(parse_version(stated) if stated else None)
 
 
 def _details(game: Document, people: list[tuple[str, Document]]) -> Details:
@@ -64,7 +66,7 @@ def _details(game: Document, people: list[tuple[str, Document]]) -> Details:
         clan, name = split_name(person.get("nickname", ""))
         is_ai = person["playerID"] in computers
         clan = clan or str(person.get("clanTag") or "") or None
-        result = _RESULTS.get(person["result"])
+        result = _RESULTS.get(str(person["result"]).lower())
         players.append(ListedPlayer(name, clan, None if is_ai else account, is_ai, result, None))
     saved_at = game["details"].get("timeUTC")
     return Details(
@@ -76,6 +78,5 @@ def _details(game: Document, people: list[tuple[str, Document]]) -> Details:
 
 
 def _seat(person: Document) -> Seat:
-    mmr = int(person.get("MMR") or 0)
     picked_random = str(person.get("selectedRace")).startswith("Rand")
-    return Seat(None, None, mmr if 0 < mmr < _MOST_MMR else None, picked_random)
+    return Seat(None, None, rating(person.get("MMR")), picked_random)
