@@ -1,8 +1,10 @@
 """Replay packs as people get them."""
 
 import base64
+import json
 import os
 import sys
+import tarfile
 import threading
 import zipfile
 from functools import partial
@@ -13,7 +15,11 @@ import pytest
 from fogline.errors import FoglineError, UsageError
 from fogline.sources import packs
 from fogline.sources.urls import redacted
+from sources.dumping import dump_of
 from sources.helpers import reasons, replay, table, zipped
+
+TABLE = "game,player,piece,time\n1,1,Farm,5\n"
+SIGNED = "/a%2Fb%28c%29@d.zip?key=e%2Ff%28g%29"
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
@@ -51,7 +57,7 @@ def test_a_bad_member_or_pack_costs_only_itself(ingest, tmp_path):
     files = {"a.zip": whole, "cut.zip": whole[:900], "maps.zip": zipped({"a.txt": ""})}
     for name, data in (files | {"locked.zip": locked, "pack.rar": b"Rar!"}).items():
         (tmp_path / name).write_bytes(data)
-    result = ingest(tmp_path, tmp_path / "pack.rar")
+    result = ingest(tmp_path)
     assert result.games == 1
     assert reasons(result) == {
         "bad.SC2Replay": "damaged zip",
@@ -84,9 +90,34 @@ def test_links_that_loop_and_odd_files(ingest, tmp_path, pattern):
     }
 
 
-def test_a_workspace_and_exports_inside_the_folder_are_passed_over(ingest, tmp_path):
+def test_archives_that_are_not_zips_are_named(ingest, tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({"a.SC2Replay": replay(1), "inner.7z": b"7z"}))
+    with tarfile.open(tmp_path / "day.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "a.zip")
+    (tmp_path / "renamed.zip").write_bytes(b"Rar!\x1a\x07")
+    (tmp_path / "finals.7Z").write_bytes(b"7z\xbc\xaf")
+    named = ["inner.7z", "day.tar.gz", "renamed.zip", "finals.7Z"]
+    assert reasons(ingest(tmp_path)) == dict.fromkeys(named, "not a zip")
+
+
+def test_a_table_beside_a_zip_of_other_things_is_read(ingest, tmp_path):
+    (tmp_path / "photos.zip").write_bytes(zipped({"a.jpg": ""}))
+    (tmp_path / "league.csv").write_text(TABLE)
+    assert ingest(tmp_path).games == 1
+
+
+def test_a_table_beside_games_is_named_and_read_once_it_is_given(ingest, tmp_path):
+    (tmp_path / "pack.zip").write_bytes(zipped({"a.SC2Replay": replay(1)}))
+    (tmp_path / "league.csv").write_text(TABLE)
+    result = ingest(tmp_path)
+    assert (result.games, reasons(result)) == (1, {"league.csv": "table beside games"})
+    assert ingest(tmp_path / "league.csv", tmp_path).games == 2
+    result = ingest(tmp_path)
+    assert (result.games, reasons(result)) == (2, {})
+
+
+def test_a_workspace_inside_the_folder_is_passed_over(ingest, tmp_path):
     (tmp_path / "a.SC2Replay").write_bytes(replay(1))
-    (tmp_path / "export.csv").write_text("game,player,piece,time\n1,1,Farm,5\n")
     assert [ingest(tmp_path).files, ingest(tmp_path).files] == [1, 1]
     with pytest.raises(UsageError, match="no file or folder"):
         ingest(tmp_path / "*.zip")
@@ -96,6 +127,12 @@ class Guarded(SimpleHTTPRequestHandler):
     def send_head(self):
         if self.headers["Authorization"] != f"Basic {base64.b64encode(b'ann:hunter2').decode()}":
             return self.send_error(401)
+        if self.path == "/moved":
+            self.send_response(302)
+            self.send_header("Location", SIGNED)
+            return self.end_headers()
+        if self.path == SIGNED:
+            self.path = "/pack.zip"
         return super().send_head()
 
     def log_message(self, *_):
@@ -124,6 +161,48 @@ def test_urls_are_downloaded_once_and_their_secrets_are_not_kept(ingest, workspa
     assert "sesame" not in paths
 
 
+@pytest.mark.parametrize("link", [SIGNED, "/moved"])
+def test_a_signed_link_is_sent_as_it_was_written(ingest, workspace, site, link):
+    assert ingest(f"http://ann:hunter2@{site}{link}").games == 1
+    assert table("games", workspace)["path"][0].startswith(f"http://{site}{link.split('?')[0]}")
+
+
+def test_a_link_may_hold_spaces_accents_and_a_percent_sign(ingest, tmp_path, site):
+    (tmp_path / "site/pack.zip").rename(tmp_path / "site/100% é.zip")
+    assert ingest(f"http://ann:hunter2@{site}/100% é.zip").games == 1
+
+
+def test_a_link_without_an_extension_is_taken_for_what_it_holds(ingest, tmp_path, site):
+    files = {
+        "zip": zipped({"a.SC2Replay": replay(1)}),
+        "json": json.dumps(dump_of(replay(3, workers=6))).encode(),
+        "csv": TABLE.encode(),
+        "page": b"\n<!DOCTYPE html><title>Sign in</title>",
+        "rar": b"Rar!\x1a\x07",
+        "picture": b"\x89PNG\0\0",
+    }
+    for name, data in files.items():
+        (tmp_path / "site" / name).write_bytes(data)
+    result = ingest(*(f"http://ann:hunter2@{site}/{name}" for name in files))
+    assert result.games == 3
+    assert reasons(result) == {"page": "web page", "rar": "not a zip", "picture": "no games in it"}
+
+
+@pytest.mark.parametrize(
+    ("url", "shown"),
+    [
+        ("https://host/@ann/pack.zip", "https://host/@ann/pack.zip"),
+        ("https://ann:pw@host:8080/v@2/pack.zip?a=b@c", "https://host:8080/v@2/pack.zip"),
+        ("https://[::1]:80/a@b#key", "https://[::1]:80/a@b"),
+        ("https://host?mail=a@b", "https://host"),
+        ("s3://key:se/cret@bucket/pack.zip", "s3://bucket/pack.zip"),
+        ("mongodb://ann:12/a@one:1,two:2/db", "mongodb://one:1,two:2/db"),
+    ],
+)
+def test_only_the_secrets_are_cut_out_of_a_url(url, shown):
+    assert redacted(url) == shown
+
+
 @pytest.mark.parametrize(
     ("password", "name", "status"), [("wrong", "pack.zip", 401), ("hunter2", "gone.zip", 404)]
 )
@@ -133,6 +212,6 @@ def test_a_failed_download_names_the_cause_and_no_secret(ingest, site, password,
     assert password not in str(refusal.value)
 
 
-@pytest.mark.parametrize("password", ["plain", "a/b", "a?b", "a@b", "a#b"])
+@pytest.mark.parametrize("password", ["plain", "a/b", "a?b", "a@b", "a#b", "a@b/c", "12/a"])
 def test_a_password_is_cut_out_even_if_it_was_not_escaped(password):
     assert redacted(f"mongodb://ann:{password}@host/db?x=a@b&key=1") == "mongodb://host/db"

@@ -7,13 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from fogline.errors import UNREADABLE, UnusableReplayError
+from fogline.errors import PASSED_OVER, UNREADABLE, UnusableReplayError
 from fogline.sources import packs, sc2reaper, urls
 from fogline.sources.found import Content, Found
 from fogline.sources.limits import check_size
-
-_REPLAY_START = b"MPQ\x1b"
-_OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2")
+from fogline.sources.sniffing import HEAD_BYTES, kind_of_content, refuse_other_archive
 
 
 def contents(sources: Iterable[Found], choose: packs.Choose) -> Iterator[Content]:
@@ -31,15 +29,18 @@ def _fetch(public: Found, source: Found, choose: packs.Choose) -> Iterator[Conte
         yield from sc2reaper.games(source, choose)
         yield public, b""
         return
-    if source.path.lower().endswith(_OTHER_ARCHIVES):
-        raise UnusableReplayError("not a zip", "Only zips are opened. Unpack it first.")
+    if source.passed_over:
+        raise UnusableReplayError(
+            PASSED_OVER, "It may be an export of the games beside it. To read it, give its path."
+        )
+    refuse_other_archive(source.path)
     with _open(source) as file:
-        # A download link often has no extension to go by.
-        if source.kind == "pack" and _read(file, len(_REPLAY_START)) != _REPLAY_START:
+        if source.kind == "pack":  # So is any link that has no extension to go by.
+            public = replace(public, kind=kind_of_content(source, _read(file, HEAD_BYTES)))
+        if public.kind == "pack":
             yield from packs.members(public, file, choose)
             yield public, b""
         else:
-            public = replace(public, kind="replay") if source.kind == "pack" else public
             check_size(file.seek(0, io.SEEK_END), public.kind)
             yield public, _read(file, -1)
 

@@ -3,20 +3,23 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from fogline.errors import UsageError
-from fogline.sources import sc2reaper, urls
+from fogline.sources import packs, sc2reaper, urls
 from fogline.sources.found import MARKER, UNSTAMPED, Found, Kind, kind_of
 
 
 def find_replays(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Found]:
     """Every source of games among `paths` and below its folders, sorted. No pack is opened yet.
 
-    A folder's tables count only if it holds no other games, since exports often lie beside those.
+    A folder's tables are `passed_over` if it holds other games, since exports often lie there.
     """
     paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    found = {source.path: source for given in paths for source in _find(os.fspath(given))}
+    sources = [source for given in paths for source in _find(os.fspath(given))]
+    found = {source.path: source for source in sources}
+    found |= {source.path: source for source in sources if not source.passed_over}
     if not found:
         raise UsageError(
             f"There are no .SC2Replay files, packs or tables in {', '.join(map(str, paths))}."
@@ -35,12 +38,22 @@ def _find(given: str) -> Iterator[Found]:
     for match in matches:
         path = os.path.realpath(match)
         if os.path.isdir(path):  # noqa: PTH112
-            inside = list(_walk(path))
-            yield from [source for source in inside if source.kind != "table"] or inside
+            yield from _passing_over_tables(list(_walk(path)))
         elif states := sc2reaper.states_file(path):
             yield _describe(states, "export")
         elif not match.name.startswith("._"):
             yield _describe(path, kind_of(match.name) or "replay")
+
+
+def _passing_over_tables(inside: list[Found]) -> list[Found]:
+    has_tables = any(source.kind == "table" for source in inside)
+    if not has_tables or not any(map(_is_other_games, inside)):
+        return inside
+    return [replace(source, passed_over=source.kind == "table") for source in inside]
+
+
+def _is_other_games(source: Found) -> bool:
+    return packs.holds_games(source.location) if source.kind == "pack" else source.kind != "table"
 
 
 def _glob(pattern: Path) -> list[Path]:

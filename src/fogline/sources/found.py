@@ -18,10 +18,13 @@ UNSTAMPED = -1
 MARKER = "workspace.json"
 """The file that makes a folder a workspace."""
 
+OTHER_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".xz", ".bz2", ".zst")
+"""They count as packs, so that each is named in `skipped`."""
+
 _ENDINGS: dict[Kind, tuple[str, ...]] = {
     "replay": (".sc2replay",),
     "sc2egset": (".sc2replay.json",),
-    "pack": (".zip",),
+    "pack": (".zip", *OTHER_ARCHIVES),
     "table": (".csv", ".tsv", ".arff", ".parquet"),
 }
 
@@ -38,6 +41,8 @@ class Found:
     """The `path` of the outermost container."""
     location: str = field(default="", repr=False)
     """What to open. It may hold a password, so it is never shown, stored or sent to a worker."""
+    passed_over: bool = False
+    """A table that only lies in a folder of other games, and so may well be an export of them."""
 
 
 Content = tuple[Found, bytes | UnusableReplayError]

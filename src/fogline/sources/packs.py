@@ -7,11 +7,13 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO
 
 from fogline.errors import UnusableReplayError
 from fogline.sources.found import Content, Found, kind_of
 from fogline.sources.limits import MAX_NESTING, check_size, unpacking_allowance
+from fogline.sources.sniffing import refuse_other_archive
 
 Choose = Callable[[list[Found]], list[Found]]
 """Picks, from a container's members, those that are to be read."""
@@ -24,6 +26,17 @@ _CHUNK, _SIP = 2**20, 256
 def members(pack: Found, file: IO[bytes], choose: Choose) -> Iterator[Content]:
     """The chosen games, each with its bytes or with what is wrong with it."""
     yield from _Unpacking(pack.path, choose, unpacking_allowance(file.seek(0, 2))).of(pack, file, 1)
+
+
+def holds_games(location: str) -> bool:
+    """Whether the file is a zip that lists games or further packs. Nothing is unpacked."""
+    if not Path(location).is_file():
+        return False
+    try:
+        with _unzipping(), zipfile.ZipFile(location) as archive:
+            return any(kind_of(name) in _KINDS for name in archive.namelist())
+    except UnusableReplayError:
+        return False
 
 
 @dataclass
@@ -53,7 +66,10 @@ class _Unpacking:
                 path = f"{pack.path}/{_name(entry)}"
                 entries[Found(path, entry.file_size, entry.CRC, kind, self.outermost)] = entry
         if not entries:
-            raise UnusableReplayError("no games in it", "It holds no replays and no SC2EGSet JSON.")
+            raise UnusableReplayError(
+                "no games in it",
+                "It holds no replays and no SC2EGSet JSON. Tables must be unpacked.",
+            )
         unpacked = sum(member.size for member in entries)
         if unpacked > self.allowance:
             raise UnusableReplayError(
@@ -67,6 +83,7 @@ class _Unpacking:
         if member.kind != "pack":
             yield member, b"".join(chunks)
             return
+        refuse_other_archive(member.path)
         # Copied out, because each seek in a packed member would unpack it from its start.
         with tempfile.TemporaryFile() as copy:
             copy.writelines(chunks)

@@ -7,13 +7,30 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
+from urllib.parse import quote, urlsplit
 
 from fogline.errors import UNREADABLE, UnusableReplayError
 from fogline.sources.found import UNSTAMPED, Found, kind_of
 from fogline.sources.limits import check_size
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_PARTS = re.compile(r"(?P<scheme>[\w+.-]{2,}://?)(?:[^?]*@|[^/@]*@)?(?P<place>[^?]*)")
+_PARTS = re.compile(
+    r"""
+    (?P<scheme>[\w+.-]{2,}://?)
+    (?P<login>
+        # A well-formed host, after which an @ belongs to the path or the query.
+        # A database's path holds none, so there every @ is taken for the end of a password.
+        (?<!mongodb://) (?<!mongodb\+srv://)
+        (?:[^/?\#]*@)? (?=(?:\[[^]/]*]|[^:/?\#@]*) (?::\d+)? (?:[/?\#]|$))
+        # Otherwise a password that was not escaped, and may hold any character.
+        | [^?]*@ | [^/@]*@ |
+    )
+    (?P<host>[^/?\#]*) (?P<path>[^?\#]*) (?P<query>.*)
+    """,
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+_ALLOWED_AS_TYPED = "%/:=&?#~+!$,;'@()*[]"
+_LONE_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
 _VERSION_FIELDS = ("ETag", "Last-Modified", "LastModified", "mtime")
 _CHUNK = 2**20
 _PATIENCE_SECONDS = 60
@@ -24,10 +41,10 @@ def is_url(text: str) -> bool:
 
 
 def redacted(url: str) -> str:
-    """Without user, password and query. A password that was not escaped may hold `/` or `?`."""
+    """Without user, password, query and fragment."""
     if not (parts := _PARTS.match(url)):
         return url
-    return parts["scheme"] + parts["place"]
+    return parts["scheme"] + parts["host"] + parts["path"]
 
 
 def describe(url: str) -> Found:
@@ -35,7 +52,7 @@ def describe(url: str) -> Found:
     if url.lower().startswith("mongodb"):
         return Found(path, UNSTAMPED, 0, "database", location=url)
     kind = kind_of(path) or "pack"
-    if query := _PARTS.sub("", url, count=1):
+    if (parts := _PARTS.match(url)) and (query := parts["query"]):
         # Enough to tell `?id=1` from `?id=2`, and too little to recover a token from.
         path += f"?{hashlib.blake2b(query.encode(), digest_size=4).hexdigest()}"
     try:
@@ -82,7 +99,19 @@ def _file_system(url: str) -> tuple[Any, str]:
 
     # The default gives a whole download five minutes.
     timeout = ClientTimeout(sock_connect=_PATIENCE_SECONDS, sock_read=_PATIENCE_SECONDS)
-    return fsspec.filesystem("http", client_kwargs={"timeout": timeout, "trust_env": True}), url
+    # A signature covers a link's very spelling, so neither it nor a redirect is quoted anew.
+    client = {"timeout": timeout, "trust_env": True, "requote_redirect_url": False}
+    return fsspec.filesystem("http", encoded=True, client_kwargs=client), _as_sent(url)
+
+
+def _as_sent(url: str) -> str:
+    """With only those characters escaped that a request cannot hold, such as spaces."""
+    from yarl import URL
+
+    parts = urlsplit(url)
+    origin = f"{parts.scheme}://{parts.netloc}"
+    rest = _LONE_PERCENT.sub("%25", url[len(origin) :])
+    return str(URL(origin)) + quote(rest, safe=_ALLOWED_AS_TYPED)
 
 
 @contextmanager
