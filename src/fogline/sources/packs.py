@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from fogline.errors import UnusableReplayError
+from fogline.errors import UnusableReplayError, writing_to
 from fogline.sources.found import Content, Found, kind_of
 from fogline.sources.limits import MAX_NESTING, check_size, unpacking_allowance
 from fogline.sources.sniffing import refuse_other_archive
@@ -86,7 +86,9 @@ class _Unpacking:
         refuse_other_archive(member.path)
         # Copied out, because each seek in a packed member would unpack it from its start.
         with tempfile.TemporaryFile() as copy:
-            copy.writelines(chunks)
+            with writing_to(tempfile.gettempdir()):
+                copy.writelines(chunks)
+                copy.flush()
             yield from self.of(member, copy, depth + 1)
         yield member, b""
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 from urllib.parse import quote, urlsplit
 
-from fogline.errors import UNREADABLE, UnusableReplayError
+from fogline.errors import UNREADABLE, UnusableReplayError, writing_to
 from fogline.sources.found import UNSTAMPED, Found, kind_of
 from fogline.sources.limits import check_size
 
@@ -71,10 +71,11 @@ def download(source: Found) -> Iterator[IO[bytes]]:
     """The content, in a temporary file that has no name and so cannot be left behind."""
     check_size(source.size, source.kind)
     with tempfile.TemporaryFile() as copy:
-        for chunk in _chunks(source.location):
-            copy.write(chunk)
-            check_size(copy.tell(), source.kind)
-        copy.seek(0)
+        with writing_to(tempfile.gettempdir()):
+            for chunk in _chunks(source.location):
+                copy.write(chunk)
+                check_size(copy.tell(), source.kind)
+            copy.seek(0)
         yield copy
 
 
