@@ -1,0 +1,1 @@
+"""Build orders: of one player, typical of a group, as text and SALT, and set against each other."""
