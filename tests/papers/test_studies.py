@@ -10,10 +10,11 @@ from fogline.cli import main
 from fogline.discovery.embedding import EmbeddingResult
 from fogline.discovery.linkage import matrix
 from fogline.errors import NotEnoughDataError, UsageError
-from fogline.reporting import embedding, thesis
 from fogline.reporting.page import Chart, Tabs
+from fogline.studies.embedding import figures as embedding
 from fogline.studies.settings import file_name, folder_name, settings_table
 from fogline.studies.thesis import Protocol
+from fogline.studies.thesis import figures as thesis
 from fogline.studies.thesis.accuracy import evidence_in_both_views
 from fogline.verbs.ingest import ingest
 from fogline.verbs.study import study

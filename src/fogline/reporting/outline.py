@@ -1,7 +1,6 @@
 """The report's sections: answers first, then the data, then the papers' methods."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
 
 import polars as pl
 
@@ -13,8 +12,6 @@ from fogline.reporting import build_map, labels, metagame, openings, prediction,
 from fogline.reporting.page import Block, Section, Tabs, Text
 from fogline.rules.clock import clock
 from fogline.tables import TABLE, GameSet
-
-_PAPERS = {"timeseries": "The thesis's clusters", "embedding": "The embedding's clusters"}
 
 
 def outline(
@@ -42,7 +39,6 @@ def outline(
 
         blocks.append(Section("Who saw what", vision.blocks(watched)))
     blocks.append(Section("The data", quality.blocks(games, skipped)))
-    blocks += [_paper_section(runs[method]) for method in _PAPERS if method in runs]
     return blocks
 
 
@@ -98,16 +94,3 @@ def _prediction_blocks(run: OpeningsRun, model: Model | None, sides: list[str]) 
         overall = prediction.overall_blocks(scored.evaluation, scored.book.horizon_seconds)
         blocks.append(Section(f"The predictor's scores on {whose}", overall))
     return blocks
-
-
-def _paper_section(run: Any) -> Section:
-    # Imported on demand, like the methods themselves.
-    if run.settings.method == "timeseries":
-        from fogline.reporting.timeseries import blocks
-
-        panels = {r.matchup: blocks(r, run.recoveries.get(r.matchup)) for r in run.results}
-    else:
-        from fogline.reporting import embedding
-
-        panels = {result.matchup: embedding.blocks(result) for result in run.results}
-    return Section(_PAPERS[run.settings.method], [*map(Text, run.notes), Tabs(panels, "matchup")])

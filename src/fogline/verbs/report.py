@@ -11,6 +11,7 @@ from fogline.prediction.model import MODEL, load_model
 from fogline.pseudonyms import StandIns
 from fogline.reporting.outline import outline
 from fogline.reporting.page import Block, Chart, Row, Section, Tabs, write_page
+from fogline.studies.sections import paper_sections
 from fogline.tables import GameSet
 from fogline.workspace.store import REPORT, Location, Workspace
 
@@ -55,7 +56,7 @@ def _blocks(store: Workspace, games: GameSet, pseudonyms: bool = False) -> list[
         stand_ins = StandIns.of(store, games)
         games, runs = stand_ins.games(games), stand_ins.result(runs)
         skipped = stand_ins.table(skipped).collect()
-    return outline(games, skipped, runs, model, store.state())
+    return [*outline(games, skipped, runs, model, store.state()), *paper_sections(runs)]
 
 
 def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figure]]:

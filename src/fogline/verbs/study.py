@@ -17,13 +17,13 @@ from fogline.methods.run import check_seed
 from fogline.notebook import Shown
 from fogline.prediction.classifiers import NetworkClassifier
 from fogline.progress import Progress, silent
-from fogline.reporting import embedding as embedding_page
-from fogline.reporting import thesis as thesis_page
 from fogline.reporting.page import Block, Section, Table, Text, write_page
 from fogline.rules.clock import to_seconds
 from fogline.studies.embedding import EmbeddingStudy, study_embedding
+from fogline.studies.embedding import figures as embedding_page
 from fogline.studies.settings import file_name, folder_name, settings_table
 from fogline.studies.thesis import Protocol, ThesisStudy, study_thesis
+from fogline.studies.thesis import figures as thesis_page
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import write_table
 

@@ -6,9 +6,9 @@ import polars as pl
 from fogline.discovery.timeseries import TimeseriesResult
 from fogline.reporting.page import Chart
 from fogline.reporting.theme import axis, clock_axis, colour, figure
-from fogline.reporting.thesis.lines import cluster_counts, line, marker_at
 from fogline.rules.clock import clock
 from fogline.studies.thesis import ThesisStudy
+from fogline.studies.thesis.figures.lines import cluster_counts, line, marker_at
 from fogline.studies.thesis.sweep import MDS_GAMES, Sweep
 
 

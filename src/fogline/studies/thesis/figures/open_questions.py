@@ -3,9 +3,9 @@
 import polars as pl
 
 from fogline.reporting.page import Block, Row, Section, Table, Text
-from fogline.reporting.timeseries import cluster_table, cluster_tabs
 from fogline.rules.pieces import label_of
 from fogline.studies.thesis import ThesisStudy
+from fogline.studies.thesis.figures.clusters import cluster_table, cluster_tabs
 from fogline.studies.thesis.open_questions import SHUFFLES, SPLIT, SYMMETRIC, WEIGHTED, Variant
 
 

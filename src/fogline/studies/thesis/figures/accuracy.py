@@ -6,9 +6,9 @@ import polars as pl
 
 from fogline.reporting.page import Block, Chart, Row, Table, Text
 from fogline.reporting.theme import axis, clock_axis, figure
-from fogline.reporting.thesis.lines import cluster_counts, line, marker_at
-from fogline.reporting.timeseries import KNOWLEDGE
 from fogline.studies.thesis import ThesisStudy
+from fogline.studies.thesis.figures.clusters import KNOWLEDGE
+from fogline.studies.thesis.figures.lines import cluster_counts, line, marker_at
 from fogline.studies.thesis.protocol import FOREST, NETWORK, PLAIN_NETWORK
 
 _MODELS = (FOREST, NETWORK)

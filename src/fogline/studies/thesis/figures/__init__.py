@@ -3,13 +3,12 @@
 import polars as pl
 
 from fogline.discovery.timeseries.recipe import MIN_GAMES
-from fogline.reporting import timeseries
 from fogline.reporting.page import Block, Row, Section, Text
-from fogline.reporting.thesis import clustering
-from fogline.reporting.thesis.accuracy import accuracy_blocks
-from fogline.reporting.thesis.open_questions import open_question_blocks
 from fogline.rules.clock import clock
 from fogline.studies.thesis import ThesisStudy
+from fogline.studies.thesis.figures import clustering, clusters
+from fogline.studies.thesis.figures.accuracy import accuracy_blocks
+from fogline.studies.thesis.figures.open_questions import open_question_blocks
 
 
 def study_blocks(study: ThesisStudy, longest_seconds: float) -> list[Block]:
@@ -21,8 +20,8 @@ def study_blocks(study: ThesisStudy, longest_seconds: float) -> list[Block]:
         clustering.remaining_chart(study, longest_seconds),
     ]
     in_detail = [
-        timeseries.dendrogram(main, "Figure 4.3: the tree and its cut"),
-        timeseries.share_chart(main, "Figure 4.3: the clusters' shares"),
+        clusters.dendrogram(main, "Figure 4.3: the tree and its cut"),
+        clusters.share_chart(main, "Figure 4.3: the clusters' shares"),
         clustering.mds_chart(study),
         clustering.importance_by_time(main),
     ]
@@ -37,11 +36,11 @@ def study_blocks(study: ThesisStudy, longest_seconds: float) -> list[Block]:
             f"The clusters at {clock(main.horizon_seconds)}",
             [
                 Text(summary),
-                timeseries.cluster_table(main, "Table 4.2: what each player does"),
+                clusters.cluster_table(main, "Table 4.2: what each player does"),
                 Row(in_detail),
                 Section(
                     "Figures 4.9 to 4.22: important pieces and their mean curves",
-                    [timeseries.cluster_tabs(main, curves=5)],
+                    [clusters.cluster_tabs(main, curves=5)],
                 ),
             ],
         ),
