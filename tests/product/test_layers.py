@@ -5,33 +5,11 @@ from pathlib import Path
 
 import fogline
 
-_LAYERS = [
-    *(
-        "errors",
-        "defaults",
-        "filters",
-        "progress",
-        "threads",
-        "notebook",
-        "bundle",
-        "writing",
-        "atlas",
-    ),
-    *("rules", "tables", "replay", "vision", "sources", "workspace", "pseudonyms", "features"),
-    *(
-        "discovery",
-        "explain",
-        "prediction",
-        "labels",
-        "live",
-        "methods",
-        "reporting",
-        "studies",
-        "verbs",
-        "app",
-        "cli",
-    ),
-]
+_LAYERS = """
+    errors defaults filters progress threads notebook bundle writing atlas
+    rules tables replay vision sources workspace pseudonyms features networks discovery explain
+    labels prediction live methods reporting studies verbs app cli
+""".split()  # noqa: SIM905
 
 
 def imported_layers(file):
