@@ -12,6 +12,7 @@ from polars.testing import assert_frame_equal
 from fogline import TableOptions
 from fogline.errors import FoglineError, NotEnoughDataError
 from fogline.features.view import first_seen
+from fogline.sources.limits import MAX_TABLE
 from fogline.sources.other_games import read_table
 from fogline.sources.other_games.cells import TableError
 from fogline.workspace.store import Workspace
@@ -24,6 +25,7 @@ g1,Bo,Keep,0,boom
 g1,Bo,Mill,1234.5,boom
 """
 FIRSTS = "Farm,Mill,opening\n12.5,270,rush\n30,,boom\n"
+DUEL = "game,player,Farm,result\n7,1,20,{}\n7,2,30,{}\n"
 ARFF = """% Two players
 @RELATION builds
 @attribute Farm numeric
@@ -111,6 +113,7 @@ def test_optional_columns():
         lambda text: text.replace("ë", "e\u0308", 1).replace("Bo,Keep", "bo,Keep"),
         lambda text: "".join(f"{n or ''},{line}" for n, line in enumerate(text.splitlines(True))),
         lambda text: text.replace("270", "4:30").replace("12.5", "0:00:12.5"),
+        lambda text: text.replace("270", "4m30s").replace("12.5", "12.5 sec"),
         lambda text: text.replace("Hut,300,rush", "Hut,300,RUSH").replace(",,", ",never,"),
     ],
 )
@@ -158,6 +161,18 @@ def test_every_format_and_unit_gives_the_same():
         ("Farm,date\n20,01/02/2024\n", "not a date with the year first"),
         ("Farm,plan,note\n20,rush,sure\n", "--label which of plan, note"),
         ("Farm,Mill,label\n9,20,a\n9,late,b\n9,late,b\n", "Line 3 has 'late'"),
+        ("Farm,Mill\n9,20\n9,late\n9,late\n", "Line 3 has 'late'"),
+        ("Farm,Mill\n9,10 Minuten\n8,9 Minuten\n", "Line 2 has '10 Minuten' under 'Mill'"),
+        ("Farm,Mill\n00:48:00,01:05:00\n", "Line 2 has '00:48:00' .* spreadsheet"),
+        ("Farm,Mill\n04:30,25:30:00\n", "Line 2 has '25:30:00' .* spreadsheet"),
+        ("player,Farm\nAda,20\nBen,40\nMean:,30\n", "Line 4 has 'Mean:' .* sum up"),
+        (DUEL.format("win", "gg"), "Line 3 has 'gg' under 'result', which is not win"),
+        (DUEL.format("win", "win"), "Line 2 has 'win' .* for both players"),
+        (DUEL.format("win", "tie"), "Line 2 .* does not fit the opponent's"),
+        (DUEL.format(1, 0) + "8,1,9,1\n8,2,9,1\n", "Line 4 .* does not fit the opponent's"),
+        ("Farm,mmr\n20,gold\n", "Line 2 has 'gold' under 'mmr'"),
+        ("game,player,name,time,action\n1,1,Hut,9,build\n1,1,Hut,12,cancel\n", "Line 3 .*cancel"),
+        ("game,player,time,action\n1,1,9,build\n", "has no piece"),
         ("Farm,Mill\n0,-1\n", "Nobody"),
         ("Farm,Mill\n", "no rows"),
         ("1,2\n3,4\n", "no header"),
@@ -168,6 +183,87 @@ def test_every_format_and_unit_gives_the_same():
 def test_what_is_wrong_or_ambiguous_is_named(text, cause):
     with pytest.raises(TableError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("APM", (120, 95)),
+        ("Unnamed: 0", (4, 17)),
+        ("No.", (1, 2)),
+        ("smurf", (1, 0)),
+        ("Opponent", ("Ada", "Ben")),
+    ],
+)
+def test_a_column_that_cannot_hold_times_is_no_piece(name, values):
+    wider = pl.read_csv(FIRSTS.encode()).with_columns(pl.Series(name, values))
+    assert_same(read(FIRSTS), read(wider.write_csv()))
+
+
+@pytest.mark.parametrize(
+    ("values", "results"),
+    [
+        (("Yes", "No"), ["win", "loss"]),
+        (("0.0", "1.0"), ["loss", "win"]),
+        ((1, 1), ["win", "loss"]),
+        ((2, 2), ["loss", "win"]),
+        (("Draw", "draw"), ["tie", "tie"]),
+        (("", "Undecided"), [None, None]),
+    ],
+)
+@pytest.mark.parametrize("name", ["result", "Won"])
+def test_results_are_each_players_own_or_name_the_winner(name, values, results):
+    players = read(DUEL.format(*values).replace("result", name))["players"]
+    assert players["result"].to_list() == results
+
+
+def test_a_winner_may_be_named():
+    players = read("game,player,Farm,winner\n7,Ada,20,ben\n7,Ben,30,ben\n")["players"]
+    assert players["name", "result"].rows() == [("Ada", "loss"), ("Ben", "win")]
+
+
+@pytest.mark.parametrize("rating", ["3200", "3,200", "3.200", "3 200", "3200,4"])
+def test_a_rating_may_have_a_thousands_separator(rating):
+    assert read(f"Farm;MMR\n20;{rating}\n")["players"]["mmr"].max() == 3200
+
+
+def test_a_verb_tells_the_kind_and_is_no_piece():
+    tables = read("game,player_id,name,time,action\n1,1,Hut,10,Build\n1,1,Archer,20,train\n")
+    assert tables["pieces"]["piece", "kind", "ordered_loop"].rows() == [
+        ("Hut", "building", 224),
+        ("Archer", "unit", 448),
+    ]
+
+
+@pytest.mark.parametrize(("unit", "time"), [("seconds", 120), ("minutes", 2), ("time", 2880)])
+def test_a_column_that_names_its_unit_is_not_frames(unit, time):
+    tables = read(f"game,player,piece,{unit}\n1,1,Hut,{time}\n", frames_per_second=24)
+    assert tables["pieces"]["start_loop"].item() == 2688
+
+
+def test_a_game_keeps_the_id_that_the_first_release_gave_it():
+    assert read(EVENTS)["games"]["game_id"].item() == "riwkgaoatvgf"
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
+@pytest.mark.parametrize(
+    ("what", "count"), [("columns", 3), ("rows", 2), ("cells", 6), ("games", 2)]
+)
+def test_a_table_is_read_up_to_each_limit_and_no_further(monkeypatch, name, what, count):
+    data = FIRSTS if name == "t.csv" else parquet(pl.read_csv(FIRSTS.encode()))
+    monkeypatch.setitem(MAX_TABLE, what, count)
+    assert read(data, name)["games"].height == 2
+    monkeypatch.setitem(MAX_TABLE, what, count - 1)
+    with pytest.raises(TableError, match=f"over {count - 1} {what}"):
+        read(data, name)
+
+
+def test_a_small_file_that_swells_with_long_texts_is_refused():
+    long, rows = "x" * 30_000, pl.DataFrame(height=10_000)
+    in_cells = rows.with_columns(Farm=20, label=pl.lit(long).cast(pl.Categorical))
+    for frame in (in_cells, rows.with_columns(pl.lit(20).alias(long))):
+        with pytest.raises(TableError, match="Written out"):
+            read(parquet(frame), "t.parquet")
 
 
 @settings(max_examples=60, deadline=None, derandomize=True, database=None)

@@ -7,11 +7,15 @@ _MB, _GB = 2**20, 2**30
 MAX_BYTES = {
     "replay": 64 * _MB,  # That of a four-hour game is under 2 MB.
     "sc2egset": 512 * _MB,  # A 20-minute game takes 15 MB.
-    "table": 512 * _MB,
+    "table": 128 * _MB,
     "export": 512 * _MB,  # As one JSON array. With a document on each line, it may be any size.
     "pack": 64 * _GB,
 }
 """By kind of file. A pack is bound by it only where it has to be downloaded or unpacked."""
+
+MAX_TABLE = {"columns": 2_000, "rows": 5_000_000, "cells": 20_000_000, "games": 1_000_000}
+MAX_TABLE_TEXT_BYTES = 256 * _MB
+"""Any table within these is read in 4 GB of memory, as `benchmarks/table_limits.py` measures."""
 
 MAX_NESTING = 4
 """Zips in zips, the outermost included. SC2EGSet needs 2."""

@@ -5,20 +5,12 @@ import re
 import polars as pl
 
 from fogline.rules.clock import LOOPS_PER_SECOND
-from fogline.rules.pieces import PIECES
 from fogline.sources.found import short_id
 from fogline.sources.options import TableOptions
 from fogline.sources.other_games.cells import read_cells
 from fogline.sources.other_games.columns import find_columns
 from fogline.sources.other_games.events import WHO, read_events
 from fogline.tables import GAME_TABLES, TABLE, conform
-
-_KINDS = {name: piece.kind for name, piece in PIECES.items()}
-_RESULTS = {
-    **dict.fromkeys(("win", "won", "w", "victory", "true", "1"), "win"),
-    **dict.fromkeys(("loss", "lost", "lose", "l", "defeat", "false", "0", "-1"), "loss"),
-    **dict.fromkeys(("tie", "draw"), "tie"),
-}
 
 
 def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.DataFrame]:
@@ -32,9 +24,10 @@ def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.Da
     loop = pl.max_horizontal((pl.col("seconds") * LOOPS_PER_SECOND).round(), pl.col("seconds") > 0)
     pieces = (
         events.join(players.select(*WHO, "seat"), on=WHO)
-        .with_columns(start_loop=loop.cast(pl.Int32), player="seat", kind=_kind())
+        .with_columns(start_loop=loop.cast(pl.Int32), player="seat")
         .sort("game", "player", "start_loop", "piece")
-        .with_columns(tag=pl.int_range(pl.len()).over("game"), done_loop="start_loop")
+        .with_columns(tag=pl.int_range(pl.len()).over("game"))
+        .with_columns(ordered_loop="start_loop", done_loop="start_loop")
     )
     games = _games(players, pieces, path, has_keys="game" in columns.roles)
     ids = games.select("game", "game_id")
@@ -44,12 +37,6 @@ def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.Da
         "pieces": pieces.join(ids, on="game", maintain_order="left"),
     }
     return {table: conform(rows, GAME_TABLES[table]) for table, rows in tables.items()}
-
-
-def _kind() -> pl.Expr:
-    given = pl.col("kind").str.to_lowercase()
-    known = pl.col("piece").replace_strict(_KINDS, default="building")
-    return pl.when(given.is_in(["unit", "building", "upgrade"])).then(given).otherwise(known)
 
 
 def _seated(players: pl.DataFrame) -> pl.DataFrame:
@@ -116,10 +103,6 @@ def _both_players(players: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
     return (
         pl.concat([players, absent], how="diagonal_relaxed")
         .join(ids, on="game")
-        .with_columns(
-            player="seat",
-            result=pl.col("result").str.to_lowercase().replace_strict(_RESULTS, default=None),
-            mmr=pl.col("mmr").cast(pl.Float64, strict=False).cast(pl.Int32, strict=False),
-        )
+        .with_columns(player="seat")
         .sort("game_id", "player")
     )

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,15 +11,18 @@ from itertools import islice
 import polars as pl
 
 from fogline.errors import BAD_TABLE, UnusableReplayError
+from fogline.sources.limits import MAX_TABLE, MAX_TABLE_TEXT_BYTES
 
-LINE = "#line"
-MAX_CELLS = 200_000_000
+LINE, COLUMN, TEXT = "#line", "#column", "#text"
+"""Where a cell is and what it holds, under names that a table is unlikely to use."""
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 30
 _NUMBER = re.compile(r"-?\d[\d.,:]*")
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 _MISSING = ("", "-", "?", "na", "n/a", "#n/a", "nan", "null", r"\n")
+_SUMMARY = r"(?i)^((grand |sub)?totals?|sum|averages?|avg|mean|median)\W*$"
+_LAST_ROWS = 5
 
 _Rows = Iterator[tuple[int, list[str]]]
 
@@ -45,6 +49,31 @@ class Cells:
         return self.rows.columns[1:]
 
 
+def refuse_any(cells: pl.DataFrame, complaint: str) -> None:
+    """Raises TableError about the first of these rows of LINE, COLUMN and TEXT."""
+    if cells.height:
+        line, column, text = cells.select(LINE, COLUMN, TEXT).row(cells[LINE].arg_min() or 0)
+        raise TableError(f"Line {line} has {text!r} under {column!r}, {complaint}")
+
+
+def check_counts(**counts: int) -> None:
+    """Raises TableError if a count is past its limit in MAX_TABLE."""
+    for what, count in counts.items():
+        if count > MAX_TABLE[what]:
+            raise TableError(f"It has over {MAX_TABLE[what]:,} {what}, which is the limit.")
+
+
+def text_bytes(texts: pl.Series) -> int:
+    return int(texts.str.len_bytes().cast(pl.Int64).sum())
+
+
+def check_text(size: int) -> None:
+    if size > MAX_TABLE_TEXT_BYTES:
+        raise TableError(
+            f"Written out, it is over {MAX_TABLE_TEXT_BYTES // 2**20} MB, which is the limit."
+        )
+
+
 def read_cells(data: bytes, name: str, encoding: str) -> Cells:
     if name.lower().endswith(".parquet"):
         return Cells(_tidied(_parquet(data)), ".")
@@ -64,7 +93,8 @@ def read_cells(data: bytes, name: str, encoding: str) -> Cells:
 
 
 def _rows(text: str, delimiter: str, **dialect: str) -> _Rows:
-    lines = io.StringIO(text, newline="")
+    # StringIO would copy the text at four bytes a letter.
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **dialect)  # type: ignore[arg-type]
     for row in reader:
         if any(cells := [cell.strip() for cell in row]):
@@ -82,6 +112,7 @@ def _csv(text: str, delimiter: str) -> pl.DataFrame:
     header_line, names = _header(text, delimiter)
     if sum(map(bool, names)) < 2:
         raise TableError("It has no header: a row with the names of its columns.")
+    _check_text_size(text, delimiter, len(names))
     body = (row for row in _rows(text, delimiter) if row[0] > header_line and row[1] != names)
     return _frame(names, body)
 
@@ -93,12 +124,19 @@ def _arff(text: str) -> Cells:
     names = [name for name, _ in types]
     if not body or not names:
         raise TableError("An ARFF file needs @attribute lines and then @data.")
-    if re.search(r"(?m)^\s*\{", body[0]):
+    _check_text_size(body[0], ",", len(names))
+    if re.search(r"(?m)^[ \t]*\{", body[0]):
         raise TableError("It is a sparse ARFF file. Save it as a dense one.")
     lines = "\n" * head.count("\n") + re.sub(r"(?m)^[ \t]*%.*", "", body[0])
-    quote = '"' if re.search(r'(?m)(^|,)\s*"', lines) else "'"
+    quote = '"' if re.search(r'(?m)(^|,)[ \t]*"', lines) else "'"
     rows = _frame(names, _rows(lines, ",", quotechar=quote, escapechar="\\"))
     return Cells(_tidied(rows), ".", tuple(name for name, kind in types if "{" in kind))
+
+
+def _check_text_size(text: str, delimiter: str, columns: int) -> None:
+    """Before any row is parsed, so that a refusal is quick."""
+    rows = text.count("\n") - 1
+    check_counts(columns=columns, rows=rows, cells=max(rows * columns, text.count(delimiter)))
 
 
 def _frame(names: list[str], rows: _Rows) -> pl.DataFrame:
@@ -124,29 +162,51 @@ def _parquet(data: bytes) -> pl.DataFrame:
     try:
         rows = pl.scan_parquet(data)
         names = rows.collect_schema().names()
-        if rows.select(pl.len()).collect().item() * len(names) > MAX_CELLS:
-            raise TableError(f"It has over {MAX_CELLS:,} cells. Split it into several files.")
+        height = rows.select(pl.len()).collect().item()
+        check_counts(columns=len(names), rows=height, cells=height * len(names))
         _check_names(names)
         timed = rows.with_columns(pl.col(pl.Duration).dt.total_milliseconds() / 1000)
         flat = timed.select(~pl.selectors.nested() & ~pl.selectors.starts_with("__index"))
-        return flat.cast(pl.String).with_row_index(LINE, 1).collect()
+        batches, size = [], 0
+        # A long text that fills a column takes next to no room in the file.
+        for batch in flat.cast(pl.String).collect_batches():
+            size += sum(map(text_bytes, batch))
+            check_text(size)
+            batches.append(batch)
+        return pl.concat(batches or [pl.DataFrame()]).with_row_index(LINE, 1)
     except pl.exceptions.PolarsError as error:
         raise TableError(f"It cannot be read as Parquet: {error}.") from error
 
 
 def _check_names(names: list[str]) -> None:
-    folded = [name.casefold() for name in names]
+    folded = Counter(name.casefold() for name in names)
     for name in names:
-        if folded.count(name.casefold()) > 1:
+        if folded[name.casefold()] > 1:
             raise TableError(f"Two columns are called {name!r}.")
-        if name in (LINE, "*") or (name.startswith("^") and name.endswith("$")):
+        if name in (LINE, COLUMN, TEXT, "*") or (name.startswith("^") and name.endswith("$")):
             raise TableError(f"A column cannot be called {name!r}.")
 
 
 def _tidied(rows: pl.DataFrame) -> pl.DataFrame:
-    text = pl.exclude(LINE).str.strip_chars().str.normalize("NFC")
-    rows = rows.with_columns(pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text))
-    rows = rows.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
+    if rows.width > 1:
+        text = pl.exclude(LINE).str.strip_chars().str.normalize("NFC")
+        rows = rows.with_columns(pl.when(~text.str.to_lowercase().is_in(_MISSING)).then(text))
+        rows = rows.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
     if rows.is_empty():
         raise TableError("It has no rows below its header.")
+    _check_summaries(rows)
     return rows
+
+
+def _check_summaries(rows: pl.DataFrame) -> None:
+    """A row of totals or averages at the end would pass for a player. A real name recurs."""
+    last = rows.tail(_LAST_ROWS).unpivot(index=LINE, variable_name=COLUMN, value_name=TEXT)
+    firsts = last.drop_nulls(TEXT).unique(LINE, keep="first", maintain_order=True)
+    summaries = firsts.filter(pl.col(TEXT).str.contains(_SUMMARY))
+    is_alone = [
+        (rows[column] == text).sum() == 1 for column, text in summaries[COLUMN, TEXT].rows()
+    ]
+    refuse_any(
+        summaries.filter(pl.Series(is_alone, dtype=pl.Boolean)),
+        "so it seems to sum up the other rows. Delete it.",
+    )

@@ -3,14 +3,25 @@
 import polars as pl
 
 from fogline.rules.clock import MAX_GAME_SECONDS, clock
-from fogline.sources.other_games.cells import LINE, Cells, TableError
+from fogline.sources.other_games.cells import (
+    COLUMN,
+    LINE,
+    TEXT,
+    Cells,
+    TableError,
+    check_counts,
+    check_text,
+    refuse_any,
+    text_bytes,
+)
 from fogline.sources.other_games.columns import ROLES, Columns
-from fogline.sources.other_games.times import COLUMN, TEXT, refuse_any, to_seconds
+from fogline.sources.other_games.facts import read_dates, read_kinds, read_ratings, read_results
+from fogline.sources.other_games.times import read_times
 
 WHO = ["game", "player"]
 
 _FACTS = [role for role in ROLES if role not in (*WHO, "piece", "time", "kind")]
-_WORDS = ("player", "piece", "label", "group", "matchup", "race", "opponent_race", "map")
+_WORDS = ("player", "piece", "label", "group", "matchup", "race", "opponent_race", "map", "result")
 _LONGEST_USUAL_SECONDS = 2 * 3600
 
 
@@ -28,7 +39,9 @@ def read_events(cells: Cells, columns: Columns) -> tuple[pl.DataFrame, pl.DataFr
     for role in (*WHO, "piece", "time"):
         if role in columns.roles and (blank := rows.filter(pl.col(role).is_null())).height:
             raise TableError(f"Line {blank[LINE][0]} has nothing under {columns.roles[role]!r}.")
-    rows = rows.with_columns(*map(_one_spelling, _WORDS))
+    check_counts(games=rows["game"].n_unique() if "game" in columns.roles else rows.height)
+    words = [role for role in _WORDS if role in columns.roles]
+    rows = rows.with_columns(_one_spelling(rows[role]) for role in words)
     if columns.pieces:
         rows = _with_who(rows)
         times = cells.rows.unpivot(
@@ -36,33 +49,47 @@ def read_events(cells: Cells, columns: Columns) -> tuple[pl.DataFrame, pl.DataFr
         )
         events = rows.select(LINE, *WHO, "kind").join(times.drop_nulls(TEXT), on=LINE)
         events = events.with_columns(piece=COLUMN)
+        check_text(text_bytes(events["piece"]))
     else:
         events = _as_cells(rows, columns, "time")
-    seconds = pl.col("seconds")
-    events = events.with_columns(to_seconds(events, cells.decimal_mark, columns.per_second))
+    events = _timed(events, cells, columns)
     if columns.pieces:
-        events = events.filter(seconds > 0)  # Both 0 and -1 are common for never.
-    refuse_any(events.filter(seconds < 0), "which is before the game began.")
-    _check_scale(events)
-    players = _players(rows, columns)
-    lengths = _as_cells(players, columns, "length")
-    length = to_seconds(lengths, cells.decimal_mark, columns.per_second)
-    _check_scale(lengths.with_columns(length))
-    events = events.drop_nulls("seconds").select(*WHO, "piece", "kind", "seconds")
-    if events.is_empty():
+        events = events.filter(pl.col("seconds") > 0)  # Both 0 and -1 are common for never.
+    if events["seconds"].count() == 0:
         raise TableError("Nobody in it makes anything: every time is empty, 0 or negative.")
-    return _dated(players, columns).with_columns(length=length), events
+    events = events.drop_nulls("seconds")
+    events = events.with_columns(kind=read_kinds(_as_cells(events, columns, "kind")))
+    players = _players(rows, columns)
+    players = players.with_columns(
+        result=read_results(_as_cells(players, columns, "result")),
+        mmr=read_ratings(_as_cells(players, columns, "mmr"), cells.decimal_mark),
+        date=read_dates(_as_cells(players, columns, "date")),
+        length=_timed(_as_cells(players, columns, "length"), cells, columns)["seconds"],
+    )
+    return players, events.select(*WHO, "piece", "kind", "seconds")
+
+
+def _timed(rows: pl.DataFrame, cells: Cells, columns: Columns) -> pl.DataFrame:
+    """Rows of cells with their `seconds`, if those can be a game's."""
+    rows = rows.with_columns(read_times(rows, cells.decimal_mark, columns.per_second))
+    if not columns.pieces:
+        refuse_any(rows.filter(pl.col("seconds") < 0), "which is before the game began.")
+    _check_scale(rows)
+    return rows
 
 
 def _as_cells(rows: pl.DataFrame, columns: Columns, role: str) -> pl.DataFrame:
     return rows.with_columns(
-        pl.lit(columns.roles.get(role)).alias(COLUMN), pl.col(role).alias(TEXT)
+        pl.lit(columns.roles.get(role), pl.String).alias(COLUMN), pl.col(role).alias(TEXT)
     )
 
 
-def _one_spelling(name: str) -> pl.Expr:
+def _one_spelling(words: pl.Series) -> pl.Series:
     """Words that differ only in letter case become the commonest of them."""
-    return pl.col(name).mode().min().over(pl.col(name).str.to_lowercase())
+    counts = words.rename("word").drop_nulls().value_counts()
+    counts = counts.sort("count", "word", descending=[True, False])
+    usual = counts.select(pl.col("word").first().over(pl.col("word").str.to_lowercase()))
+    return words.replace(counts["word"], usual["word"])
 
 
 def _with_who(rows: pl.DataFrame) -> pl.DataFrame:
@@ -77,7 +104,7 @@ def _with_who(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _players(rows: pl.DataFrame, columns: Columns) -> pl.DataFrame:
-    for role in ("label", "race", "group"):
+    for role in ("label", "race", "group", "result"):
         first = pl.col(role).drop_nulls().first().over(WHO)
         clashing = _as_cells(rows.filter(pl.col(role) != first), columns, role)
         refuse_any(clashing, "but an earlier line gives this player of this game another.")
@@ -91,26 +118,13 @@ def _players(rows: pl.DataFrame, columns: Columns) -> pl.DataFrame:
     return players
 
 
-def _dated(players: pl.DataFrame, columns: Columns) -> pl.DataFrame:
-    day = pl.col("date").str.extract(r"^\d{4}[-/.]\d\d?[-/.]\d\d?", 0).str.replace_all("[/.]", "-")
-    dated = _as_cells(players, columns, "date").with_columns(
-        date=day.str.to_datetime("%Y-%m-%d", time_zone="UTC", strict=False)
-    )
-    refuse_any(
-        dated.filter(pl.col(TEXT).is_not_null(), pl.col("date").is_null()),
-        "which is not a date with the year first, such as 2019-07-31.",
-    )
-    return dated.drop(COLUMN, TEXT)
-
-
 def _check_scale(events: pl.DataFrame) -> None:
     last = events.group_by(WHO).agg(pl.col("seconds").max())
     usual = last.select(pl.col("seconds").median().fill_null(0)).item()
     if usual > _LONGEST_USUAL_SECONDS:
         raise TableError(
             f"Its games would usually last {clock(usual)}. If its times are frames, say how many "
-            "make a second, as in --frames-per-second 24. If a spreadsheet has turned 4:30 into "
-            "4:30:00, save the times as seconds."
+            "make a second, as in --frames-per-second 24."
         )
     too_late = events.filter(pl.col("seconds") > MAX_GAME_SECONDS)
     refuse_any(too_late, f"which is past the limit of {MAX_GAME_SECONDS // 3600} hours.")
