@@ -107,11 +107,18 @@ def save(value: Any, path: Path) -> None:
         write(_INDEX, json.dumps(index, default=encode).encode())
 
 
-def load(kind: type[_T], path: Path, *, migrations: Mapping[int, Migration] | None = None) -> _T:
+def load(
+    kind: type[_T],
+    path: Path,
+    *,
+    migrations: Mapping[int, Migration] | None = None,
+    part_of: str | None = None,
+) -> _T:
     """Read a bundle of any format up to `FORMAT`. The file is not changed.
 
     `migrations[n]` turns a value of format `n` into one of format `n + 1`. A format without an
     entry did not change this kind. A damaged, newer or other kind of file is a WorkspaceError.
+    With `part_of`, the file holds a subclass of that name, and only `kind`'s own fields are read.
     """
     with _opened(path) as (index, members):
         if index["format"] > FORMAT:
@@ -119,12 +126,14 @@ def load(kind: type[_T], path: Path, *, migrations: Mapping[int, Migration] | No
                 f"{path} has format {index['format']}, and this Fogline reads up to "
                 f"{FORMAT}. Upgrade Fogline to open it."
             )
-        if index["kind"] != kind.__name__:
-            raise WorkspaceError(f"{path} holds {index['kind']}, not {kind.__name__}.")
+        if index["kind"] != (part_of or kind.__name__):
+            raise WorkspaceError(f"{path} holds {index['kind']}, not {part_of or kind.__name__}.")
         value = index["value"]
         for older_format, migrate in sorted((migrations or {}).items()):
             if older_format >= index["format"]:
                 value = migrate(value, members)
+        if part_of and is_dataclass(kind):
+            value = {field.name: value[field.name] for field in fields(kind)}
         decoded: _T = _decode(kind, value, members)
         return decoded
 
