@@ -18,8 +18,8 @@ from fogline.rules.forms import BUILT_BY_DRONE
 from fogline.tables import GameSet
 
 TYPICAL_STEPS = pl.Schema(
-    {
-        **STEPS,
+    STEPS
+    | {
         "share": pl.Float64,  # of the whole group, by the build's end
         "early": pl.Float64,  # the quartiles of those players' seconds
         "late": pl.Float64,
