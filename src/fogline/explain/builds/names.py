@@ -116,8 +116,10 @@ def _meanings() -> dict[str, dict[str, str]]:
             continue
         nicknames = _NICKNAMES[name].split(", ") if name in _NICKNAMES else []
         shortened = piece.label.removesuffix(" attacks")  # As in `+1 melee`.
-        for spelling in (name, piece.label, shortened, game_name(name), *nicknames):
-            meanings.setdefault(_key(spelling), {}).setdefault(piece.race, name)
+        for spelling in (piece.label, shortened, game_name(name), *nicknames):
+            meanings.setdefault(_key(spelling), {})[piece.race] = name
+    for name, piece in PIECES.items():
+        meanings.setdefault(_key(name), {piece.race: name})
     return meanings
 
 
