@@ -58,7 +58,7 @@ PIECES = pl.Schema(
         "tag": pl.Int64,
         "piece": pl.String,
         "kind": pl.String,  # unit, building or upgrade
-        "start_loop": pl.Int32,  # null for research or a morph that was begun and never finished
+        "start_loop": pl.Int32,  # null for research that was begun and never finished
         "done_loop": pl.Int32,
         "end_loop": pl.Int32,
         "x": pl.Int16,

@@ -18,25 +18,32 @@ from fogline.replay.tracker import (
     UPGRADE,
     Tracker,
 )
-from fogline.rules.forms import BETWEEN_PIECES, BUILT_BY_DRONE, piece_of
+from fogline.rules.forms import BUILT_BY_DRONE, COCOONS, piece_of
 from fogline.rules.pieces import PIECE_CODES, PIECES
 from fogline.tables import FATES
 
 _COLUMNS = ("player", "tag", "piece", "start_loop", "done_loop", "end_loop", "x", "y", "fate")
-LIFE = np.dtype([(column, np.int64) for column in (*_COLUMNS, "hallucinated")])
-"""A row of `pieces`, with `piece` in PIECE_CODES, `fate` a place in FATES, and ABSENT for null."""
+_ORIGIN = ("ordered_loop", "supply", "hallucinated", "maker")
+_DEATH = ("end_x", "end_y", "killer_player", "killer", "killer_piece")
+LIFE = np.dtype([(column, np.int64) for column in (*_COLUMNS, *_ORIGIN, *_DEATH)])
+"""A row of `pieces`, with `piece` in PIECE_CODES, `fate` a place in FATES, and ABSENT for null.
+
+`replay.orders` fills in `supply`, and `ordered_loop` where no event shows it. `maker` is the tag of
+the building that trained it, and `killer` that of the enemy piece that killed it.
+"""
 
 DESTROYED, CANCELLED, MORPHED = map(FATES.index, ("destroyed", "cancelled", "morphed"))
 
 FIRST_BUILD_NAMING_CREATORS = 55505
 
 # What a tracker name stands for, if not a unit's or an upgrade's piece code.
-_NO_PIECE, _SAME_PIECE, _HALLUCINATION = -1, -2, -3
+_NO_PIECE, _SHELL, _HALLUCINATION = -1, -2, -3
 _DRONE, _ARCHON, _SENTRY = (PIECE_CODES[name] for name in ("Drone", "Archon", "Sentry"))
 _IS_UPGRADE = np.array([piece.kind == "upgrade" for piece in PIECES.values()])
 _USES_DRONE = np.array([name in BUILT_BY_DRONE for name in PIECES])
 # These die with no killer when they become an Archon or, before build 89720, a Baneling.
 _DIES_TO_MORPH = np.array([name in ("HighTemplar", "DarkTemplar", "Zergling") for name in PIECES])
+_IS_MORPH = np.array([piece.morphs_from is not None for piece in PIECES.values()])
 _PRODUCER = np.array(
     [
         PIECE_CODES[piece.needs[0]] if (piece.race, piece.kind) == ("Protoss", "unit") else ABSENT
@@ -65,8 +72,8 @@ def real_pieces(lives: NDArray[np.void]) -> NDArray[np.void]:
 
 @lru_cache(maxsize=4096)
 def _meaning(name: str) -> int:
-    if name in BETWEEN_PIECES:
-        return _SAME_PIECE
+    if name == "Egg" or name in COCOONS:
+        return _SHELL
     if name.startswith("Hallucination"):
         return _HALLUCINATION
     return PIECE_CODES.get(piece_of(name) or name, _NO_PIECE)
@@ -77,6 +84,7 @@ def _trace(
     events: NDArray[np.void], meanings: NDArray[np.int64], end_loop: int, lives: NDArray[np.void]
 ) -> int:
     current = np.full(MAX_UNIT_INDEX, ABSENT, np.int32)
+    in_shell_since = np.full(MAX_UNIT_INDEX, ABSENT, np.int32)  # In an egg or a cocoon.
     spent = np.empty((len(events), 3), np.int64)
     count = spent_count = 0
     for event in events:
@@ -93,13 +101,18 @@ def _trace(
             piece = _NO_PIECE
         tag, row = event.index << RECYCLE_BITS | event.recycle, current[event.index]
         if event.kind in (BORN, INIT):
-            current[event.index] = ABSENT
+            current[event.index] = in_shell_since[event.index] = ABSENT
             # The upkeep id stays with the owner while a Neural Parasite holds the unit.
             if piece >= 0 and event.player > 0:
                 _begin(lives[count], event, tag, piece)
                 lives[count].hallucinated = meanings[event.ability] == _HALLUCINATION
+                if 0 <= event.other_index < MAX_UNIT_INDEX:
+                    lives[count].maker = event.other_index << RECYCLE_BITS | event.other_recycle
+                    lives[count].ordered_loop = in_shell_since[event.other_index]
                 current[event.index] = count
                 count += 1
+        elif event.kind == TYPE_CHANGE and piece == _SHELL:
+            in_shell_since[event.index] = event.loop
         elif row == ABSENT or lives[row].tag != tag:
             continue
         elif event.kind == DONE:
@@ -109,10 +122,18 @@ def _trace(
             lives[row].end_loop, lives[row].fate = event.loop, MORPHED
             lives[count].piece = piece
             lives[count].start_loop = lives[count].done_loop = event.loop
+            # A swapped add-on or a Hellbat is only another shape of what was ordered earlier.
+            since = in_shell_since[event.index]
+            lives[count].ordered_loop = since if _IS_MORPH[piece] else event.loop
+            lives[count].maker = ABSENT
             current[event.index] = count
             count += 1
         elif event.kind == DIED:
             _end(lives[row], event)
+            if 0 <= event.other_index < MAX_UNIT_INDEX and current[event.other_index] != ABSENT:
+                killer = lives[current[event.other_index]]
+                if killer.player != lives[row].player:
+                    lives[row].killer, lives[row].killer_piece = killer.tag, killer.piece
             current[event.index] = ABSENT
             if lives[row].piece == _DRONE and event.player == ABSENT:
                 spent[spent_count, 0], spent[spent_count, 1] = row, event.x
@@ -127,7 +148,11 @@ def _begin(life: np.record, event: np.record, tag: int, piece: int) -> None:
     life["player"], life["tag"], life["piece"] = event["player"], tag, piece
     life["start_loop"] = event["loop"]
     life["done_loop"] = ABSENT if event["kind"] == INIT else event["loop"]
-    life["end_loop"] = life["fate"] = ABSENT
+    is_shown = event["kind"] == INIT or event["loop"] == 0
+    life["ordered_loop"] = event["loop"] if is_shown else ABSENT
+    life["end_loop"] = life["fate"] = life["end_x"] = life["end_y"] = ABSENT
+    life["maker"] = life["killer"] = life["killer_piece"] = ABSENT
+    life["supply"] = life["killer_player"] = ABSENT
     life["x"], life["y"], life["hallucinated"] = event["x"], event["y"], False
 
 
@@ -143,6 +168,7 @@ def _add_upgrade(lives: NDArray[np.void], count: int, event: np.record, piece: i
 @njit(cache=True, nogil=True)
 def _end(life: np.record, death: np.record) -> None:
     life["end_loop"], life["fate"] = death["loop"], DESTROYED
+    life["end_x"], life["end_y"], life["killer_player"] = death["x"], death["y"], death["player"]
     if life["done_loop"] == ABSENT and death["player"] == life["player"]:
         life["fate"] = CANCELLED
     elif death["player"] == ABSENT and _DIES_TO_MORPH[life["piece"]]:
@@ -218,6 +244,7 @@ def _lend_drone(pieces: NDArray[np.void], count: int, building: np.record) -> in
         if drone.end_loop == ABSENT or ABSENT < end < drone.end_loop:
             pieces[count] = drone
             pieces[count]["start_loop"] = pieces[count]["done_loop"] = end
+            pieces[count]["ordered_loop"] = end
             drone.end_loop, drone.fate = start, MORPHED
             return 0 if end == ABSENT else 1
     return 0

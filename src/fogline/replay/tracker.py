@@ -1,5 +1,6 @@
 """The tracker stream: births, deaths, upgrades, statistics and some positions, as columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -90,6 +91,16 @@ class Tracker:
     names: list[str]
     statistics: NDArray[np.void] = field(default_factory=lambda: np.empty(0, STATISTICS))
     """STATISTICS records in the order of time."""
+
+    def samples_of(self, player: int, end_loop: int) -> NDArray[np.void]:
+        """One player's STATISTICS records up to `end_loop`."""
+        is_wanted = (self.statistics["player"] == player) & (self.statistics["loop"] <= end_loop)
+        return self.statistics.take(np.flatnonzero(is_wanted))
+
+
+def join_records(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
+    """`np.concatenate` for records of one type, which that copies slowly, field by field."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
 def decode_tracker(stream: bytes) -> Tracker:

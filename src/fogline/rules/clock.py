@@ -6,6 +6,7 @@ import re
 from fogline.errors import UsageError
 
 LOOPS_PER_SECOND = 22.4
+LOOPS_PER_NORMAL_SECOND = 16
 MAX_GAME_SECONDS = 12 * 3600
 
 Time = float | str

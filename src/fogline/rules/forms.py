@@ -22,12 +22,11 @@ BASE_FORMS = {
     "SwarmHostBurrowedMP": "SwarmHostMP",
 }
 
-BETWEEN_PIECES = frozenset(
-    {
-        *("BanelingCocoon", "RavagerCocoon", "LurkerMPEgg", "BroodLordCocoon", "OverlordCocoon"),
-        *("TransportOverlordCocoon", "TechLab", "Reactor"),
-    }
+COCOONS = (
+    *("BanelingCocoon", "RavagerCocoon", "LurkerMPEgg", "BroodLordCocoon", "OverlordCocoon"),
+    "TransportOverlordCocoon",
 )
+BETWEEN_PIECES = frozenset({*COCOONS, "TechLab", "Reactor"})
 """A unit of one of these types is still the piece that it was: a morph may be cancelled, and an
 add-on left alone may get its building back."""
 

@@ -1,22 +1,21 @@
-"""Order times for sources that record only when pieces appeared, and the supply at each order."""
+"""Order times and supply for sources that record only when pieces appeared."""
 
 import polars as pl
 
 from fogline import tables
-from fogline.rules.clock import LOOPS_PER_SECOND
-from fogline.rules.pieces import PIECES
+from fogline.rules.patches import pieces_in
+from fogline.rules.supply import SupplyHistory
 
-_PLAYER = ("game_id", "player")
-_FACTS = pl.DataFrame(
+_FACTS = pl.Schema(
     {
-        "piece": piece.name,
-        "loops": round(piece.seconds * LOOPS_PER_SECOND),
-        "is_placed": piece.kind == "building" and not piece.morphed,
-        "is_morph": piece.morphs_from is not None,
-        "added_supply": float(piece.added_supply),
-        "own_supply": float(piece.supply),
+        "base_build": pl.Int64,
+        "piece": pl.String,
+        "usual_loops": pl.Int32,
+        "is_placed": pl.Boolean,
+        "is_morph": pl.Boolean,
+        "added_supply": pl.Float64,
+        "whole_supply": pl.Float64,
     }
-    for piece in PIECES.values()
 )
 
 
@@ -26,53 +25,57 @@ def estimate_orders(pieces: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
     `pieces` holds whole games and may lack those columns. `games` has their rows of that table.
     The games of a table may be of any game, so they keep their own times and get no supply.
     """
-    from_tables = games.filter(source=tables.TABLE)["game_id"].implode()
-    is_table = pl.col("game_id").is_in(from_tables)
+    # sc2reaper gives no base build, but a version ends in a build that is at most a little later.
+    last_part = pl.col("version").str.extract(r"\.(\d{5,9})$").cast(pl.Int64)
+    games = games.unique("game_id").select(
+        "game_id",
+        game=pl.int_range(pl.len()),
+        base_build=pl.coalesce("base_build", last_part),
+        is_table=pl.col("source").eq_missing(tables.TABLE),
+    )
+    facts = _facts(games["base_build"].unique().to_list())
     start = pl.col("start_loop")
     # A swapped add-on, a Hellbat or a Drone back from a cancelled building was never ordered anew.
-    is_changed = pl.col("tag").is_not_null() & (start > start.min().over("game_id", "tag"))
-    appeared_finished = pl.col("done_loop").eq_missing(start) & (start > 0)
+    is_changed = pl.col("tag").is_not_null() & (start > start.min().over("game", "tag"))
     was_made = ~pl.col("is_placed") & (pl.col("is_morph") | ~is_changed)
-    is_hidden = (appeared_finished & was_made & ~is_table).fill_null(False)
+    appeared_finished = pl.col("done_loop").eq_missing(start) & (start > 0)
+    is_hidden = (appeared_finished & was_made & ~pl.col("is_table")).fill_null(False)
+    estimate = (start - pl.col("usual_loops")).clip(lower_bound=1)
     dated = (
         tables.conform(pieces, tables.PIECES)
-        .join(_FACTS, on="piece", how="left", maintain_order="left")
+        .join(games, on="game_id", how="left", maintain_order="left")
+        .join(facts, ["base_build", "piece"], "left", nulls_equal=True, maintain_order="left")
         .with_columns(
-            ordered_loop=pl.when(is_hidden)
-            .then((start - pl.col("loops")).clip(1))
-            .otherwise(start),
-            order_estimated=is_hidden | is_table,
+            ordered_loop=pl.when(is_hidden).then(estimate).otherwise(start),
+            order_estimated=is_hidden | pl.col("is_table"),
         )
     )
-    counted = with_supply(tables.conform(dated, tables.PIECES))
-    return counted.with_columns(supply=pl.when(~is_table).then("supply"))
+    counted = dated.with_columns(supply=pl.when(~pl.col("is_table")).then(_supply(dated)))
+    return tables.conform(counted, tables.PIECES)
 
 
-def with_supply(pieces: pl.DataFrame) -> pl.DataFrame:
-    """`pieces` with each one's `supply`: that of all pieces which were ordered before it."""
-    rows = (
-        pieces.lazy()
-        .with_row_index("row")
-        .join(_FACTS.lazy(), on="piece", how="left")
-        .with_columns(pl.col("added_supply", "own_supply").fill_null(0))
+def _facts(base_builds: list[int | None]) -> pl.DataFrame:
+    rows = [
+        (
+            *(base_build, piece.name, piece.loops),
+            *(piece.kind == "building" and not piece.morphed, piece.morphs_from is not None),
+            *(piece.added_supply, piece.supply),
+        )
+        for base_build in base_builds
+        for piece in pieces_in(base_build).values()
+    ]
+    return pl.DataFrame(rows, _FACTS, orient="row")
+
+
+def _supply(pieces: pl.DataFrame) -> pl.Series:
+    """Before each piece's order. `pieces` also has a number for its `game`, and `_FACTS`."""
+    players, ordered, start, end = (
+        column.fill_null(-1).cast(pl.Int64).to_numpy()
+        for column in pieces.select(
+            2 * pl.col("game") + (pl.col("player") == pl.max("player").over("game")),
+            *("ordered_loop", "start_loop", "end_loop"),
+        )
     )
-    inherited = pl.col("own_supply") - pl.col("added_supply")
-    changes = pl.concat(
-        [
-            rows.select(*_PLAYER, "row", loop="ordered_loop", change="added_supply"),
-            rows.filter(inherited > 0).select(*_PLAYER, loop="start_loop", change=inherited),
-            rows.filter(pl.col("own_supply") > 0).select(
-                *_PLAYER, loop="end_loop", change=-pl.col("own_supply")
-            ),
-        ],
-        how="diagonal",
-    ).drop_nulls("loop")
-    before = (pl.col("change").cum_sum() - pl.col("change")).over(_PLAYER)
-    supply = (
-        changes.sort("loop", "row", nulls_last=True)
-        .with_columns(supply=before.ceil().cast(pl.Int16))
-        .drop_nulls("row")
-        .sort("row")
-        .collect()["supply"]
-    )
-    return pieces.with_columns(supply)
+    costs = pieces["added_supply", "whole_supply"].fill_null(0).to_numpy().reshape(-1, 2)
+    history = SupplyHistory.of(players, costs, ordered, start, end)
+    return pl.Series(history.shown_before(players, ordered))

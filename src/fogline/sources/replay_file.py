@@ -11,28 +11,38 @@ from numpy.typing import NDArray
 
 from fogline.errors import UnusableReplayError, UsageError
 from fogline.replay.commands import NO_COMMANDS, Commands, decode_commands
+from fogline.replay.economy import economy_rows
+from fogline.replay.fights import find_fights
 from fogline.replay.lives import real_pieces
 from fogline.replay.melee import (
     Contender,
     find_contenders,
     find_end,
 )
+from fogline.replay.orders import date_orders
+from fogline.replay.orders.research_commands import last_research_commands
 from fogline.replay.reader import Decoded, Replay, open_replay
-from fogline.replay.tracker import ABSENT
+from fogline.replay.tracker import ABSENT, join_records
 from fogline.rules.pieces import PIECES
-from fogline.sources.estimates import estimate_orders
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_facts import game_row, player_row
-from fogline.tables import DETAIL_TABLES, FATES, GAMES, PLAYERS, conform
+from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS, conform
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording, Side, TooLargeError
 from fogline.vision.sightings import sighting_rows
 
+_PIECE_NAMES = ("piece", pl.Series(list(PIECES)))
 _WORDS = {
-    "piece": ("piece", pl.Series(list(PIECES))),
-    "kind": ("piece", pl.Series([piece.kind for piece in PIECES.values()])),
-    "fate": ("fate", pl.Series(FATES)),
+    "pieces": {
+        "piece": _PIECE_NAMES,
+        "kind": ("piece", pl.Series([piece.kind for piece in PIECES.values()])),
+        "fate": ("fate", pl.Series(FATES)),
+    },
+    "sightings": {"piece": _PIECE_NAMES},
+    "camera_sightings": {"piece": _PIECE_NAMES},
+    "fights": {"kind": ("kind", pl.Series(FIGHT_KINDS))},
 }
+"""For each column of words, the field that holds their numbers, and the words."""
 
 
 @dataclass(frozen=True)
@@ -71,10 +81,8 @@ def game_rows(
 ) -> GameRows:
     """Pieces and vision from decoded events, whatever kind of file held them."""
     recording = _record(replay, contenders, commands, cut_loop)
-    rows, vision = (
-        {"pieces": real_pieces(recording.lives)},
-        "unavailable" if options.vision else "off",
-    )
+    rows = _played_rows(recording, contenders, replay.header.base_build)
+    vision = "unavailable" if options.vision else "off"
     if all(commands.has_orders(contender.user) for contender in contenders):
         with suppress(TooLargeError):
             rows |= sighting_rows(reconstruct(recording, ignore_clicks=options.ignore_clicks))
@@ -87,6 +95,27 @@ def game_rows(
     }
     players = [player_row(game["game_id"], contender) for contender in contenders]
     return GameRows(game, players, rows)
+
+
+def _played_rows(
+    recording: Recording, contenders: list[Contender], base_build: int
+) -> dict[str, NDArray[np.void]]:
+    """The records of `pieces`, `economy` and `fights`."""
+    samples = {
+        who.player: recording.tracker.samples_of(who.player, recording.end_loop)
+        for who in contenders
+    }
+    research = {
+        who.player: last_research_commands(recording.commands, who.user, who.race, base_build)
+        for who in contenders
+    }
+    pieces = real_pieces(recording.lives)
+    first, second = contenders
+    return {
+        "pieces": date_orders(pieces, samples, research, base_build),
+        "economy": economy_rows(join_records(list(samples.values())), base_build),
+        "fights": find_fights(pieces, (first.player, second.player), (first.start, second.start)),
+    }
 
 
 def read_recording(data: bytes) -> Recording:
@@ -124,21 +153,20 @@ def to_tables(games: Sequence[GameRows]) -> dict[str, pl.DataFrame]:
     for table, schema in DETAIL_TABLES.items():
         having = [rows for rows in games if table in rows.details]
         tables[table] = conform(_detail_frame(having, table) if having else pl.DataFrame(), schema)
-    return tables | {"pieces": estimate_orders(tables["pieces"], tables["games"])}
+    return tables | {"pieces": tables["pieces"].with_columns(order_estimated=False)}
 
 
 def _detail_frame(games: Sequence[GameRows], table: str) -> pl.DataFrame:
     parts = [rows.details[table] for rows in games]
-    # Joined as bytes, since NumPy copies records field by field.
-    records = np.frombuffer(b"".join(part.data for part in parts), parts[0].dtype)
-    frame = pl.DataFrame({name: records[name] for name in records.dtype.names or ()})
+    records = join_records(parts)
+    fields = [name for name in records.dtype.names or () if name in DETAIL_TABLES[table]]
+    frame = pl.DataFrame({name: records[name] for name in fields})
     frame = frame.select(pl.when(pl.all() != ABSENT).then(pl.all()))
     owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
     return frame.with_columns(
         game_id=pl.Series([rows.game["game_id"] for rows in games]).gather(owners),
         **{
             column: words.gather(frame[code])
-            for column, (code, words) in _WORDS.items()
-            if column in DETAIL_TABLES[table]
+            for column, (code, words) in _WORDS.get(table, {}).items()
         },
     )

@@ -1,0 +1,221 @@
+"""Fights: deaths that lie close together in time and place, who attacked, and to what end."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from fogline.replay.lives import DESTROYED
+from fogline.replay.tracker import ABSENT, MAX_UNIT_INDEX, RECYCLE_BITS
+from fogline.rules.clock import to_loop
+from fogline.rules.pieces import PIECES
+from fogline.tables import FIGHT_KINDS, FIGHTS
+
+Place = tuple[int, int]
+
+FIGHT = np.dtype([(column, np.int64) for column in FIGHTS.names()[1:]])
+"""A row of `fights`, with `kind` a place in FIGHT_KINDS."""
+
+_SKIRMISH, _BATTLE, _HARASSMENT, _PUSH = map(
+    FIGHT_KINDS.index, ("skirmish", "battle", "harassment", "push")
+)
+
+_LULL_LOOPS = to_loop(12)  # A fight is over when nothing has died for this long.
+_FIGHT_RADIUS = 20  # Cells from where the last few died.
+_DRIFT = 0.3  # How far each death draws that place towards itself.
+_BASE_RADIUS = 18  # Cells from a building that count as its owner's base.
+
+# A push commits this much, not counting raiders. Values are minerals plus gas.
+_PUSH_UNITS, _PUSH_VALUE = 5, 600  # Either of them,
+_PUSH_SHARE, _LARGE_PUSH_VALUE = 0.3, 2000  # and either this share of the army or this value.
+_PUSH_LOSSES = 250  # What both sides lose at least, or else it was only a look.
+_HARASSED_WORKERS = 2
+_BATTLE_LOSSES = 1000
+
+_RAIDERS = (
+    *("Reaper", "Hellion", "WidowMine", "Banshee", "Liberator"),
+    *("Oracle", "Phoenix", "DarkTemplar", "Mutalisk"),
+)
+_VALUE = np.array([piece.value for piece in PIECES.values()])
+_IS_RAIDER = np.array([name in _RAIDERS for name in PIECES])
+_IS_ARMY = np.array([piece.role == "army" for piece in PIECES.values()])
+_IS_WORKER = np.array([piece.role == "worker" for piece in PIECES.values()])
+_IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])
+_IS_DEFENCE = np.array([piece.role == "defence" for piece in PIECES.values()])
+_MARKS_BASE = np.array(
+    [
+        piece.role in ("base", "gas", "production", "tech") and piece.name != "NydusCanal"
+        for piece in PIECES.values()
+    ]
+)
+
+# What is summed for each side of a fight. Those who took part are known by killing or dying.
+_TALLY = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            *("army_lost", "workers_lost", "buildings_lost", "value_lost"),
+            *("units", "value", "raider_value", "defences"),
+        )
+    ]
+)
+
+
+def find_fights(
+    pieces: NDArray[np.void], players: tuple[int, int], starts: tuple[Place, Place]
+) -> NDArray[np.void]:
+    """FIGHT records from both players' LIFE records. `starts` are their first town halls."""
+    dead = np.flatnonzero(pieces["fate"] == DESTROYED)
+    dead = dead[pieces["end_loop"][dead].argsort(kind="stable")]
+    fights, tallies = np.zeros(len(dead), FIGHT), np.zeros((len(dead), 2), _TALLY)
+    return fights[: _find(pieces, dead, players, np.array(starts), fights, tallies)].copy()
+
+
+@njit(cache=True, nogil=True)
+def _find(
+    pieces: NDArray[np.void],
+    dead: NDArray[np.int64],
+    players: tuple[int, int],
+    starts: NDArray[np.int64],
+    fights: NDArray[np.void],
+    tallies: NDArray[np.void],
+) -> int:
+    fight_of, count = _group(pieces, dead, fights)
+    # The fight and the tag with which each unit index last took part.
+    seen_in = np.full((MAX_UNIT_INDEX, 2), ABSENT, np.int32)
+    is_fought = np.zeros(count, np.bool_)
+    for i in range(len(dead)):
+        victim, fight = pieces[dead[i]], fight_of[i]
+        side = int(victim.player == players[1])
+        _lose(tallies[fight, side], victim.piece)
+        _take_part(tallies[fight, side], seen_in, fight, victim.tag, victim.piece)
+        if victim.killer != ABSENT:
+            _take_part(tallies[fight, 1 - side], seen_in, fight, victim.killer, victim.killer_piece)
+        is_fought[fight] |= victim.killer_player == players[1 - side]
+
+    kept = 0
+    for fight in range(count):
+        if is_fought[fight]:
+            _judge(fights[fight], tallies[fight], pieces, players, starts)
+            fights[kept] = fights[fight]
+            kept += 1
+    return kept
+
+
+@njit(cache=True, nogil=True)
+def _group(
+    pieces: NDArray[np.void], dead: NDArray[np.int64], fights: NDArray[np.void]
+) -> tuple[NDArray[np.int64], int]:
+    """Set the fights' times and places. Returns each death's fight, and the number of fights."""
+    fight_of, deaths = np.empty(len(dead), np.int64), np.zeros(len(dead), np.int64)
+    front_x, front_y = np.empty(len(dead)), np.empty(len(dead))
+    count = first_open = 0
+    for i in range(len(dead)):
+        victim = pieces[dead[i]]
+        loop, x, y = victim.end_loop, victim.end_x, victim.end_y
+        while first_open < count and loop - fights[first_open].end_loop > _LULL_LOOPS:
+            first_open += 1
+        nearest, least = count, float(_FIGHT_RADIUS)
+        for fight in range(first_open, count):
+            distance = np.hypot(x - front_x[fight], y - front_y[fight])
+            if loop - fights[fight].end_loop <= _LULL_LOOPS and distance <= least:
+                nearest, least = fight, distance
+        if nearest == count:
+            fights[count].start_loop, front_x[count], front_y[count] = loop, x, y
+            count += 1
+        front_x[nearest] += _DRIFT * (x - front_x[nearest])
+        front_y[nearest] += _DRIFT * (y - front_y[nearest])
+        fights[nearest].end_loop = loop
+        fights[nearest].x += x
+        fights[nearest].y += y
+        fight_of[i] = nearest
+        deaths[nearest] += 1
+    for fight in range(count):
+        fights[fight].x = round(fights[fight].x / deaths[fight])
+        fights[fight].y = round(fights[fight].y / deaths[fight])
+    return fight_of, count
+
+
+@njit(cache=True, nogil=True)
+def _lose(tally: np.record, piece: int) -> None:
+    tally["value_lost"] += _VALUE[piece]
+    if _IS_WORKER[piece]:
+        tally["workers_lost"] += 1
+    elif _IS_BUILDING[piece]:
+        tally["buildings_lost"] += 1
+    elif _IS_ARMY[piece]:
+        tally["army_lost"] += _VALUE[piece]
+
+
+@njit(cache=True, nogil=True)
+def _take_part(
+    tally: np.record, seen_in: NDArray[np.int32], fight: int, tag: int, piece: int
+) -> None:
+    index, recycle = tag >> RECYCLE_BITS, tag % (1 << RECYCLE_BITS)
+    if seen_in[index, 0] == fight and seen_in[index, 1] == recycle:
+        return
+    seen_in[index, 0], seen_in[index, 1] = fight, recycle
+    if _IS_RAIDER[piece]:
+        tally["raider_value"] += _VALUE[piece]
+    elif _IS_ARMY[piece]:
+        tally["units"] += 1
+        tally["value"] += _VALUE[piece]
+    elif _IS_DEFENCE[piece]:
+        tally["defences"] += 1
+
+
+@njit(cache=True, nogil=True)
+def _judge(
+    fight: np.record,
+    tallies: NDArray[np.void],
+    pieces: NDArray[np.void],
+    players: tuple[int, int],
+    starts: NDArray[np.int64],
+) -> None:
+    """Name the attacker and the kind, and enter the losses."""
+    from_base, armies = np.empty(2), np.zeros(2, np.int64)
+    for side in range(2):
+        from_base[side] = np.hypot(fight["x"] - starts[side, 0], fight["y"] - starts[side, 1])
+    for piece in pieces:
+        if not 0 <= piece.start_loop <= fight["start_loop"]:
+            continue
+        if ABSENT < piece.end_loop < fight["start_loop"]:
+            continue
+        side = int(piece.player == players[1])
+        if _IS_ARMY[piece.piece]:
+            armies[side] += _VALUE[piece.piece]
+        elif _MARKS_BASE[piece.piece] and not _is_proxy(piece, starts, side):
+            distance = np.hypot(fight["x"] - piece.x, fight["y"] - piece.y)
+            from_base[side] = min(from_base[side], distance)
+    side = int(from_base[1] > from_base[0])
+    attack, defence = tallies[side], tallies[1 - side]
+    fight["attacker"], fight["defender"] = players[side], players[1 - side]
+    fight["kind"] = _kind(attack, defence, armies[side], from_base[1 - side] <= _BASE_RADIUS)
+    fight["attacker_army_lost"], fight["defender_army_lost"] = attack.army_lost, defence.army_lost
+    fight["attacker_workers_lost"] = attack.workers_lost
+    fight["defender_workers_lost"] = defence.workers_lost
+    fight["attacker_buildings_lost"] = attack.buildings_lost
+    fight["defender_buildings_lost"] = defence.buildings_lost
+
+
+@njit(cache=True, nogil=True)
+def _is_proxy(building: np.record, starts: NDArray[np.int64], side: int) -> bool:
+    x, y = building["x"], building["y"]
+    from_home = (x - starts[side, 0]) ** 2 + (y - starts[side, 1]) ** 2
+    from_enemy = (x - starts[1 - side, 0]) ** 2 + (y - starts[1 - side, 1]) ** 2
+    return bool(from_enemy < from_home)
+
+
+@njit(cache=True, nogil=True)
+def _kind(attack: np.record, defence: np.record, army_value: int, is_at_base: bool) -> int:
+    if is_at_base:
+        value = attack["value"]
+        is_force = attack["units"] >= _PUSH_UNITS or value >= _PUSH_VALUE
+        committed = value + attack["raider_value"]
+        is_main_army = committed >= min(_PUSH_SHARE * army_value, _LARGE_PUSH_VALUE)
+        # Cannons, Bunkers and Spines in the enemy's base are a push without an army.
+        is_push = (is_force and is_main_army) or attack["defences"] > 0
+        if is_push and attack["value_lost"] + defence["value_lost"] >= _PUSH_LOSSES:
+            return _PUSH
+        if defence["workers_lost"] >= _HARASSED_WORKERS:
+            return _HARASSMENT
+    return _BATTLE if attack["army_lost"] + defence["army_lost"] >= _BATTLE_LOSSES else _SKIRMISH
