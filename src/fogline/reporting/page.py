@@ -1,52 +1,158 @@
-"""A page as a tree of blocks, written as one HTML file that needs no network."""
+"""A page as a tree of blocks. The app serves it, or it is saved as one file that needs no network.
 
-import re
+All text in blocks is escaped. In figures, pass users' text through `theme.plain`.
+"""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import jinja2
-import plotly.graph_objects as go
-import plotly.io
-import plotly.offline
 import polars as pl
-from markupsafe import Markup, escape
 
 from fogline import bundle
+from fogline.reporting.prose import Prose, Tone
+from fogline.reporting.rendering import render_saved
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 
 @dataclass(frozen=True)
 class Text:
-    text: str
+    """A paragraph. A `quiet` one is a footnote."""
+
+    text: Prose
     warning: bool = False
+    quiet: bool = False
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A sentence to read first. `label` is a word or two beside it, such as `Missed` or `4:30`."""
+
+    text: Prose
+    label: str = ""
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Headlines:
+    lines: Sequence[Headline]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One large figure, with its label above it and a note below."""
+
+    label: str
+    value: Prose
+    note: Prose = ""
+    tone: Tone = ""
+
+
+@dataclass(frozen=True)
+class Tiles:
+    tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Bar:
+    """`low` and `high` bound an interval, and `mark` is a value to compare with, drawn as a tick.
+
+    `text` replaces the formatted value, and `note` stands under the label.
+    """
+
+    label: Prose
+    value: float
+    low: float | None = None
+    high: float | None = None
+    mark: float | None = None
+    text: str | None = None
+    note: Prose = ""
+    tone: Tone = ""
+    colour: str | None = None
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Labelled bars in plain HTML, which grow from `baseline` in either direction.
+
+    `limits` are the values at the ends of the track. By default they fit the bars.
+    """
+
+    title: str
+    bars: Sequence[Bar]
+    caption: Prose = ""
+    format: str = ".0%"
+    baseline: float = 0.0
+    limits: tuple[float, float] | None = None
+
+    def track(self) -> tuple[float, float]:
+        """The lowest value of the track, and its length."""
+        values = [self.baseline]
+        for bar in self.bars:
+            values += [v for v in (bar.value, bar.low, bar.high, bar.mark) if v is not None]
+        low, high = self.limits or (min(values), max(values))
+        return low, high - low or 1.0
 
 
 @dataclass(frozen=True)
 class Chart:
-    """Drawn when it scrolls into view, and downloadable as SVG."""
+    """Drawn when it scrolls into view. Its values can be listed, and saved as CSV or SVG."""
 
     title: str
-    figure: go.Figure
-    caption: str = ""
+    figure: "go.Figure"
+    caption: Prose = ""
 
 
 @dataclass(frozen=True)
 class Table:
-    """Downloadable as CSV. `formats` has a format spec by column, such as `.1%`."""
+    """Sortable, and downloadable as CSV.
+
+    `formats` has a format spec by column, such as `.1%`, or `clock` for seconds. `links`, `tones`
+    and `notes` each map a shown column to a hidden one, which holds its cells' addresses, tones
+    or second lines. If the rows are one page of many, the server must sort them: `sort_addresses`
+    then has a link for each sortable column, and `sorted_by` the column and whether it descends.
+    """
 
     title: str
     rows: pl.DataFrame
-    caption: str = ""
+    caption: Prose = ""
     formats: Mapping[str, str] = field(default_factory=dict)
+    links: Mapping[str, str] = field(default_factory=dict)
+    tones: Mapping[str, str] = field(default_factory=dict)
+    notes: Mapping[str, str] = field(default_factory=dict)
+    sort_addresses: Mapping[str, str] | None = None
+    sorted_by: tuple[str, bool] | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        hidden = {*self.links.values(), *self.tones.values(), *self.notes.values()}
+        return [name for name in self.rows.columns if name not in hidden]
 
 
 @dataclass(frozen=True)
 class Partial:
-    """A template from `templates/` with its variables, for what the other blocks cannot show."""
+    """A template from `templates/`, for what the other blocks cannot show.
+
+    It gets `variables` as `data`, and `served`. `assets` names `.css` and `.js` files beside it,
+    which are added to the page once, however often they are asked for.
+    """
 
     template: str
     variables: Mapping[str, Any]
+    assets: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A row of links to other views, by their labels. A saved page leaves it out."""
+
+    addresses: Mapping[str, str]
+    chosen: str | None = None
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -57,8 +163,16 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Details:
+    """Folded away until it is asked for."""
+
+    summary: str
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
 class Tabs:
-    """One panel at a time. Tabs with the same `group` switch together."""
+    """One panel at a time. Tabs of one `group` switch together, under that key in the address."""
 
     panels: Mapping[str, Sequence["Block"]]
     group: str = ""
@@ -72,48 +186,36 @@ class Section:
     blocks: Sequence["Block"]
 
 
-Block = Text | Chart | Table | Partial | Row | Tabs | Section
+Block = (
+    Text
+    | Headlines
+    | Tiles
+    | Bars
+    | Chart
+    | Table
+    | Partial
+    | Choices
+    | Row
+    | Details
+    | Tabs
+    | Section
+)
 
 
-def write_page(path: Path, title: str, subtitle: str, blocks: Sequence[Block]) -> Path:
-    """All text in `blocks` is escaped. In figures, pass users' text through `theme.plain`."""
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("fogline.reporting"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters.update(
-        kind=lambda block: type(block).__name__, cell=_cell, plot=_plot, prose=_prose
-    )
-    page = templates.get_template("page.html").render(
-        title=title,
-        subtitle=subtitle,
-        blocks=blocks,
-        plotly=Markup(plotly.offline.get_plotlyjs()),
-    )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with bundle.replacing(path) as draft:
-        draft.write_text(page, encoding="utf-8")
-    return path
+@dataclass(frozen=True)
+class Page:
+    title: str
+    subtitle: Prose
+    blocks: Sequence[Block]
+
+    def save(self, path: Path) -> Path:
+        """Write the page as one file that needs no network."""
+        html = render_saved(self)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with bundle.replacing(path) as draft:
+            draft.write_text(html, encoding="utf-8")
+        return path
 
 
-def _cell(value: Any, spec: str | None = None) -> str:
-    if value is None or value != value:
-        return ""
-    if spec is not None:
-        return format(value, spec)
-    if isinstance(value, float):
-        return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
-    return f"{value:,}" if type(value) is int else str(value)
-
-
-def _prose(text: str) -> Markup:
-    """Escaped, with `commands` set as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
-
-
-def _plot(figure: go.Figure) -> Markup:
-    # Plotly writes `<`, `>` and `/` as escapes, so the JSON cannot close its script element.
-    return Markup(plotly.io.to_json(figure, validate=False, engine="json"))
+def write_page(path: Path, title: str, subtitle: Prose, blocks: Sequence[Block]) -> Path:
+    return Page(title, subtitle, blocks).save(path)

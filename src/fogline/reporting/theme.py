@@ -48,7 +48,7 @@ def figure(traces: Sequence[dict[str, Any]], *, height: int = 340, **layout: Any
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 8}, **options}
+    return {"title": {"text": title, "standoff": 8, "font": {"size": 13}}, **options}
 
 
 def clock_axis(last_second: float, title: str = "Game time", **options: Any) -> dict[str, Any]:

@@ -1,46 +1,103 @@
-const drawn = new WeakMap();
+// The page's state lives in its address, so that Reload, Back and a copied link keep it.
+const address = {
+  get: (key) => new URLSearchParams(location.search).get(key),
 
-// Draws a plot once, and resolves to its element.
-function draw(plot) {
-  if (!drawn.has(plot)) {
-    const figure = JSON.parse(plot.querySelector("script").textContent);
-    const config = { responsive: true, displayModeBar: false };
-    drawn.set(plot, Plotly.newPlot(plot, { ...figure, config }));
-  }
-  return drawn.get(plot);
-}
-
-const watcher = new IntersectionObserver(
-  (entries) => {
-    for (const { isIntersecting, target } of entries) {
-      if (isIntersecting && drawn.has(target)) Plotly.Plots.resize(target).catch(() => {});
-      else if (isIntersecting) draw(target);
-    }
+  // With `step`, Back undoes the change. An empty value removes the key.
+  set(key, value, { step = false } = {}) {
+    const url = new URL(location);
+    if (value === null || value === "") url.searchParams.delete(key);
+    else url.searchParams.set(key, value);
+    if (url.href !== location.href) history[step ? "pushState" : "replaceState"](null, "", url);
   },
-  { rootMargin: "300px" },
-);
-document.querySelectorAll(".plot").forEach((plot) => watcher.observe(plot));
 
-function selectTab(tabs, label) {
-  const buttons = [...tabs.firstElementChild.children];
-  if (!buttons.some((button) => button.textContent === label)) return;
-  buttons.forEach((button, place) => {
-    button.setAttribute("aria-selected", button.textContent === label);
-    tabs.children[place + 1].hidden = button.textContent !== label;
-  });
+  // Calls `restore` now, and after Back or Forward.
+  follow(restore) {
+    restore();
+    addEventListener("popstate", restore);
+  },
+};
+
+// Tabs
+
+const allTabs = [...document.querySelectorAll(".tabs")];
+const tabKey = (tabs) => tabs.dataset.group || `tab${allTabs.indexOf(tabs) + 1}`;
+const tabButtons = (tabs) => [...tabs.firstElementChild.children];
+
+function showTabs() {
+  for (const tabs of allTabs) {
+    const buttons = tabButtons(tabs);
+    const label = address.get(tabKey(tabs));
+    const chosen = Math.max(0, buttons.findIndex((button) => button.textContent === label));
+    buttons.forEach((button, place) => {
+      button.setAttribute("aria-selected", place === chosen);
+      button.tabIndex = place === chosen ? 0 : -1;
+      tabs.children[place + 1].hidden = place !== chosen;
+    });
+  }
 }
 
-function switchTabs(button) {
-  const own = button.closest(".tabs");
+function chooseTab(button) {
   const before = button.getBoundingClientRect().top;
-  for (const tabs of document.querySelectorAll(".tabs")) {
-    if (tabs === own || (own.dataset.group && tabs.dataset.group === own.dataset.group)) {
-      selectTab(tabs, button.textContent);
-    }
-  }
+  address.set(tabKey(button.closest(".tabs")), button.textContent, { step: true });
+  showTabs();
   // Panels further up may have changed height.
   scrollBy(0, button.getBoundingClientRect().top - before);
 }
+
+// Opens the tabs and folds that hide an element, and scrolls to it.
+function reveal(element) {
+  for (let outer = element; outer; outer = outer.parentElement) {
+    if (outer.matches("details")) outer.open = true;
+    if (outer.matches("[role=tabpanel][hidden]")) address.set(tabKey(outer.parentElement), outer.getAttribute("aria-label"));
+  }
+  showTabs();
+  element.scrollIntoView({ block: "center" });
+}
+
+address.follow(showTabs);
+
+// Tables
+
+const collator = new Intl.Collator("en", { numeric: true, sensitivity: "base" });
+const unsortedRows = new WeakMap();
+
+function compareCells(one, other) {
+  if (one.matches(".number")) return one.dataset.value - other.dataset.value;
+  return collator.compare(one.dataset.value ?? one.textContent, other.dataset.value ?? other.textContent);
+}
+
+// The address holds the column's name, with a minus in front if it descends.
+function sortTable(table) {
+  const wanted = address.get(table.dataset.key);
+  if (!wanted && !unsortedRows.has(table)) return;
+  if (!unsortedRows.has(table)) unsortedRows.set(table, [...table.tBodies[0].rows]);
+  const rows = [...unsortedRows.get(table)];
+  for (const heading of table.tHead.rows[0].cells) {
+    const sign = { [heading.textContent]: 1, [`-${heading.textContent}`]: -1 }[wanted];
+    heading.setAttribute("aria-sort", { 1: "ascending", "-1": "descending" }[sign] ?? "none");
+    if (!sign) continue;
+    rows.sort((...pair) => {
+      const [one, other] = pair.map((row) => row.cells[heading.cellIndex]);
+      return !one.textContent - !other.textContent || sign * compareCells(one, other);
+    });
+  }
+  table.tBodies[0].append(...rows);
+}
+
+function chooseSort(heading) {
+  const table = heading.closest("table");
+  const now = heading.getAttribute("aria-sort") ?? "none";
+  const descends = now === "none" ? heading.matches(".number") : now === "ascending";
+  address.set(table.dataset.key, (descends ? "-" : "") + heading.textContent);
+  sortTable(table);
+}
+
+address.follow(() => document.querySelectorAll("table[data-key]").forEach(sortTable));
+
+// Downloads
+
+const titleOf = (figure) => figure.querySelector("h4").textContent;
+const fileNameOf = (figure) => titleOf(figure).replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
 
 function csvCell(cell) {
   // The apostrophe keeps a spreadsheet from running text as a formula.
@@ -48,34 +105,22 @@ function csvCell(cell) {
   return cell.dataset.value ?? `"${text.replaceAll('"', '""')}"`;
 }
 
-async function save(button) {
-  const figure = button.closest("figure");
-  const filename = figure.querySelector("h4").textContent.replace(/[^\p{L}\p{N}]+/gu, "-");
-  if (button.dataset.save === "svg") {
-    const plot = await draw(figure.querySelector(".plot"));
-    const size = { width: plot.clientWidth, height: plot.clientHeight };
-    return Plotly.downloadImage(plot, { format: "svg", filename, ...size });
-  }
-  const lines = [...figure.querySelectorAll("tr")].map((row) => [...row.cells].map(csvCell));
+function saveCsv(figure, table) {
+  const lines = [...table.rows].map((row) => [...row.cells].map(csvCell));
   const href = URL.createObjectURL(new Blob(["\ufeff", lines.join("\n")], { type: "text/csv" }));
-  Object.assign(document.createElement("a"), { href, download: `${filename}.csv` }).click();
+  Object.assign(document.createElement("a"), { href, download: `${fileNameOf(figure)}.csv` }).click();
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches("[role=tab]")) switchTabs(target);
-  if (target.matches("[data-save]")) save(target);
+  const figure = target.closest("figure");
+  if (target.matches("[role=tab]")) chooseTab(target);
+  if (target.matches("[data-sort]")) chooseSort(target.parentElement);
+  if (target.matches("[data-save=csv]") && !figure.querySelector(".plot")) saveCsv(figure, figure.querySelector("table"));
 });
 
-// Picks out one player's dots in the map that follows the search box.
-async function findPlayer(input) {
-  const plot = await draw(input.parentElement.nextElementSibling.querySelector(".plot"));
-  const query = input.value.trim().toLowerCase().replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const isTheirs = (text) => text.split("<br>")[0].toLowerCase().includes(query);
-  const found = plot.data.map(({ text }) => text.flatMap((own, place) => (isTheirs(own) ? place : [])));
-  await Plotly.restyle(plot, { selectedpoints: found.map((places) => (query ? places : null)) });
-  input.nextElementSibling.value = query ? `${found.flat().length} builds` : "";
-}
-
-document.addEventListener("input", ({ target }) => {
-  if (target.matches(".search input")) findPlayer(target);
+document.addEventListener("keydown", ({ target, key }) => {
+  const neighbour = { ArrowLeft: target.previousElementSibling, ArrowRight: target.nextElementSibling }[key];
+  if (!neighbour || !target.matches("[role=tab]")) return;
+  neighbour.focus();
+  chooseTab(neighbour);
 });

@@ -1,0 +1,91 @@
+"""Turning a page's blocks into HTML, for the app or for a saved file."""
+
+import functools
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import jinja2
+from markupsafe import Markup
+
+from fogline.explain.plurals import counted
+from fogline.reporting import addresses
+from fogline.reporting.prose import Link, cell_text, prose_html
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from fogline.reporting.page import Page
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What the app puts around a page.
+
+    `menu` has the addresses of the app's pages by label, and `current` is the label to mark.
+    Only scripts that carry `nonce` may run. `status` is what `addresses.STATUS` answers now.
+    """
+
+    menu: dict[str, str]
+    current: str | None
+    nonce: str
+    status: dict[str, Any]
+
+
+@dataclass
+class _Needs:
+    """What the blocks turned out to need while they were rendered."""
+
+    assets: list[str] = field(default_factory=list)
+    plotly: bool = False
+
+    def figure_json(self, figure: "go.Figure") -> Markup:
+        import plotly.io
+
+        self.plotly = True
+        # Plotly writes `<`, `>` and `/` as escapes, so the JSON cannot close its script element.
+        return Markup(plotly.io.to_json(figure, validate=False, engine="json"))
+
+    def files(self, suffix: str) -> list[str]:
+        return [name for name in dict.fromkeys(self.assets) if name.endswith(suffix)]
+
+
+def render_saved(page: "Page") -> str:
+    return _render(page, None)
+
+
+def render_served(page: "Page", frame: Frame) -> str:
+    return _render(page, frame)
+
+
+def plotly_script() -> str:
+    import plotly.offline
+
+    return str(plotly.offline.get_plotlyjs())
+
+
+def _render(page: "Page", frame: Frame | None) -> str:
+    template = _templates(served=frame is not None).get_template("page.html")
+    return template.render(page=page, frame=frame, needs=_Needs())
+
+
+@functools.cache
+def _templates(*, served: bool) -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("fogline.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        extensions=["jinja2.ext.do"],
+    )
+    templates.filters.update(
+        kind=lambda block: type(block).__name__,
+        cell=cell_text,
+        counted=counted,
+        prose=functools.partial(prose_html, served=served),
+        link=lambda text, address: prose_html(Link(text, address), served=served),
+        slug=lambda text: re.sub(r"\W+", "-", text.lower()).strip("-"),
+    )
+    templates.globals.update(served=served, addresses=addresses, plotly_script=plotly_script)
+    return templates
