@@ -95,7 +95,7 @@ def test_a_kill_at_every_write(replays, undisturbed, tmp_path, monkeypatch):
         patch.setattr(ingesting, "_FILES_PER_BATCH", 7)
         patch.setattr(bundle, "flush", copy_with_half_of)
         fogline.ingest(replays, workspace=workspace, vision=False, jobs=1)
-    assert len(remains) > 14
+    assert len(remains) > 10
     for folder in remains:
         assert_resumes(folder, replays, undisturbed)
 

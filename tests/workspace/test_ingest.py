@@ -14,18 +14,8 @@ from replay_writer import Game, stargate_game
 
 
 @pytest.fixture
-def folder(tmp_path):
-    return tmp_path / "replays"
-
-
-@pytest.fixture
 def ingest(folder, tmp_path):
     return lambda **options: fogline.ingest(folder, workspace=tmp_path / "workspace", **options)
-
-
-@pytest.fixture
-def table(tmp_path):
-    return lambda name: fogline.export(name, workspace=tmp_path / "workspace").collect()
 
 
 def test_a_game_fills_the_tables(folder, ingest, table):

@@ -9,6 +9,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from cyclopts import App, Parameter
 
@@ -37,7 +38,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A redirected stream may lack a name's letters.
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(arguments, exit_on_error=False)
+        command, bound, _ = app.parse_args(arguments, print_error=True, exit_on_error=False)
+        bound.apply_defaults()
+        if workspace := bound.arguments.get("workspace"):
+            _migrate(workspace, bound.arguments.get("jobs"))
+        command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python's last flush must not fail too.
@@ -58,3 +63,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(error)
         return _MISUSED if isinstance(error, UsageError) else _FAILED
     return 0
+
+
+def _migrate(workspace: Path, jobs: int | None) -> None:
+    """Any command migrates an older workspace on opening it. Doing it here shows the progress."""
+    from fogline.sources.found import MARKER
+
+    if not (workspace.expanduser() / MARKER).exists():
+        return
+    from fogline.cli.display import Bars
+    from fogline.workspace.store import Workspace
+
+    with Bars() as progress:
+        Workspace.open(workspace, jobs=jobs if jobs and jobs > 0 else None, progress=progress)

@@ -67,18 +67,27 @@ class Bars:
     Where that is no terminal, it writes a line for each task on leaving.
     """
 
+    def __init__(self) -> None:
+        self._tasks: dict[str, rich.progress.TaskID] = {}
+
     def __enter__(self) -> Self:
+        self.clear()
+        return self
+
+    def clear(self) -> None:
+        """Leave the bars so far as they stand, and start new ones for what follows."""
+        if self._tasks:
+            self._bars.stop()
         columns = (
             rich.progress.TextColumn("{task.description}"),
             rich.progress.BarColumn(),
             rich.progress.MofNCompleteColumn(),
             rich.progress.TimeElapsedColumn(),
         )
-        self._bars = rich.progress.Progress(
+        self._bars: rich.progress.Progress = rich.progress.Progress(
             *columns, console=Console(stderr=True), refresh_per_second=4
         )
-        self._tasks: dict[str, rich.progress.TaskID] = {}
-        return self
+        self._tasks = {}
 
     def __call__(self, task: str, done: int, total: int) -> None:
         if not total:
@@ -89,8 +98,7 @@ class Bars:
         self._bars.update(self._tasks[task], completed=done, total=total)
 
     def __exit__(self, *_: object) -> None:
-        if self._tasks:
-            self._bars.stop()
+        self.clear()
 
 
 def _inert(text: str, style: str = "") -> Text:

@@ -1,189 +1,294 @@
-"""Games are stored in batches: folders of Parquet files that appear by one rename and never change.
+"""The stored games at one moment: all batches together, with each game once.
 
-Which copy of a game counts is decided on reading, so no index can fall out of step with them.
+Which copy of a game counts is decided on reading, so no index can fall out of step with the
+batches. A process remembers what it last worked out, and reads only the batches added since.
 """
 
 import hashlib
-import io
-import secrets
-import shutil
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Self
 
 import polars as pl
 
-from fogline import bundle
-from fogline.errors import WorkspaceError
+from fogline.sources.found import UNSTAMPED
 from fogline.sources.options import READER_VERSION
-from fogline.tables import DETAIL_TABLES, FILES, GAME_TABLES, GameSet, conform
+from fogline.tables import GAMES, PLAYERS, TABLE, GameSet, conform
+from fogline.workspace import locations
+from fogline.workspace.batch import (
+    STORED,
+    Batch,
+    append_batch,
+    list_batches,
+    read_numbered,
+    scan,
+    stamp,
+)
 from fogline.workspace.copies import (
+    DUPLICATE,
     Tables,
     best_copies,
     one_per_game,
+    skipped_files,
     superseded,
 )
+from fogline.workspace.details import StoredDetails, StoredGames
+from fogline.workspace.editions import Editions, compare_tables
 from fogline.workspace.maps import one_name_per_map
+from fogline.workspace.twins import COPY, followed, twins
 
-_STORED = {**GAME_TABLES, "files": FILES}
-_IDLE = "unusable"
-"""Ends the name of a batch that changes no game, in place of eight random digits."""
-_NAME_LENGTH = 17
-_COPY = ["game_id", "batch"]
+DAMAGED_READER = 0
+"""The `reader` of a file whose stored rows were damaged, so that it is read again."""
 
+_INDEX_TABLES = ("files", "games", "players")
+KIND = pl.col("source").replace("sc2reaper", "observed")
+"""For a row of `games`, the `kind` of the file that it came from."""
 
-def write_batch(folder: Path, parts: Sequence[Tables]) -> None:
-    """The caller holds the workspace's lock, so any draft in `folder` is of a run that died."""
-    for abandoned in folder.glob(".draft-*"):
-        shutil.rmtree(abandoned)
-    unique, earlier = one_per_game(parts), Batches.under(folder)
-    tables = {
-        table: pl.concat(conform(part.get(table, pl.DataFrame()), schema) for part in unique)
-        for table, schema in _STORED.items()
-    }
-    is_idle = tables["games"].is_empty() and not earlier.has_games_from(tables["files"]["path"])
-    if is_idle and tables["files"].sort("path").equals(
-        earlier.files(tables["files"]["path"].to_list())
-    ):
-        return  # The same failures as last time.
-    number = int(earlier.folders[-1].name.partition("-")[0]) + 1 if earlier.folders else 0
-    name = f"{number:08d}-{_IDLE if is_idle else secrets.token_hex(4)}"
-    draft = folder / f".draft-{name}"
-    try:
-        draft.mkdir(parents=True)
-        for table, rows in tables.items():
-            # Through memory, so that a full disk is a plain OSError.
-            packed, file = io.BytesIO(), draft / f"{table}.parquet"
-            rows.rechunk().write_parquet(packed, compression_level=1)
-            file.write_bytes(packed.getbuffer())
-            bundle.flush(file)
-        draft.rename(draft.with_name(name))
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+_last_opened: list["Batches"] = []
 
 
-@dataclass(frozen=True)
+def current_state(folder: Path, removed: frozenset[str]) -> str:
+    """A digest of all that decides which games there are. It reads no batch."""
+    return _state_of(list_batches(folder), removed)
+
+
+def _state_of(batches: Sequence[Batch], removed: frozenset[str]) -> str:
+    names = [(batch.stem, batch.revision) for batch in batches if not batch.is_idle]
+    facts = f"{READER_VERSION} {names} {sorted(removed)}"
+    return hashlib.blake2b(facts.encode(), digest_size=8).hexdigest()
+
+
+def current_batches(folder: Path, removed: frozenset[str]) -> "Batches":
+    """What is in `folder` now. It is the same object as last time if nothing has changed."""
+    batches = list_batches(folder.absolute())
+    stamps = [(batch.place, *(stamp(batch.file(t)) for t in _INDEX_TABLES)) for batch in batches]
+    state = _state_of(batches, removed)
+    known: dict[str, tuple[int, pl.DataFrame]] = {}
+    for last in _last_opened[:]:
+        if (last.state, last.stamps) == (state, stamps):
+            return last
+        if last.stamps == stamps[: len(last.stamps)]:
+            known = dict(last.known)
+            batches[: len(last.stamps)] = last.batches
+    current = Batches(batches, state, stamps, removed, known)
+    _last_opened[:] = [current]
+    return current
+
+
+@dataclass(frozen=True, eq=False)
 class Batches:
-    """Those that existed at one moment, oldest first."""
+    batches: list[Batch]
+    """Oldest first."""
+    state: str
+    stamps: Sequence[object]
+    """For each batch, what changes if one of its index tables is touched."""
+    removed_ids: frozenset[str]
+    """As they were written down. `removed` follows their aliases."""
+    known: dict[str, tuple[int, pl.DataFrame]]
+    """By index table, its rows in the first so many batches."""
+    _located: dict[tuple[int | None, ...], tuple[GameSet, pl.Series]] = field(default_factory=dict)
 
-    folders: list[Path]
+    @property
+    def folders(self) -> list[Path]:
+        return [batch.folder for batch in self.batches]
 
-    @classmethod
-    def under(cls, folder: Path) -> Self:
-        return cls(sorted(folder.glob("[0-9]*-*")))
+    def append(self, folder: Path, parts: Sequence[Tables]) -> None:
+        """Store sets of tables as the next batch. The caller holds the workspace's lock."""
+        unique = one_per_game(parts)
+        tables = {
+            table: pl.concat(conform(part.get(table, pl.DataFrame()), schema) for part in unique)
+            for table, schema in STORED.items()
+        }
+        paths = tables["files"]["path"]
+        is_idle = (
+            tables["games"].is_empty()
+            and not self._rows("games")["path"].is_in(paths.implode()).any()
+        )
+        if is_idle and tables["files"].sort("path").equals(self.files(paths.to_list())):
+            return  # The same failures as last time.
+        append_batch(folder, tables, is_idle=is_idle)
 
     def games(self) -> GameSet:
-        kept, players, dropped = self._counting(pl.lit(True))
-        return GameSet(
-            one_name_per_map(kept.drop("batch")).sort("game_id"),
-            players.join(dropped, on=_COPY, how="anti").drop("batch").sort("game_id", "player"),
-            {table: self._scan_without(table, dropped) for table in DETAIL_TABLES},
-        )
-
-    def some_games(self, game_ids: pl.Series) -> pl.DataFrame:
-        """Their rows of `games`, without the cost of the others."""
-        return self._counting(pl.col("game_id").is_in(game_ids.drop_nulls().implode()))[0]
+        return self._locate()[0]
 
     def count(self) -> int:
-        return self._collect(self._standing.select(pl.col("game_id").n_unique())).item()
+        return self._kept.height
 
     def has_labels(self) -> bool:
-        return self._collect(self._scan("players").select(pl.col("label").count())).item() > 0
-
-    def has_games_from(self, paths: pl.Series) -> bool:
-        rows = self._scan("games").select("path").filter(pl.col("path").is_in(paths.implode()))
-        return not self._collect(rows).is_empty()
+        return self._games.players["label"].count() > 0
 
     def files(self, within: Sequence[str] | None = None) -> pl.DataFrame:
-        readings = self._scan("files")
-        if within is not None:
-            paths = pl.Series(within, dtype=pl.String).implode()
-            readings = readings.filter(pl.col("path").is_in(paths) | pl.col("pack").is_in(paths))
-        latest = readings.unique("path", keep="last").sort("path")
-        return self._collect(latest.with_columns(pl.col("game_id").replace(self._seeded_ids)))
+        """The latest reading of each file, or of the paths `within` and of their members."""
+        return _within(self.readings, within).drop("batch").sort("path")
 
-    def count_outdated(self) -> int:
-        """The files whose games an older decoder read, and no newer one since."""
-        is_older = pl.col("reader") < READER_VERSION
-        if self._collect(self._scan("files").filter(is_older).head(1)).is_empty():
-            return 0
-        gave_games = pl.col("game_id").is_not_null() | pl.col("table_options").is_not_null()
-        return self.files().filter(is_older, gave_games, pl.col("reason").is_null()).height
+    def sources(self, within: Sequence[str] | None = None) -> pl.DataFrame:
+        """`files` with a row for each game of a table, and with the id under which each counts."""
+        return _within(self._sources, within)
 
-    def state(self) -> str:
-        names = [folder.name for folder in self.folders if not folder.name.endswith(_IDLE)]
-        return hashlib.blake2b(f"{READER_VERSION} {names}".encode(), digest_size=8).hexdigest()
+    def skipped(self, within: Sequence[str] | None = None) -> pl.DataFrame:
+        """A file that was moved is no duplicate of itself, so a copy that is gone is not listed."""
+        games, present = self._locate()
+        skipped = skipped_files(self.sources(within), games.games, self.removed)
+        gone = self._spares.filter(locations.is_gone(present))["path"].implode()
+        return skipped.remove(pl.col("path").is_in(gone) & (pl.col("reason") == DUPLICATE))
 
-    @cached_property
-    def _seeded_ids(self) -> dict[str, str]:
-        """For each game that is stored both without its seed and with it, the latter's id."""
-        games = self._scan("games")
-        unseeded = games.filter(pl.col("seed").is_null(), source="sc2egset").select(
-            unseeded_id="game_id"
-        )
-        twins = games.select("unseeded_id", "game_id").join(unseeded, on="unseeded_id", how="semi")
-        return dict(self._collect(twins.sort("game_id")).iter_rows())
+    def counted_as(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """`rows`, in which each `game_id` is the one under which that game counts."""
+        if self.aliases.is_empty():
+            return rows
+        aliased = rows.join(self.aliases, on="game_id", how="left", maintain_order="left")
+        return aliased.with_columns(game_id=pl.coalesce("counted_as", "game_id")).drop("counted_as")
 
-    @cached_property
-    def _standing(self) -> pl.LazyFrame:
-        """The copies that no later reading takes back. Most workspaces have no others."""
-        replaceable = (pl.col("reader") < READER_VERSION) | (pl.col("kind") == "table")
-        paths = self._collect(self._scan("files").filter(replaceable).select("path"))["path"]
-        copies = self._numbered("games").remove(pl.col("game_id").is_in(list(self._seeded_ids)))
-        if paths.is_empty():
-            return copies
-        readings = self._numbered("files").filter(pl.col("path").is_in(paths.implode()))
-        taken_back = self._collect(superseded(readings)).lazy()
-        return copies.join(taken_back, on=["path", "batch"], how="anti")
+    def with_aliases(self, game_ids: Iterable[str]) -> set[str]:
+        """These ids, and the other ids of the same games."""
+        wanted = set(game_ids)
+        others = self.aliases.filter(pl.col("counted_as").is_in(list(wanted)))
+        return wanted | set(others["game_id"])
 
-    def _counting(self, wanted: pl.Expr) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-        """The copies that count, the players of every copy, and the other copies."""
-        players = self._collect(self._numbered("players").filter(wanted))
-        kept = best_copies(self._collect(self._standing.filter(wanted)), players, by="batch")
-        copies = self._numbered("games").filter(wanted).select(_COPY)
-        return kept, players, self._collect(copies.join(kept.lazy(), on=_COPY, how="anti"))
-
-    def _scan(self, table: str, path_column: str | None = None) -> pl.LazyFrame:
-        if not self.folders:
-            return _STORED[table].to_frame(eager=False)
-        return pl.scan_parquet(
-            [folder / f"{table}.parquet" for folder in self.folders],
-            glob=False,
-            hive_partitioning=False,
-            schema=_STORED[table],
-            missing_columns="insert",
-            include_file_paths=path_column,
+    def outdated(self) -> pl.DataFrame:
+        """The `path` and `reader` of the files whose games an older decoder read, or damage hit."""
+        older = self._sources.filter(pl.col("reader") < READER_VERSION, pl.col("reason").is_null())
+        current = self._kept.filter(pl.col("reader") == READER_VERSION)
+        return (
+            older.filter(pl.col("game_id").is_not_null() | (pl.col("kind") == "table"))
+            .filter(~pl.col("game_id").is_in(list(self.removed)).fill_null(False))
+            .join(current, on="game_id", how="anti")
+            .select("path", "reader")
+            .unique()
         )
 
-    def _numbered(self, table: str) -> pl.LazyFrame:
-        if not self.folders:
-            return self._scan(table).with_columns(batch=pl.lit(None, pl.String))
-        folder = pl.col("batch").str.head(-len(f"/{table}.parquet"))
-        return self._scan(table, "batch").with_columns(folder.str.tail(_NAME_LENGTH))
+    @cached_property
+    def readings(self) -> pl.DataFrame:
+        """The latest row of `files` for each path, with its `batch`."""
+        return self._rows("files").filter(pl.col("path").is_last_distinct())
 
-    def _scan_without(self, table: str, dropped: pl.DataFrame) -> pl.LazyFrame:
-        """In the order of reading. Only the batches that hold a dropped copy pay for a filter."""
-        stale = dict(dropped.group_by("batch").agg("game_id").iter_rows())
-        scans, clean = [], list[Path]()
-        for folder in self.folders:
-            if folder.name in stale:
-                rows = Batches([folder])._scan(table)
-                scans += [
-                    Batches(clean)._scan(table),
-                    rows.remove(pl.col("game_id").is_in(stale[folder.name])),
-                ]
-                clean = []
-            else:
-                clean.append(folder)
-        return pl.concat([*scans, Batches(clean)._scan(table)])
+    @cached_property
+    def removed(self) -> frozenset[str]:
+        ids = pl.DataFrame({"game_id": list(self.removed_ids)}, {"game_id": pl.String})
+        return frozenset(self.counted_as(ids)["game_id"])
 
-    def _collect(self, rows: pl.LazyFrame) -> pl.DataFrame:
-        try:
-            return rows.collect()
-        except pl.exceptions.ComputeError as error:
-            raise WorkspaceError(
-                f"A file in {self.folders[0].parent} is damaged ({error}). Delete the folder that "
-                "holds it, and run `fogline ingest` again."
-            ) from error
+    @cached_property
+    def aliases(self) -> pl.DataFrame:
+        """Rows of `twins.ALIASES`, for every game that is stored under more than one id."""
+        found = twins(self.standing, self._rows("players"), self._pieces_of)
+        return followed(pl.concat([found, self._editions.aliases]))
+
+    @cached_property
+    def standing(self) -> pl.DataFrame:
+        """The rows of `games` that no later reading takes back, with how and when each was read."""
+        readings, copies = self._rows("files"), self._rows("games")
+        is_replaceable = (pl.col("reader") < READER_VERSION) | (pl.col("kind") == "table")
+        replaceable = readings.filter(is_replaceable)["path"].implode()
+        special = readings.filter(pl.col("path").is_in(replaceable))
+        # Reading an unchanged table again does not make it the newest edition.
+        same_table = ("path", "size", "modified_ns", "table_options", "reason")
+        first_read = (
+            pl.when(size=UNSTAMPED).then("batch").otherwise(pl.min("batch").over(same_table))
+        )
+        facts = special.select(
+            "path", "batch", "reader", edition=pl.when(kind="table").then(first_read)
+        ).unique(["path", "batch"])
+        return (
+            copies.with_columns(first_batch=pl.min("batch").over("game_id"))
+            .join(superseded(special), on=["path", "batch"], how="anti")
+            .join(facts, on=["path", "batch"], how="left")
+            .with_columns(pl.col("reader").fill_null(READER_VERSION))
+        )
+
+    def _rows(self, table: str) -> pl.DataFrame:
+        """All rows of an index table, with their `batch`."""
+        count, rows = self.known.get(table, (0, None))
+        if rows is None or count < len(self.batches):
+            new = read_numbered(self.batches[count:], table)
+            rows = new if rows is None else pl.concat([rows, new], rechunk=True)
+            self.known[table] = len(self.batches), rows
+        return rows
+
+    def _pieces_of(self, copies: pl.DataFrame) -> pl.LazyFrame:
+        ids = copies.partition_by("batch", as_dict=True)
+        return pl.concat(
+            scan([batch], "pieces")
+            .filter(pl.col("game_id").is_in(ids[batch.number,]["game_id"].implode()))
+            .with_columns(batch=pl.lit(batch.number, pl.Int32))
+            for batch in self.batches
+            if (batch.number,) in ids
+        )
+
+    @cached_property
+    def _editions(self) -> Editions:
+        of_tables = self.standing.filter(source=TABLE)
+        return compare_tables(of_tables, self._rows("players"), self._pieces_of)
+
+    @cached_property
+    def _sources(self) -> pl.DataFrame:
+        of_tables = self.standing.filter(source=TABLE).select("path", "game_id")
+        readings = self.readings
+        tables = readings.filter(kind="table").drop("game_id").join(of_tables, "path", "left")
+        rows = [readings.remove(kind="table"), tables.select(readings.columns)]
+        return self.counted_as(pl.concat(rows))
+
+    @cached_property
+    def _kept(self) -> pl.DataFrame:
+        """The copy that counts of each game."""
+        of_tables = self.standing.filter(source=TABLE).join(self._editions.standing, COPY, "semi")
+        copies = pl.concat([self.standing.remove(source=TABLE), of_tables])
+        left_out = [*self.aliases["game_id"], *self.removed]
+        wanted = copies.remove(pl.col("game_id").is_in(left_out))
+        return best_copies(wanted, self._rows("players"), by="batch")
+
+    @cached_property
+    def _games(self) -> GameSet:
+        """Each with the path that it was read from."""
+        homes = self._kept.select(COPY)
+        dropped = self._rows("games").select(COPY).join(homes, on=COPY, how="anti")
+        stale = {number: rows["game_id"] for (number,), rows in dropped.group_by("batch")}
+        players = self._rows("players").join(dropped, on=COPY, how="anti")
+        return StoredGames(
+            one_name_per_map(self._kept.select(GAMES.names())).sort("game_id"),
+            players.select(PLAYERS.names()).sort("game_id", "player"),
+            StoredDetails(self.batches, homes, stale),
+        )
+
+    @cached_property
+    def _spares(self) -> pl.DataFrame:
+        """The files of the games that another file than their own could stand for."""
+        originals = self._editions.originals
+        own = self._kept.join(originals, "batch", "left").select(
+            "game_id", "original", kind=KIND, own_path="path"
+        )
+        sources = self._sources.select(*COPY, "path", "pack", "kind", "size", "modified_ns")
+        is_other = pl.col("path") != pl.col("own_path")
+        # A member that was renamed has left its pack, although the pack is still there.
+        same_member = ("game_id", "pack", "size", "modified_ns")
+        was_renamed = pl.col("batch") < pl.max("batch").over(same_member)
+        return (
+            sources.join(originals, "batch", "left")
+            .with_columns(pl.when(kind="table").then("original"))
+            .join(own, on=["game_id", "kind", "original"], nulls_equal=True)
+            .filter(is_other.any().over("game_id"))
+            .remove(pl.col("pack").is_not_null() & was_renamed)
+            .select(*COPY, "path", "pack")
+        )
+
+    @cached_property
+    def _folders_of_spares(self) -> list[str]:
+        return locations.folders_of(self._spares.select(locations.OUTER_FILE.unique()).to_series())
+
+    def _locate(self) -> tuple[GameSet, pl.Series]:
+        """The games with paths that exist, and the files that were found for that."""
+        stamps = locations.folder_stamps(self._folders_of_spares)
+        if (located := self._located.get(stamps)) is None:
+            games, present = self._games, locations.existing(self._folders_of_spares)
+            moved = locations.relocated(games.games, self._spares, present)
+            located = StoredGames(moved, games.players, games.details), present
+            self._located.clear()
+            self._located[stamps] = located
+        return located
+
+
+def _within(readings: pl.DataFrame, paths: Sequence[str] | None) -> pl.DataFrame:
+    if paths is None:
+        return readings
+    wanted = pl.Series(paths, dtype=pl.String).implode()
+    return readings.filter(pl.col("path").is_in(wanted) | pl.col("pack").is_in(wanted))

@@ -1,25 +1,32 @@
 """Reading the files that a workspace does not have yet, in parallel."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from fogline.errors import AI_GAME, PASSING_REASONS
 from fogline.progress import Progress
 from fogline.sources.contents import contents
+from fogline.sources.files import find_replays
 from fogline.sources.found import CONTAINERS, UNSTAMPED, Content, Found
 from fogline.sources.options import READER_VERSION, ReadOptions
+from fogline.sources.packs import Choose
 from fogline.sources.reading import Part, read_files
 from fogline.tables import GAME_TABLES, GameSet, conform
 from fogline.workspace.copies import one_per_game, skipped_files
-from fogline.workspace.store import Workspace
+from fogline.workspace.locations import OUTER_FILE
+from fogline.workspace.maps import one_name_per_map
 from fogline.workspace.workers import Workers, local_workers
+
+if TYPE_CHECKING:
+    from fogline.workspace.store import Workspace
 
 _FILES_PER_TASK, _BYTES_PER_TASK = 64, 16 * 2**20
 _FILES_PER_BATCH = 512
-_TASK = "Reading games"
 
 Settled = set[tuple[str, int, int]]
 """The path, size and stamp of each file that need not be read again."""
@@ -38,10 +45,8 @@ def settled_files(readings: pl.DataFrame, options: ReadOptions) -> Settled:
         pl.col("table_options") != repr(options.tables),
     ).fill_null(False)
     # A container stays closed only if all is well with everything inside the outermost one.
-    outermost = pl.coalesce("pack", "path")
-    again = (
-        pl.when(pl.col("kind").is_in(CONTAINERS)).then(again.any().over(outermost)).otherwise(again)
-    )
+    is_container = pl.col("kind").is_in(CONTAINERS)
+    again = pl.when(is_container).then(again.any().over(OUTER_FILE)).otherwise(again)
     return set(readings.filter(~again).select("path", "size", "modified_ns").iter_rows())
 
 
@@ -50,7 +55,7 @@ def unread(files: Sequence[Found], settled: Settled) -> list[Found]:
 
 
 def read_into(
-    store: Workspace,
+    store: "Workspace",
     files: Sequence[Found],
     options: ReadOptions,
     *,
@@ -59,10 +64,32 @@ def read_into(
     progress: Progress,
 ) -> int:
     """Store batch after batch, so memory is flat and a stop loses little. Counts what was read."""
-    reading = _Reading(options, settled, workers, progress)
-    for parts in reading.batches(files):
+    reading = _Reading(options, partial(unread, settled=settled), workers, progress)
+    for parts in reading.batches(sorted(files, key=_order_of_reading)):
         store.add(*parts)
     return reading.done
+
+
+def read_again(
+    store: "Workspace", readings: pl.DataFrame, *, jobs: int | None, progress: Progress
+) -> None:
+    """Read these rows of `files` with their own options, where the file is still on the disk.
+
+    Nothing is downloaded. A failure is not stored, because it would take back the stored game.
+    """
+    for (vision, ignore_clicks, include_ai), rows in readings.group_by(
+        "vision", "ignore_clicks", "include_ai", maintain_order=True
+    ):
+        outer_files = rows.select(OUTER_FILE.unique()).to_series()
+        if not (paths := [path for path in outer_files if _is_on_disk(path)]):
+            continue
+        options = ReadOptions(vision=vision, ignore_clicks=ignore_clicks, include_ai=include_ai)
+        choose = partial(_unchanged, sizes=dict(rows.select("path", "size").iter_rows()))
+        files = choose(find_replays(paths))
+        with local_workers(jobs, files, vision=vision) as workers:
+            reading = _Reading(options, choose, workers, progress, "Reading stored games again")
+            for parts in reading.batches(files):
+                store.add(*map(_without_failures, parts))
 
 
 def read_unstored(
@@ -70,7 +97,7 @@ def read_unstored(
 ) -> tuple[GameSet, pl.DataFrame]:
     """The games in memory, each once, and the `skipped` rows."""
     with local_workers(None, files, vision=options.vision) as workers:
-        batches = _Reading(options, set(), workers, progress).batches(files)
+        batches = _Reading(options, list, workers, progress).batches(files)
         parts = one_per_game([part for batch in batches for part in batch])
     games = GameSet.of(
         {
@@ -78,16 +105,43 @@ def read_unstored(
             for name, schema in GAME_TABLES.items()
         }
     )
+    games = replace(games, games=one_name_per_map(games.games))
     readings = pl.concat(part["files"] for part in parts if "files" in part)
     return games, skipped_files(readings, games.games)
+
+
+def _order_of_reading(file: Found) -> tuple[bool, int, int]:
+    """Tables come last, from old to new, since a later edition of one replaces the earlier."""
+    return (True, file.stamp, len(file.path)) if file.kind == "table" else (False, 0, 0)
+
+
+def _is_on_disk(path: str) -> bool:
+    try:
+        return Path(path).is_file()
+    except OSError:
+        return False
+
+
+def _unchanged(files: list[Found], sizes: dict[str, int]) -> list[Found]:
+    """By size alone, since a copy or a restored backup may have a new time of writing."""
+    return [
+        file
+        for file in files
+        if file.kind in CONTAINERS or sizes.get(file.path) in (file.size, UNSTAMPED)
+    ]
+
+
+def _without_failures(part: Part) -> Part:
+    return {"files": part["files"].drop_nulls("game_id")} if "files" in part else part
 
 
 @dataclass
 class _Reading:
     options: ReadOptions
-    settled: Settled
+    choose: Choose
     workers: Workers
     progress: Progress
+    task: str = "Reading games"
     done: int = 0
     total: int = 0
     """Grows as packs are opened."""
@@ -100,7 +154,7 @@ class _Reading:
             kinds = parts[-1]["files"]["kind"]
             self.done += (~kinds.is_in(CONTAINERS)).to_list().count(True)
             self.total = max(self.total, self.done)
-            self.progress(_TASK, self.done, self.total)
+            self.progress(self.task, self.done, self.total)
             # Two tables never share a batch, so that either can be replaced on its own.
             if self.done - stored >= _FILES_PER_BATCH or "table" in kinds:
                 yield batch
@@ -109,9 +163,9 @@ class _Reading:
             yield batch
 
     def _choose(self, files: Sequence[Found]) -> list[Found]:
-        chosen = unread(files, self.settled)
+        chosen = self.choose(list(files))
         self.total += sum(file.kind not in CONTAINERS for file in chosen)
-        self.progress(_TASK, self.done, self.total)
+        self.progress(self.task, self.done, self.total)
         return chosen
 
     def _tasks(self, files: Sequence[Found]) -> Iterator[Callable[[], list[Part]]]:

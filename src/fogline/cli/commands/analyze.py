@@ -1,5 +1,7 @@
 """The `analyze` command."""
 
+from typing import Any
+
 import fogline
 from fogline import defaults
 from fogline.cli import options
@@ -37,27 +39,35 @@ def analyze(
     from fogline.cli import display, summaries
 
     bars = display.Bars()
-    analyses = fogline.watch(
-        paths,
-        workspace=workspace,
-        method=method,
-        matchup=matchup,
-        horizon=horizon,
-        filters=filters,
-        jobs=jobs,
-        vision=vision,
-        ignore_clicks=ignore_clicks,
-        include_ai=include_ai,
-        tables=tables,
-        thesis=thesis,
-        seed=seed,
-        progress=bars,
-    )
+    arguments: dict[str, Any] = {
+        "workspace": workspace,
+        "method": method,
+        "matchup": matchup,
+        "horizon": horizon,
+        "filters": filters,
+        "jobs": jobs,
+        "vision": vision,
+        "ignore_clicks": ignore_clicks,
+        "include_ai": include_ai,
+        "tables": tables,
+        "thesis": thesis,
+        "seed": seed,
+        "progress": bars,
+    }
+    if not watch:
+        with bars:
+            analysis = fogline.analyze(paths, **arguments)
+        summaries.analysis(analysis, workspace, json)
+        return
+
+    def say_waiting(reason: str = "") -> None:
+        bars.clear()
+        if not json:
+            display.say(f"{reason}\nWaiting for the next game. Ctrl-C stops.".lstrip())
+
+    analyses = fogline.watch(paths, on_waiting=say_waiting, **arguments)
     while True:
         with bars:
             analysis = next(analyses)
         summaries.analysis(analysis, workspace, json)
-        if not watch:
-            return
-        if not json:
-            display.say("Waiting for the next game. Ctrl-C stops.")
+        say_waiting()

@@ -19,6 +19,7 @@ def ingest(
     ignore_clicks: options.IgnoreClicks = False,
     include_ai: options.IncludeAi = False,
     scheduler: str | None = None,
+    restore: bool | None = None,
     json: options.Json = False,
     tables: options.Tables = None,
 ) -> None:
@@ -31,6 +32,8 @@ def ingest(
         (mongodb://HOST/NAME) or its export, or tables of other games (CSV, Parquet, ARFF).
     scheduler
         The address of a Dask scheduler, whose workers then do the reading.
+    restore
+        Bring back every removed game that is found. By default, only a file that you name does.
     """
     from fogline.cli import display, summaries
 
@@ -44,6 +47,7 @@ def ingest(
             include_ai=include_ai,
             tables=tables,
             scheduler=scheduler,
+            restore=restore,
             progress=progress,
         )
     summaries.ingested(ingested, workspace, json)
