@@ -15,7 +15,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import fogline
-from fogline.prediction.label_training import Examples, examples_of, unseen_guesses
+from fogline.labels.training import LabelledBuilds, examples_of, unseen_guesses
 from fogline.workspace.store import Workspace
 from harness import SHARED, describe_machine
 
@@ -24,7 +24,7 @@ FRAMES_PER_SECOND = 24
 MINUTES = (5, 10)
 
 
-def raw_frames(file: Path, examples: Examples) -> np.ndarray:
+def raw_frames(file: Path, examples: LabelledBuilds) -> np.ndarray:
     """The file's own numbers, by SciPy's reader, in the order of `examples`."""
     rows, meta = arff.loadarff(file)
     lines = examples.players["table_key"].str.strip_prefix("line ").cast(int).rank("ordinal") - 1
@@ -38,7 +38,7 @@ def shaped_the_design(frames: np.ndarray) -> np.ndarray:
     return np.frombuffer(b"".join(digests), "<u4") % 3 == 0
 
 
-def errors_of(group: str, examples: Examples, minutes: int) -> pl.DataFrame:
+def errors_of(group: str, examples: LabelledBuilds, minutes: int) -> pl.DataFrame:
     frames, last = raw_frames(TABLES / f"{group}.arff", examples), 60 * minutes * FRAMES_PER_SECOND
     is_made = (frames > 0) & (frames <= last)
     guesses = {

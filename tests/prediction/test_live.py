@@ -8,7 +8,7 @@ import pytest
 
 from fogline.errors import UsageError
 from fogline.live import LivePredictor, Seen
-from fogline.prediction.stored import watchers_of
+from fogline.prediction.stored import evidence_of, observers_of
 
 
 def stream(games, row, model, last_loop):
@@ -30,7 +30,9 @@ def stream(games, row, model, last_loop):
         "start": (side["start_x"], side["start_y"]),
         "enemy_start": (side["opponent_x"], side["opponent_y"]),
     }
-    predictor = LivePredictor(side["race"], side["opponent_race"], **starts, model=model)
+    predictor = LivePredictor(
+        side["race"], side["opponent_race"], **starts, model=model, base_build=side["base_build"]
+    )
     changes = {
         stretch[end] for stretch in own + sightings + visits for end in ("start_loop", "end_loop")
     }
@@ -54,14 +56,17 @@ def stream(games, row, model, last_loop):
 
 
 def check_against_batch(games, model):
-    for watching in watchers_of(games):
-        predictor, names = model.sides[watching.side], model.class_names(watching.side)
-        for loop, live in list(stream(watching.games, int(watching.rows[0]), model, 8000))[::7]:
-            batch = predictor.believe(watching.evidence, loop / 22.4)
-            assert [live.openings[name] for name in names] == pytest.approx(
-                batch.openings[0], abs=1e-4
-            )
+    observers = observers_of(games).with_row_index("row").unique("enemy_side", keep="first")
+    for observer in observers.iter_slices(1):
+        predictor = model.predictor(observer["enemy_side"].item())
+        evidence = evidence_of(games, observer.drop("row"), predictor.encoding)
+        names = predictor.outputs.chapters["openings"].names
+        for loop, live in list(stream(games, observer["row"].item(), model, 8000))[::7]:
+            batch = predictor.believe(evidence, loop / 22.4)
+            openings = [live.openings[name] for name in names]
+            assert openings == pytest.approx(batch.chapters["openings"][0], abs=1e-4)
             assert list(live.expected_counts.values()) == pytest.approx(batch.counts[0], abs=1e-3)
+            assert list(live.forecast.values()) == pytest.approx(batch.forecast[0], abs=1e-4)
 
 
 def test_the_stream_equals_the_batch_on_simulated_games(games, model):

@@ -111,7 +111,9 @@ def test_snapshots_morphs_and_a_random_opponent(model):
     )
     seen = [Seen(7, "Hatchery", *_AWAY), Seen(8, "SpawningPool", 125, 125, 0.5)]
     bot = match.show(90, hatchery, pool, unit(9, "LARVA", _AWAY), sees_base=True)
-    assert set(same(bot, enemies=seen, spots=range(9)).openings) == set(model.class_names("ZvP"))
+    assert set(same(bot, enemies=seen, spots=range(9)).openings) == set(
+        model.predictor("ZvP").outputs.chapters["openings"].names
+    )
 
     snapshot = unit(800, "SPAWNINGPOOL", (125, 125), display_type=raw_pb2.Snapshot)
     ling = [Seen(11, "Zergling", 60, 60)]

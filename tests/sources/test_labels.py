@@ -8,8 +8,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 import fogline
 from fogline.cli import main
 from fogline.errors import NotEnoughDataError, UsageError
-from fogline.prediction import label_training
-from fogline.prediction.label_training import examples_of, fit_forest
+from fogline.labels import training as label_training
+from fogline.labels.training import examples_of, fit_forest
 from fogline.prediction.model import load_model
 from fogline.workspace.store import Workspace
 from sources.helpers import planted_builds

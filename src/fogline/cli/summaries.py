@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from fogline.cli import answers
 from fogline.cli.display import say, say_notes, show_json, show_table, suggest
 from fogline.cli.options import DEFAULT_WORKSPACE
 from fogline.explain.agreement import FORMATS, UNCLASSIFIED
-from fogline.rules.clock import clock
 
 if TYPE_CHECKING:
     from fogline.methods.run import Run
@@ -45,8 +45,8 @@ def discovery(run: "Run", workspace: Path, json: bool) -> None:
 
 def training(model: "Model", workspace: Path, json: bool) -> None:
     if json:
-        return show_json(**_training_parts(model))
-    show_scores(model)
+        return show_json(**answers.training_parts(model))
+    answers.scores(model)
     say_notes(model.notes)
     return suggest(f"{command('report', workspace)}, or {command('predict REPLAY', workspace)}.")
 
@@ -57,7 +57,7 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
         return show_json(
             ingested=result.ingested and vars(result.ingested),
             discovery=_discovery_parts(run),
-            training=model and _training_parts(model),
+            training=model and answers.training_parts(model),
             report=result.report,
         )
     if result.ingested:
@@ -71,34 +71,10 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
     )
     show_table("What was played", rows.rename({"group": "in"}), {"share": ".0%"})
     if model and (model.evaluation or model.labels):
-        show_scores(model)
+        answers.scores(model)
     say_notes([*run.notes, *(model.notes if model else ())])
     return suggest(
         f"open {result.report} in a browser, or run {command('scout PLAYER', workspace)}."
-    )
-
-
-def show_scores(model: "Model") -> None:
-    if model.labels:
-        show_table("Telling the label in unseen games", model.labels.shown_scores(), FORMATS)
-        if model.evaluation is None:
-            return None
-    if model.evaluation is None:
-        return say("No side has enough games of its own, so predictions come from the atlas.")
-    horizon = model.book.horizon_seconds
-    rows = model.evaluation.scores.filter(side="all", seconds=horizon).sort(
-        "held_out", -pl.col("accuracy")
-    )
-    return show_table(
-        f"Telling the opponent's opening at {clock(horizon)}",
-        rows.select(
-            "model",
-            "accuracy",
-            unseen="held_out",
-            builds="players",
-            **{"log loss": "log_loss", "calibration": "calibration_error"},
-        ).select("unseen", "model", "builds", "accuracy", "log loss", "calibration"),
-        {"accuracy": ".1%", "log loss": ".2f", "calibration": ".3f"},
     )
 
 
@@ -124,14 +100,4 @@ def _discovery_parts(run: "Run") -> dict[str, Any]:
         "strategies": run.strategies,
         "agreement": run.agreement,
         "notes": run.notes,
-    }
-
-
-def _training_parts(model: "Model") -> dict[str, Any]:
-    scored = model.evaluation
-    return {
-        "scores": scored and scored.scores,
-        "hidden": scored and scored.hidden,
-        "labels": model.labels and model.labels.scores,
-        "notes": model.notes,
     }

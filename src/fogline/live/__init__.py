@@ -1,5 +1,7 @@
-"""The predictor as a stream, for bots and replay viewers. Nothing here reads a running game."""
+"""The predictor as a stream, for bots and replay viewers. It needs NumPy alone."""
 
-from fogline.live.predictor import LivePredictor, Prediction, Seen
+from fogline.live.memory import Seen
+from fogline.live.predictor import LivePredictor, Prediction
+from fogline.prediction.alerts import Alert
 
-__all__ = ["LivePredictor", "Prediction", "Seen"]
+__all__ = ["Alert", "LivePredictor", "Prediction", "Seen"]

@@ -1,36 +1,32 @@
-"""Remembers what one player has seen, and says at any moment what the enemy is doing."""
+"""Says at any moment what the enemy is doing and what comes next."""
 
 import math
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
-
-import numpy as np
+from operator import itemgetter
 
 from fogline.errors import UsageError
-from fogline.prediction.evidence import GAIN, LOOK, SIGHT, Evidence, locate
-from fogline.prediction.model import LAST_SECONDS, Model, load_model, tech_pieces
+from fogline.live.memory import Memory, Point, Seen
+from fogline.prediction.alerts import Alert, alerts_of
+from fogline.prediction.encoding import LAST_SECONDS, delay_of, undelayed
+from fogline.prediction.evidence import NEWEST_BUILD
+from fogline.prediction.outputs import ARMIES, OPENINGS, STARTS
+from fogline.prediction.predictor import Beliefs, Predictor
+from fogline.prediction.predictors import ModelPath, Predictors, load_part
+from fogline.prediction.reasons import Ablation, ablate
+from fogline.prediction.threats import outlook_of
+from fogline.rules.eras import MAIN_ERA
 from fogline.rules.pieces import PIECES
-from fogline.rules.races import RACES
+from fogline.rules.races import RACES, WORKERS
 from fogline.rules.spots import SPOTS
 
-Point = tuple[float, float]
-
 _ALL_SPOTS = set(range(SPOTS))
+_ERAS = {6: "6-worker", 8: "8-worker", 12: MAIN_ERA}
+_FIRST_WORKER_SECONDS = 12
+"""Until then a player has only the starting workers."""
 
 
-class Seen(NamedTuple):
-    """An enemy piece in sight. `piece` is spelled as in the `pieces` table."""
-
-    tag: int
-    piece: str
-    x: float
-    y: float
-    progress: float = 1.0
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Prediction:
     """Empty while the enemy's race is unknown."""
 
@@ -41,13 +37,31 @@ class Prediction:
     expected_counts: dict[str, float] = field(default_factory=dict)
     opening: str | None = None
     """The likeliest, or None if it is too early to tell."""
+    starts: dict[str, float] = field(default_factory=dict)
+    start: str | None = None
+    armies: dict[str, float] = field(default_factory=dict)
+    army: str | None = None
+    forecast: dict[str, float] = field(default_factory=dict)
+    """For each unit, building and upgrade, the chance that the first has come within 90 s."""
+    likely_seconds: dict[str, float] = field(default_factory=dict)
+    """For each dangerous piece, when it is likely to come if it does so in the next 3 minutes."""
+    attack: float | None = None
+    """The chance of an attack within a minute."""
+    threats: tuple[str, ...] = ()
+    """The pieces, or `attack`, that are worth a warning. `LivePredictor.warnings` says why."""
+
+    def __repr__(self) -> str:
+        called = f"start={self.start!r}, opening={self.opening!r}, army={self.army!r}"
+        return f"Prediction({called}, threats={self.threats})"
 
 
 class LivePredictor:
     """One player's view of one game. Call `update` as often as you like, in the order of time.
 
     Against Random, leave `enemy_race` out, and the first piece seen settles it. `enemy_start` may
-    be set again later, on a map with several. `model` defaults to the atlas.
+    be set again later, on a map with several. `model` defaults to the atlas. `era` is read from
+    the starting workers, if the first call comes before another is made. `base_build` is the
+    game's patch, by default the newest.
     """
 
     def __init__(
@@ -57,22 +71,30 @@ class LivePredictor:
         *,
         start: Point,
         enemy_start: Point,
-        model: Model | str | os.PathLike[str] | None = None,
+        model: Predictors | ModelPath | None = None,
+        era: str | None = None,
+        base_build: int | None = None,
     ) -> None:
         for given in {race, enemy_race or race} - {*RACES.values()}:
             raise UsageError(f"{given!r} is not a race. Choose from {', '.join(RACES.values())}.")
-        self.race, self.enemy_race = race, enemy_race
-        self.start, self.enemy_start = start, enemy_start
-        self._model = model if isinstance(model, Model) else load_model(model)
+        self.race, self.enemy_race, self.era = race, enemy_race, era
+        self._model = model if isinstance(model, Predictors) else load_part(Predictors, model)
+        self._memory = Memory(_checked(start), _checked(enemy_start), base_build or NEWEST_BUILD)
         self._seconds = 0.0
-        self._sights, self._places = np.zeros(0, SIGHT), np.zeros((0, 2))
-        self._rows: dict[tuple[int, str], int] = {}
-        self._in_sight: dict[int, str] = {}
-        self._last_seen_as: dict[int, str] = {}
-        self._looks, self._spots = np.zeros(SPOTS, LOOK), set[int]()
-        self._looks["spot"] = range(SPOTS)
-        self._own: Mapping[str, int] = {}
-        self._own_since: dict[str, float] = {}
+
+    @property
+    def start(self) -> Point:
+        return self._memory.start
+
+    @property
+    def enemy_start(self) -> Point:
+        """Setting another place forgets the looks at the old one."""
+        return self._memory.enemy_start
+
+    @enemy_start.setter
+    def enemy_start(self, place: Point) -> None:
+        if _checked(place) != self._memory.enemy_start:
+            self._memory.move_enemy_start(_checked(place))
 
     def update(
         self,
@@ -82,86 +104,107 @@ class LivePredictor:
         enemies: Iterable[Seen] = (),
         deaths: Iterable[int] = (),
         spots: Iterable[int] = (),
+        hallucinations: Iterable[int] = (),
     ) -> Prediction:
         """Take in one moment, and predict.
 
         `own` counts the player's pieces and upgrades. `enemies` are all that are in sight now,
         `deaths` the tags seen to die since the last call, and `spots` the rows of
-        `fogline.rules.spots.watch_spots` that are in sight. Unknown piece names are ignored.
+        `fogline.rules.spots.watch_spots` that are in sight. `hallucinations` are tags that have
+        just been found to be fake, which are then forgotten. Unknown piece names are ignored.
         """
+        visible = list({seen.tag: seen for seen in enemies if seen.piece in PIECES}.values())
+        in_sight = set(spots)
+        self._check(seconds, visible, in_sight)
+        self._seconds = seconds
+        if self.era is None:
+            workers = own.get(WORKERS[self.race], 0) if seconds < _FIRST_WORKER_SECONDS else 0
+            self.era = _ERAS.get(workers, MAIN_ERA)
+        if self.enemy_race is None and visible:
+            self.enemy_race = PIECES[visible[0].piece].race
+
+        predictor = self._predictor()
+        if predictor:
+            now = float(predictor.encoding.model_seconds(seconds))
+        else:
+            now = float(undelayed(seconds, delay_of(self.era)))
+        if now <= LAST_SECONDS:
+            self._memory.note_own(now, own)
+            self._memory.note_spots(now, in_sight)
+            if predictor:
+                self._memory.note_enemies(now, visible, deaths, predictor.encoding)
+                self._memory.forget(hallucinations)
+        if predictor is None:
+            return Prediction()
+        beliefs = predictor.believe(self._memory.evidence(predictor.encoding), seconds)
+        return _prediction(predictor, beliefs)
+
+    def reasons(self, most: int = 3) -> list[tuple[str, float]]:
+        """The enemy pieces that do most for the likeliest opening, and how much each adds."""
+        predictor = self._predictor()
+        return self._ablation(predictor).for_likeliest(OPENINGS, most) if predictor else []
+
+    def warnings(self) -> list[Alert]:
+        """The present `threats`, each with its evidence and where to look next."""
+        predictor = self._predictor()
+        return alerts_of(predictor, self._ablation(predictor)) if predictor else []
+
+    def _predictor(self) -> Predictor | None:
+        if self.enemy_race is None:
+            return None
+        return self._model.predictor(f"{self.enemy_race[0]}v{self.race[0]}", self.era or MAIN_ERA)
+
+    def _ablation(self, predictor: Predictor) -> Ablation:
+        return ablate(predictor, self._memory.evidence(predictor.encoding), self._seconds)
+
+    def _check(self, seconds: float, visible: list[Seen], spots: set[int]) -> None:
         if not seconds >= self._seconds:
             raise UsageError(
                 f"Time went from {self._seconds} s to {seconds} s. Each game needs a new predictor."
             )
-        visible, spots = {seen.tag: seen for seen in enemies if seen.piece in PIECES}, set(spots)
         if not spots <= _ALL_SPOTS:
             raise UsageError(
                 f"The spots are {sorted(spots)}, but each must be from 0 to {SPOTS - 1}."
             )
-        for seen in visible.values():
+        for seen in visible:
             if not math.isfinite(seen.x + seen.y):
                 raise UsageError(f"{seen} has a place that is not a number.")
             if not 0 <= seen.progress <= 1:
                 raise UsageError(f"{seen} needs a progress from 0 to 1.")
-        self._seconds = seconds
-        if seconds <= LAST_SECONDS:
-            self._own = dict(own)
-            self._own_since = {name: seconds for name in own if own[name]} | self._own_since
-            self._note_enemies(list(visible.values()), deaths)
-            # A spot stays in sight until the first moment at which it is not.
-            self._looks["end"][list(self._spots | spots)] = seconds
-            self._spots = spots
-        return self._predict()
 
-    def reasons(self, most: int = 3) -> list[tuple[str, float]]:
-        """The enemy pieces that do most for the likeliest opening, and how much each adds."""
-        if self.enemy_race is None:
-            return []
-        return self._model.sides[self._side].reasons(self._evidence(), self._seconds, most)
 
-    @property
-    def _side(self) -> str:
-        return f"{self.enemy_race or ''}"[:1] + f"v{self.race[0]}"
+def _checked(place: Point) -> Point:
+    x, y = place
+    if not math.isfinite(x + y):
+        raise UsageError(f"The start {place} is not a place on a map.")
+    return float(x), float(y)
 
-    def _note_enemies(self, enemies: list[Seen], deaths: Iterable[int]) -> None:
-        if not enemies and self.enemy_race is None:
-            return
-        self.enemy_race = self.enemy_race or PIECES[enemies[0].piece].race
-        cast = self._model.sides[self._side].cast.enemy
-        before, self._in_sight = self._in_sight, {seen.tag: seen.piece for seen in enemies}
-        self._last_seen_as |= self._in_sight
-        new = [seen for seen in enemies if seen[:2] not in self._rows and seen.piece in cast]
-        if new:
-            self._rows |= {seen[:2]: row for row, seen in enumerate(new, len(self._sights))}
-            rows = [(0, cast.index(s.piece), self._seconds, s.progress, np.inf, 0, 0) for s in new]
-            self._sights = np.concatenate([self._sights, np.array(rows, SIGHT)])
-            self._places = np.vstack([self._places, [(seen.x, seen.y) for seen in new]])
-        morphed = [(tag, was) for tag, was in before.items() if self._in_sight.get(tag, was) != was]
-        for life in (*morphed, *((tag, self._last_seen_as.get(tag, "")) for tag in deaths)):
-            if (row := self._rows.get(life)) is not None:
-                self._sights["lost"][row] = min(self._sights["lost"][row], self._seconds)
 
-    def _evidence(self) -> Evidence:
-        cast = self._model.sides[self._side].cast
-        locate(self._sights, self._places, self.enemy_start, self.start)
-        gains = [
-            (0, place, self._own_since[name], self._own.get(name, 0))
-            for place, name in enumerate(cast.own)
-            if name in self._own_since
-        ]
-        return Evidence(1, cast, self._sights, self._looks, np.array(gains, GAIN))
-
-    def _predict(self) -> Prediction:
-        if self.enemy_race is None:
-            return Prediction()
-        model = self._model.sides[self._side]
-        beliefs, pieces = model.believe(self._evidence(), self._seconds), model.cast.enemy
-        names, chances = self._model.class_names(self._side), beliefs.openings[0]
-        openings, best = zip(names, chances.tolist(), strict=True), chances.argmax()
-        tech = zip(tech_pieces(pieces).tolist(), beliefs.tech[0].tolist(), strict=True)
-        return Prediction(
-            dict(sorted(openings, key=lambda opening: -opening[1])),
-            {pieces[place]: chance for place, chance in tech if not beliefs.known.seen[0, place]},
-            dict(zip(pieces, beliefs.counts[0].tolist(), strict=True)),
-            names[best] if chances[best] >= model.sure_from[best] else None,
-        )
+def _prediction(predictor: Predictor, beliefs: Beliefs) -> Prediction:
+    outputs, encoding = predictor.outputs, predictor.encoding
+    chances: dict[str, dict[str, float]] = {}
+    called: dict[str, str | None] = {}
+    for method, chapter in outputs.chapters.items():
+        named = zip(chapter.names, beliefs.chapters[method][0].tolist(), strict=True)
+        chances[method] = dict(sorted(named, key=itemgetter(1), reverse=True))
+        likeliest, is_sure = predictor.calls(beliefs, method)
+        called[method] = chapter.names[likeliest[0]] if is_sure[0] else None
+    seen = beliefs.known.seen[0].tolist()
+    tech = zip(outputs.tech, beliefs.tech[0].tolist(), strict=True)
+    outlook = outlook_of(beliefs, outputs.forecast)
+    likely = encoding.game_seconds(outlook.likely_seconds[0]).tolist()
+    warned = zip(outlook.threats, outlook.is_warned[0].tolist(), strict=True)
+    return Prediction(
+        openings=chances[OPENINGS],
+        unseen_tech={name: chance for name, chance in tech if not seen[encoding.places[name]]},
+        expected_counts=dict(zip(outputs.counted, beliefs.counts[0].tolist(), strict=True)),
+        opening=called[OPENINGS],
+        starts=chances.get(STARTS, {}),
+        start=called.get(STARTS),
+        armies=chances.get(ARMIES, {}),
+        army=called.get(ARMIES),
+        forecast=dict(zip(outputs.forecast, beliefs.forecast[0].tolist(), strict=True)),
+        likely_seconds=dict(zip(outlook.threats[:-1], likely, strict=False)),
+        attack=float(beliefs.attack[0, 0]) if outputs.forecast else None,
+        threats=tuple(threat for threat, is_warned in warned if is_warned),
+    )

@@ -1,13 +1,17 @@
 """The adapter for python-sc2 (`burnysc2`): call `Scout.step(self)` in a bot's `on_step`."""
 
-import os
+import math
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fogline.live.predictor import LivePredictor, Prediction, Seen
-from fogline.prediction.model import Model, load_model
+from fogline.live.memory import Seen
+from fogline.live.predictor import LivePredictor, Prediction
+from fogline.prediction.alerts import Alert
+from fogline.prediction.evidence import EXPANSION_CELLS
+from fogline.prediction.predictors import ModelPath, Predictors, load_part
 from fogline.rules.forms import BASE_FORMS, BETWEEN_PIECES
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES, WORKERS
@@ -15,6 +19,7 @@ from fogline.rules.spots import watch_spots
 
 if TYPE_CHECKING:
     from sc2.bot_ai import BotAI
+    from sc2.position import Point2
     from sc2.unit import Unit
 
 # The engine's type ids differ from a replay's, but its names are the replay's in upper case.
@@ -22,27 +27,33 @@ _UNITS = {form.upper(): piece for form, piece in BASE_FORMS.items()}
 _UPGRADES = {name.upper(): name for name, piece in PIECES.items() if piece.kind == "upgrade"}
 _BETWEEN = {name.upper() for name in BETWEEN_PIECES}
 _VISIBLE = 2
+_ON_THE_START_CELLS = 3
 
 
 class Scout:
     """Make one for each game. `model` defaults to the atlas, which needs no network."""
 
-    def __init__(self, model: Model | str | os.PathLike[str] | None = None) -> None:
-        self._model = model if isinstance(model, Model) else load_model(model)
+    def __init__(self, model: Predictors | ModelPath | None = None) -> None:
+        self._model = model if isinstance(model, Predictors) else load_part(Predictors, model)
         self._predictor: LivePredictor | None = None
         self._pieces: dict[int, str] = {}
+        self._fakes: set[int] = set()
         self._spots = np.zeros((0, 2), np.intp)
         self._found_home = False
 
     def step(self, bot: "BotAI") -> Prediction:
         predictor = self._predictor = self._predictor or self._start(bot)
-        # A snapshot is the engine's memory of a building, under another tag than the real one.
+        # A hallucination is marked only while it is detected.
+        fakes = {unit.tag for unit in bot.all_enemy_units if unit.is_hallucination}
+        self._fakes |= fakes
         enemies = [
-            Seen(unit.tag, piece, *unit.position_tuple, unit.build_progress)
+            Seen(unit.tag, piece, *unit.position_tuple, _progress_of(unit))
             for unit in bot.all_enemy_units
-            if unit.is_visible and (piece := self._piece_of(unit))
+            if _is_in_sight(unit)
+            and unit.tag not in self._fakes
+            and (piece := self._piece_of(unit))
         ]
-        if len(bot.enemy_start_locations) > 1:
+        if len(bot.enemy_start_locations) > 1 and not self._found_home:
             self._find_enemy_start(bot, predictor, enemies)
         visibility = bot.state.visibility.data_numpy
         columns, rows = self._spots.clip(0, np.array(visibility.shape[::-1]) - 1).T
@@ -52,11 +63,16 @@ class Scout:
             enemies=enemies,
             deaths=bot.state.dead_units,
             spots=np.flatnonzero(visibility[rows, columns] == _VISIBLE).tolist(),
+            hallucinations=fakes,
         )
 
     def reasons(self, most: int = 3) -> list[tuple[str, float]]:
         """As `LivePredictor.reasons`."""
         return self._predictor.reasons(most) if self._predictor else []
+
+    def warnings(self) -> list[Alert]:
+        """As `LivePredictor.warnings`."""
+        return self._predictor.warnings() if self._predictor else []
 
     def _start(self, bot: "BotAI") -> LivePredictor:
         enemy_race = bot.enemy_race.name if bot.enemy_race else None
@@ -66,12 +82,12 @@ class Scout:
             start=(bot.start_location.x, bot.start_location.y),
             enemy_start=(0, 0),
             model=self._model,
+            base_build=bot.base_build if bot.base_build > 0 else None,
         )
-        self._watch(bot, predictor, 0)
+        self._watch(bot, predictor, bot.enemy_start_locations[0])
         return predictor
 
-    def _watch(self, bot: "BotAI", predictor: LivePredictor, candidate: int) -> None:
-        place = bot.enemy_start_locations[candidate]
+    def _watch(self, bot: "BotAI", predictor: LivePredictor, place: "Point2") -> None:
         if predictor.enemy_start != (place.x, place.y):
             predictor.enemy_start = (place.x, place.y)
             self._spots = watch_spots(place, bot.expansion_locations_list).astype(np.intp)
@@ -79,14 +95,13 @@ class Scout:
     def _find_enemy_start(
         self, bot: "BotAI", predictor: LivePredictor, enemies: list[Seen]
     ) -> None:
-        """On a map with several, it is the one at which a town hall is first seen."""
-        halls = [(seen.x, seen.y) for seen in enemies if PIECES[seen.piece].role == "base"]
-        for candidate, place in enumerate(bot.enemy_start_locations):
-            if not self._found_home and any(
-                np.hypot(*np.subtract(hall, place)) < 3 for hall in halls
-            ):
-                self._found_home = True
-                self._watch(bot, predictor, candidate)
+        """Of several, a building near one suggests it, and a town hall on it proves it."""
+        for seen in enemies:
+            place = min(bot.enemy_start_locations, key=partial(math.dist, (seen.x, seen.y)))
+            piece, cells = PIECES[seen.piece], math.dist(place, (seen.x, seen.y))
+            if piece.kind == "building" and cells < EXPANSION_CELLS and not self._found_home:
+                self._watch(bot, predictor, place)
+                self._found_home = piece.role == "base" and cells < _ON_THE_START_CELLS
 
     def _own_counts(self, bot: "BotAI") -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -106,3 +121,16 @@ class Scout:
         if name in _UNITS:
             self._pieces[unit.tag] = _UNITS[name]
         return self._pieces.get(unit.tag) if name in _UNITS or name in _BETWEEN else None
+
+
+def _is_in_sight(unit: "Unit") -> bool:
+    """A cloaked unit is listed, though not as visible, while its shimmer can be seen.
+
+    A snapshot is the engine's memory of a building, under another tag than the real one.
+    """
+    return bool(unit.is_visible or (unit.is_cloaked and not unit.is_snapshot))
+
+
+def _progress_of(unit: "Unit") -> float:
+    """The engine tells nothing about an undetected unit but its type and place."""
+    return float(unit.build_progress) if unit.is_visible else 1.0

@@ -1,1 +1,1 @@
-"""Models that tell a strategy from part of a game, and their scores."""
+"""The predictor under fog: what the enemy is doing and what comes next, from what was scouted."""

@@ -1,111 +1,266 @@
-"""Knowledge as the predictor's inputs, and the openings that it rules out."""
+"""The predictor's inputs: a function for each group, and a name for each number.
 
-from dataclasses import dataclass
-from functools import cache
-from typing import Self
+An input is named after its group and its place in it, as in `seen_in_zone/Zealot/own bases`. A
+model lists the names that it uses, so adding a group leaves older models as they are. For the
+same reason a released group must never change its meaning: add another.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.discovery.openings.tree import OpeningTree
-from fogline.features.steps import ANYTHING, PROXY_UNTIL_SECONDS, can_be_proxy
-from fogline.prediction.evidence import RANKS, Cast, Floats, Knowledge
-from fogline.rules.pieces import PIECES
-from fogline.rules.spots import MAIN_SPOTS
+from fogline.networks.network import Floats
+from fogline.prediction.encoding import Encoding
+from fogline.prediction.evidence import ZONES
+from fogline.prediction.knowledge import CONTACT_CELLS, Knowledge
+from fogline.rules.spots import MAIN_SPOTS, SPOTS
 
-_STAGES = np.arange(60, 270, 40, dtype=np.float32)
-_CLOCK = np.array([0, 45, 90, 135, 180, 225, 270, 315, 360, 480, 660, 900], np.float32)
-_OWN_SECONDS = np.array([21, 25, 29], np.float32)
-_WORKERS = np.arange(13, 20, dtype=np.float32)
-_LATER_RANKS = [1, 2, 3, 5, 7]
+Values = NDArray[Any]
+_Axis = Callable[[Encoding], Sequence[str]] | Iterable[object]
+_Function = Callable[[Knowledge], Values]
+
+
+class _Group(NamedTuple):
+    function: _Function
+    axes: tuple[_Axis, ...]
+    """What the axes after the observer's stand for."""
+
+
+_GROUPS: dict[str, _Group] = {}
+
+
+def input_names(encoding: Encoding, groups: Iterable[str] | None = None) -> list[str]:
+    """The names of the inputs of `groups`, by default all, in the order of their values."""
+    names = []
+    for group in _GROUPS if groups is None else groups:
+        axes = (axis(encoding) if callable(axis) else axis for axis in _GROUPS[group].axes)
+        names += ["/".join(map(str, place)) for place in product([group], *axes)]
+    return names
+
+
+class Inputs:
+    """Computes the inputs that have the given names. An unknown name is a KeyError."""
+
+    def __init__(self, encoding: Encoding, names: Sequence[str]) -> None:
+        groups = dict.fromkeys(name.partition("/")[0] for name in names)
+        places = {name: place for place, name in enumerate(input_names(encoding, groups))}
+        self._functions = [_GROUPS[group].function for group in groups]
+        self._columns = np.array([places[name] for name in names], np.intp)
+
+    def values(self, known: Knowledge) -> Floats:
+        """Shape (observer, input)."""
+        rows = len(known.seconds)
+        parts = [function(known).reshape(rows, -1) for function in self._functions]
+        return np.concatenate(parts, axis=1, dtype=np.float32).take(self._columns, axis=1)
+
+
+def _group(*axes: _Axis) -> Callable[[_Function], _Function]:
+    def register(function: _Function) -> _Function:
+        _GROUPS[function.__name__] = _Group(function, axes)
+        return function
+
+    return register
+
+
+def _enemy_pieces(encoding: Encoding) -> Sequence[str]:
+    return encoding.enemy
+
+
+def _enemy_buildings(encoding: Encoding) -> Sequence[str]:
+    return [encoding.enemy[place] for place in encoding.buildings]
+
+
+def _own_pieces(encoding: Encoding) -> Sequence[str]:
+    return encoding.own
+
+
+def _earliness(seconds: Floats, known: Knowledge) -> Floats:
+    """From 1.2 at the game's start down to 0.1, and 0 for what has not happened."""
+    falling = np.maximum(1.2 - seconds / known.encoding.time_scale_seconds, 0.1)
+    return falling * (seconds < np.inf)
+
+
+def _ramp(values: Values) -> Values:
+    ramp: Values = np.minimum(np.maximum(values, 0), 1)  # Twice as fast as clip on a single row.
+    return ramp
+
+
+def _share_of_game(seconds: Floats, known: Knowledge) -> Floats:
+    return seconds / np.maximum(known.seconds, known.encoding.time_scale_seconds)
+
+
+# What was seen
+
 _COUNTS = np.array([2, 3, 4, 6, 8, 12, 16, 20, 24, 30], np.float32)
-# What is seen may be cancelled later, and what it implies may be a hallucination.
-# Training starts from these, and scales each rule.
-_SEEN_PENALTY, _IMPLIED_PENALTY = 2.8, 1.4
 
 
-def inputs_of(known: Knowledge, horizon_seconds: float) -> Floats:
-    """Shape (observer, input). Most are 0 until something is seen."""
-    rows, buildings = len(known.seen), _buildings(known.cast.enemy)
-    span = np.maximum(known.seconds, np.float32(horizon_seconds))
-    inferred = [known.begun_by, known.caught_building[..., None], known.implied_by[..., None]]
-    starts = np.concatenate(inferred, axis=2)[:, buildings].reshape(rows, -1)
-    later = known.found_at[..., _LATER_RANKS].reshape(rows, -1)
-    times = np.hstack([starts, known.found_at[..., 0], later, known.proxy_by, known.own_since])
-    happened = np.isfinite(times)
-    # How late each base was looked into: what was not there then had not been begun.
-    lateness = (known.looked[..., None] - _STAGES).clip(0, 40) / 40
-    parts = [
-        np.maximum(1.2 - times / horizon_seconds, 0.1) * happened,
-        happened[:, : starts.shape[1] + known.seen.shape[1]],
-        0.7 * np.log1p(known.seen),
-        0.7 * np.log1p(known.seen_in).reshape(rows, -1),
-        0.5 * (known.seen[..., None] >= _COUNTS).reshape(rows, -1),
-        0.5 * np.log1p(known.lost),
-        0.4 * np.log1p(known.own),
-        # Before any scouting, how tightly one plays is the only hint at the level of the game.
-        0.5 * ((_OWN_SECONDS - known.own_since[..., None]) / 4).clip(0, 1).reshape(rows, -1),
-        0.5 * (known.own.max(axis=1, keepdims=True) >= _WORKERS),
-        0.7 * known.newest_seen / span,
-        0.7 * known.farthest,
-        known.looked / span,
-        lateness[:, :MAIN_SPOTS].mean(axis=1),
-        lateness[:, MAIN_SPOTS:].reshape(rows, -1),
-        ((known.seconds - _CLOCK[:-1]) / np.diff(_CLOCK)).clip(0, 1),
-    ]
-    return np.concatenate(parts, axis=1, dtype=np.float32)
+@_group(_enemy_pieces)
+def is_found(known: Knowledge) -> Values:
+    return known.seen > 0
 
 
-@dataclass(frozen=True)
-class Rules:
-    """An opening's rule says "no Stargate", and a Stargate was seen: logic, which needs no data."""
-
-    columns: NDArray[np.intp]
-    """Places in the table of `_bounds`."""
-    limits: Floats
-    penalties: Floats
-    """Shape (rule, class): what each bound under its limit takes off a class's logit."""
-
-    @classmethod
-    def of(cls, tree: OpeningTree, cast: Cast) -> Self:
-        count, found = len(cast.enemy), []
-        for opening, path in enumerate(tree.paths()):
-            for question in (question for question, answer in path if not answer):
-                step = tree.space.steps[question.step]
-                limit = question.before or tree.space.horizon_seconds
-                rule = opening, min(limit, PROXY_UNTIL_SECONDS) if step.proxy else limit
-                if step.piece == ANYTHING:
-                    found.append((*rule, (RANKS + 2) * count, _SEEN_PENALTY))
-                elif step.piece in cast.enemy and step.nth <= RANKS:
-                    piece = cast.enemy.index(step.piece)
-                    column = (
-                        (RANKS + 1) * count + piece if step.proxy else RANKS * piece + step.nth - 1
-                    )
-                    found.append((*rule, column, _SEEN_PENALTY))
-                    if step.nth == 1 and not step.proxy:
-                        found.append((*rule, RANKS * count + piece, _IMPLIED_PENALTY))
-        openings, limits, columns, sizes = np.array(found).reshape(-1, 4).T
-        bounds, rules = np.unique(np.c_[columns, limits], axis=0, return_inverse=True)
-        penalties = np.zeros((len(bounds), len(tree.leaves) + 1), np.float32)
-        penalties[rules.ravel(), openings.astype(int)] = sizes
-        return cls(bounds[:, 0].astype(np.intp), bounds[:, 1].astype(np.float32), penalties)
-
-    def broken(self, known: Knowledge) -> NDArray[np.bool_]:
-        """Shape (observer, rule)."""
-        return _bounds(known)[:, self.columns] < self.limits
+@_group(_enemy_pieces)
+def seen(known: Knowledge) -> Values:
+    return np.log1p(known.seen)
 
 
-def _bounds(known: Knowledge) -> Floats:
-    any_proxy = known.proxy_by[:, _proxies(known.cast.enemy)].min(axis=1, keepdims=True)
-    ranked = known.begun_by.reshape(len(known.seen), -1)
-    return np.hstack([ranked, known.implied_by, known.proxy_by, any_proxy])
+@_group(_enemy_pieces, _COUNTS.astype(int))
+def seen_at_least(known: Knowledge) -> Values:
+    return known.seen[..., None] >= _COUNTS
 
 
-@cache
-def _buildings(names: tuple[str, ...]) -> NDArray[np.intp]:
-    return np.flatnonzero([PIECES[name].kind == "building" for name in names])
+@_group(_enemy_pieces)
+def seen_to_die(known: Knowledge) -> Values:
+    return np.log1p(known.lost)
 
 
-@cache
-def _proxies(names: tuple[str, ...]) -> NDArray[np.intp]:
-    return np.flatnonzero([can_be_proxy(name) for name in names])
+# Where it was seen
+
+
+@_group(_enemy_pieces, ZONES)
+def seen_in_zone(known: Knowledge) -> Values:
+    return np.log1p(known.seen_in)
+
+
+@_group(_enemy_pieces)
+def farthest_from_home(known: Knowledge) -> Values:
+    return known.farthest
+
+
+@_group(_enemy_pieces)
+def proxy_early(known: Knowledge) -> Values:
+    return _earliness(known.proxy_by, known)
+
+
+@_group([*(f"within {cells:.0f}" for cells in CONTACT_CELLS), "beyond"])
+def army_just_seen(known: Knowledge) -> Values:
+    return np.log1p(known.contacts)
+
+
+# When it was seen, and when it must have been begun
+
+_LATER_FINDS = np.array([2, 3, 4, 6, 8])
+_STARTS = ("1st", "2nd", "3rd", "4th", "caught unfinished", "implied")
+_AGES = np.array([0, 45, 100, 200], np.float32)
+_AGE_SPANS = np.diff(_AGES)
+
+
+@_group(_enemy_pieces)
+def first_found_early(known: Knowledge) -> Values:
+    return _earliness(known.found_at[..., 0], known)
+
+
+@_group(_enemy_pieces, _LATER_FINDS)
+def nth_found_early(known: Knowledge) -> Values:
+    return _earliness(known.found_at.take(_LATER_FINDS - 1, axis=2), known)
+
+
+@_group(_enemy_pieces)
+def newest_found_late(known: Knowledge) -> Values:
+    return _share_of_game(known.newest_found, known)
+
+
+def _building_starts(known: Knowledge) -> Floats:
+    starts = [known.begun_by, known.caught_unfinished[..., None], known.implied_by[..., None]]
+    return np.concatenate(starts, axis=2).take(known.encoding.buildings, axis=1)
+
+
+@_group(_enemy_buildings, _STARTS)
+def begun_early(known: Knowledge) -> Values:
+    return _earliness(_building_starts(known), known)
+
+
+@_group(_enemy_buildings, _STARTS)
+def is_begun(known: Knowledge) -> Values:
+    return _building_starts(known) < np.inf
+
+
+@_group(_enemy_pieces, _AGES[1:].astype(int))
+def age(known: Knowledge) -> Values:
+    """How near the first one is to each age, which tells what it can have made since."""
+    return _ramp(((known.seconds - known.implied_by)[..., None] - _AGES[:-1]) / _AGE_SPANS)
+
+
+# Where the observer looked. What was not there then had not been begun.
+
+_LOOK_STAGE_SECONDS = 40
+_LOOK_STAGES = np.arange(60, 270, _LOOK_STAGE_SECONDS, dtype=np.float32)
+_MEMORY_SECONDS = 90
+
+
+def _looked_after(looked: Floats) -> Values:
+    return _ramp((looked[..., None] - _LOOK_STAGES) / _LOOK_STAGE_SECONDS)
+
+
+@_group(range(SPOTS))
+def looked_late(known: Knowledge) -> Values:
+    return _share_of_game(known.looked, known)
+
+
+@_group(_LOOK_STAGES.astype(int))
+def main_seen_after(known: Knowledge) -> Values:
+    return _looked_after(known.looked[:, :MAIN_SPOTS]).sum(axis=1) / MAIN_SPOTS
+
+
+@_group(range(MAIN_SPOTS, SPOTS), _LOOK_STAGES.astype(int))
+def expansion_seen_after(known: Knowledge) -> Values:
+    return _looked_after(known.looked[:, MAIN_SPOTS:])
+
+
+@_group(range(SPOTS))
+def looked_recently(known: Knowledge) -> Values:
+    return np.exp((known.looked - known.seconds) / _MEMORY_SECONDS) * (known.looked > 0)
+
+
+# The observer's own game, which the enemy reacts to, and which hints at the level of play
+
+_FIRST_SUPPLY_SECONDS = np.array([21, 25, 29], np.float32)
+_FIRST_WORKERS = np.arange(13, 20, dtype=np.float32)
+
+
+@_group(_own_pieces)
+def own_count(known: Knowledge) -> Values:
+    return np.log1p(known.own)
+
+
+@_group(_own_pieces)
+def own_early(known: Knowledge) -> Values:
+    return _earliness(known.own_since, known)
+
+
+@_group(_own_pieces, _FIRST_SUPPLY_SECONDS.astype(int))
+def own_before(known: Knowledge) -> Values:
+    """Before any scouting, how tightly one plays is the only hint at the level of the game."""
+    return _ramp((_FIRST_SUPPLY_SECONDS - known.own_since[..., None]) / 4)
+
+
+@_group(_FIRST_WORKERS.astype(int))
+def own_workers_at_least(known: Knowledge) -> Values:
+    return known.own.max(axis=1, keepdims=True) >= _FIRST_WORKERS
+
+
+# The moment, the patch and the map
+
+_CLOCK = np.array([0, 45, 90, 135, 180, 225, 270, 315, 360, 480, 660, 900], np.float32)
+_CLOCK_SPANS = np.diff(_CLOCK)
+_PATCHES = {"4.0": 59587, "4.7.1": 70154, "4.11": 77379, "5.0.2": 81102}
+"""The base builds of the patches that changed the balance most."""
+_PATCH_BUILDS = np.array(list(_PATCHES.values()), np.float32)
+
+
+@_group(_CLOCK[1:].astype(int))
+def clock(known: Knowledge) -> Values:
+    return _ramp((known.seconds - _CLOCK[:-1]) / _CLOCK_SPANS)
+
+
+@_group(_PATCHES)
+def patch_at_least(known: Knowledge) -> Values:
+    return known.base_build >= _PATCH_BUILDS
+
+
+@_group()
+def start_distance(known: Knowledge) -> Values:
+    return known.start_distance / 100

@@ -1,72 +1,221 @@
-"""One observer's beliefs over a game, as rows."""
+"""What each player could have inferred over the course of stored games, as tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
+from fogline.notebook import Shown
+from fogline.prediction.alerts import alerts_of
 from fogline.prediction.evidence import Evidence
-from fogline.prediction.model import Beliefs, SideModel, tech_pieces
+from fogline.prediction.outputs import ATTACK, UNCLASSIFIED_KEY
+from fogline.prediction.predictor import Beliefs, Predictor
+from fogline.prediction.predictors import Predictors
+from fogline.prediction.reasons import ablate
+from fogline.prediction.stored import evidence_of, observers_of, race_known_seconds
+from fogline.prediction.threats import outlook_of
+from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import label_of
+from fogline.rules.races import RACES
+from fogline.tables import GameSet
 
-STEP_SECONDS, BEYOND_HORIZON = 30, 90
-"""The moments that are shown and scored by default: this far apart, up to this far past the
-horizon."""
+STEP_SECONDS, BEYOND_OPENING_SECONDS = 30, 90
+"""The default moments are this far apart, and go this far past the end of the opening."""
+
+_KEY = ("game_id", "observer", "seconds")
+_OBSERVERS_AT_ONCE = 200
+_REASONS = pl.Schema({"row": pl.Int64, "method": pl.String, "because_of": pl.String})
+_WARNINGS = pl.Schema(
+    {
+        "row": pl.Int64,
+        "threat": pl.String,
+        "probability": pl.Float64,
+        "usual": pl.Float64,
+        "likely_seconds": pl.Float64,
+        "advice": pl.String,
+        "seen": pl.List(pl.String),
+        "not_found": pl.List(pl.String),
+        "look_next": pl.String,
+        "look_spots": pl.List(pl.Int8),
+        "headline": pl.String,
+        "text": pl.String,
+    }
+)
 
 
-def timeline_rows(
-    model: SideModel, names: Sequence[str], evidence: Evidence, seconds: ArrayLike, actual: int
+@dataclass(frozen=True, repr=False)
+class Timelines(Shown):
+    """Each frame starts with `game_id`, `observer` and `seconds`, and is about the enemy."""
+
+    chances: pl.DataFrame
+    """`method`, `key` (null for the unclassified), `strategy` and its `probability`."""
+    calls: pl.DataFrame
+    """For each `method`, the likeliest of `chances`, whether it is `too_early` to say so, and if
+    not, the pieces that it is `because_of`."""
+    forecast: pl.DataFrame
+    """`piece`, the `probability` that the first has come within 90 s, the `usual` one, whether it
+    `is_seen`, and for a threat, `likely_seconds`."""
+    attack: pl.DataFrame
+    """The `probability` of an attack within a minute, and the `usual` one."""
+    warnings: pl.DataFrame
+    """The fields of `alerts.Alert`, its `headline`, and all of it as `text`."""
+    hidden: pl.DataFrame
+    """`piece`, the number `seen` and `expected`, and for tech the `chance` that it is standing."""
+
+    def __repr__(self) -> str:
+        return f"Timelines({self.calls.n_unique(_KEY[:2])} observers)"
+
+
+def timelines_of(games: GameSet, model: Predictors, seconds: Sequence[float] = ()) -> Timelines:
+    """For both players of `games`, which must have vision, at each of `seconds`.
+
+    By default that is every 30 s, until 90 s after the opening or the end of the game. While a
+    Random enemy is unseen, each race has a third of the chances, and `hidden` has no rows.
+    """
+    parts = []
+    for (side, era), own in observers_of(games).group_by("enemy_side", "era"):
+        for observers in own.iter_slices(_OBSERVERS_AT_ONCE):
+            predictor = model.predictor(str(side), str(era))
+            moments = _moments(observers, predictor, seconds)
+            known_from = pl.lit(race_known_seconds(observers, games)).gather("place")
+            knows_race = pl.col("seconds").cast(pl.Float32) >= known_from
+            parts.append(_of_one_side(games, observers, predictor, moments.filter(knows_race)))
+            if (puzzled := moments.filter(~knows_race)).height:
+                predictors = [model.predictor(f"{race}{side[1:]}", str(era)) for race in RACES]
+                parts.append(
+                    _mixed([_of_one_side(games, observers, p, puzzled) for p in predictors])
+                )
+    frames = (pl.concat(getattr(part, field.name) for part in parts) for field in fields(Timelines))
+    return Timelines(*(frame.sort(_KEY, maintain_order=True) for frame in frames))
+
+
+def _moments(
+    observers: pl.DataFrame, predictor: Predictor, seconds: Sequence[float]
 ) -> pl.DataFrame:
-    """`seconds`, `strategy`, `probability` and `actual`, for the one observer of `evidence`."""
-    moments, beliefs = _over_time(model, evidence, seconds)
-    return pl.DataFrame(
-        {
-            "seconds": moments.repeat(len(names)),
-            "strategy": [*names] * len(moments),
-            "probability": beliefs.openings.ravel().astype(float),
-            "actual": np.tile(np.arange(len(names)) == actual, len(moments)),
-        }
+    """A row for each observer and moment, with the observer's `place`."""
+    last = predictor.encoding.game_seconds(predictor.encoding.time_scale_seconds)
+    usual = np.arange(STEP_SECONDS, last + BEYOND_OPENING_SECONDS + 1, STEP_SECONDS)
+    moments = pl.DataFrame({"seconds": np.array(seconds if len(seconds) else usual, float)})
+    rows = observers.with_row_index("place").join(moments, how="cross", maintain_order="left_right")
+    if not len(seconds):
+        rows = rows.filter(pl.col("seconds") <= pl.col("end_loop") / LOOPS_PER_SECOND)
+    return rows.select("place", "game_id", "seconds", observer="player")
+
+
+def _of_one_side(
+    games: GameSet, observers: pl.DataFrame, predictor: Predictor, moments: pl.DataFrame
+) -> Timelines:
+    evidence = evidence_of(games, observers, predictor.encoding)
+    places, seconds = moments["place"].to_numpy().astype(np.intp), moments["seconds"].to_numpy()
+    beliefs = predictor.believe(evidence.take(places), seconds)
+    keys = moments.select(_KEY)
+    calls = pl.concat(_calls(predictor, beliefs))
+    reasons, warnings = _explanations(predictor, evidence, moments, beliefs, calls)
+    calls = calls.join(reasons, on=["row", "method"], how="left", maintain_order="left")
+    frames = (
+        pl.concat(_chances(predictor, beliefs)),
+        calls.with_columns(pl.col("because_of").fill_null("")),
+        _forecast(predictor, beliefs),
+        _grid({}, probability=beliefs.attack, usual=beliefs.usual_attack),
+        warnings,
+        _hidden(predictor, beliefs),
+    )
+    return Timelines(*(keys[frame["row"]].hstack(frame.drop("row")) for frame in frames))
+
+
+def _mixed(races: list[Timelines]) -> Timelines:
+    """The timelines against each race that an unseen Random enemy may have, as one."""
+    chances, calls, forecast, attack = (
+        pl.concat(getattr(race, name) for race in races).with_columns(
+            pl.col("^probability|usual$") / len(races)
+        )
+        for name in ("chances", "calls", "forecast", "attack")
+    )
+    by_method = (*_KEY, "method")
+    return replace(
+        races[0],
+        chances=chances.group_by(*by_method, "key", "strategy", maintain_order=True).sum(),
+        calls=calls.sort("probability", descending=True).unique(by_method, keep="first"),
+        forecast=forecast,
+        attack=attack.group_by(_KEY, maintain_order=True).sum(),
+        hidden=races[0].hidden.clear(),
     )
 
 
-def moment_rows(
-    model: SideModel, names: Sequence[str], evidence: Evidence, seconds: ArrayLike
-) -> pl.DataFrame:
-    """A row for each moment: the likeliest `strategy`, whether it is `too_early`, and why."""
-    moments, beliefs = _over_time(model, evidence, seconds)
-    reasons = (model.reasons(evidence, moment) for moment in moments.tolist())
-    likeliest, chances = beliefs.openings.argmax(axis=1), beliefs.openings.max(axis=1)
-    return pl.DataFrame(
-        {
-            "seconds": moments,
-            "strategy": [names[best] for best in likeliest],
-            "probability": chances.astype(float),
-            "too_early": chances < model.sure_from[likeliest],
-            "because_of": [", ".join(label_of(piece) for piece, _ in own) for own in reasons],
-        }
+def _grid(labels: dict[str, Sequence[str]], **tables: NDArray[Any]) -> pl.DataFrame:
+    """A row for each cell of some (row, column) tables, with the `labels` of its column."""
+    rows, columns = next(iter(tables.values())).shape
+    row, column = np.divmod(np.arange(rows * columns), max(columns, 1))
+    named = {name: pl.Series(own, dtype=pl.String).gather(column) for name, own in labels.items()}
+    cells = {name: table.ravel() for name, table in tables.items()}
+    frame = pl.DataFrame({"row": row, **named, **cells}, nan_to_null=True)
+    return frame.cast({pl.Float32: pl.Float64})
+
+
+def _chances(predictor: Predictor, beliefs: Beliefs) -> Iterator[pl.DataFrame]:
+    for method, chapter in predictor.outputs.chapters.items():
+        methods = [method] * len(chapter.keys)
+        labels = {"method": methods, "key": chapter.keys, "strategy": chapter.names}
+        rows = _grid(labels, probability=beliefs.chapters[method])
+        yield rows.with_columns(pl.col("key").replace(UNCLASSIFIED_KEY, None))
+
+
+def _calls(predictor: Predictor, beliefs: Beliefs) -> Iterator[pl.DataFrame]:
+    for (method, chapter), rows in zip(
+        predictor.outputs.chapters.items(), _chances(predictor, beliefs), strict=True
+    ):
+        likeliest, is_sure = predictor.calls(beliefs, method)
+        cells = np.arange(len(likeliest)) * len(chapter.keys) + likeliest
+        yield rows[cells].with_columns(too_early=~is_sure)
+
+
+def _forecast(predictor: Predictor, beliefs: Beliefs) -> pl.DataFrame:
+    pieces = predictor.outputs.forecast
+    outlook, likely = outlook_of(beliefs, pieces), np.full(beliefs.forecast.shape, np.nan)
+    for place, threat in enumerate(outlook.threats):
+        if threat != ATTACK:
+            seconds = predictor.encoding.game_seconds(outlook.likely_seconds[:, place])
+            likely[:, pieces.index(threat)] = seconds.round()
+    return _grid(
+        {"piece": pieces},
+        probability=beliefs.forecast,
+        usual=beliefs.usual,
+        is_seen=beliefs.is_seen,
+        likely_seconds=np.where(beliefs.is_seen, np.nan, likely),
     )
 
 
-def hidden_rows(model: SideModel, evidence: Evidence, seconds: ArrayLike) -> pl.DataFrame:
-    """For each moment and enemy piece: the number `seen`, `expected`, and for tech its `chance`."""
-    moments, beliefs = _over_time(model, evidence, seconds)
+def _hidden(predictor: Predictor, beliefs: Beliefs) -> pl.DataFrame:
     chances = np.full(beliefs.counts.shape, np.nan)
-    chances[:, tech_pieces(model.cast.enemy)] = beliefs.tech
-    return pl.DataFrame(
-        {
-            "seconds": moments.repeat(len(model.cast.enemy)),
-            "piece": model.cast.enemy * len(moments),
-            "seen": beliefs.known.seen.ravel().astype(np.int32),
-            "expected": beliefs.counts.ravel().astype(float),
-            "chance": chances.ravel(),
-        },
-        nan_to_null=True,
-    )
+    chances[:, [predictor.encoding.places[name] for name in predictor.outputs.tech]] = beliefs.tech
+    seen, pieces = beliefs.known.seen.astype(np.int32), predictor.outputs.counted
+    return _grid({"piece": pieces}, seen=seen, expected=beliefs.counts, chance=chances)
 
 
-def _over_time(
-    model: SideModel, evidence: Evidence, seconds: ArrayLike
-) -> tuple[np.ndarray, Beliefs]:
-    moments = np.asarray(seconds, float)
-    return moments, model.believe(evidence.take(np.zeros(len(moments), np.intp)), moments)
+def _explanations(
+    predictor: Predictor,
+    evidence: Evidence,
+    moments: pl.DataFrame,
+    beliefs: Beliefs,
+    calls: pl.DataFrame,
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The reasons for each call, and the warnings. Only moments that have either are worked on."""
+    made = set(calls.filter(~pl.col("too_early")).select("row", "method").iter_rows())
+    is_warned = outlook_of(beliefs, predictor.outputs.forecast).is_warned.any(axis=1)
+    rows = sorted({row for row, _ in made} | set(np.flatnonzero(is_warned).tolist()))
+    reasons, warnings = [], []
+    for (place,), own in moments.with_row_index("row")[rows].group_by("place"):
+        observer = evidence.take(np.array([place]))
+        for row, seconds in own.select("row", "seconds").iter_rows():
+            ablation = ablate(predictor, observer, seconds)
+            for method in (name for name in beliefs.chapters if (row, name) in made):
+                pieces = (label_of(piece) for piece, _ in ablation.for_likeliest(method))
+                reasons.append((row, method, ", ".join(pieces)))
+            warnings += [
+                {"row": row, **asdict(alert), "headline": alert.headline, "text": str(alert)}
+                for alert in alerts_of(predictor, ablation)
+            ]
+    return pl.DataFrame(reasons, _REASONS, orient="row"), pl.DataFrame(warnings, _WARNINGS)

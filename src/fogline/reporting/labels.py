@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from fogline.explain.agreement import FORMATS, agreement, labelled_assignments
+from fogline.labels.model import LabelModel
 from fogline.methods.run import Run
-from fogline.prediction.labelled import LabelModel
 from fogline.reporting.page import Block, Section, Table, Tabs, Text
 from fogline.tables import GameSet
 

@@ -7,7 +7,7 @@ import polars as pl
 from fogline.features.steps import side_builds
 from fogline.methods.openings import OpeningsRun
 from fogline.methods.run import Run
-from fogline.prediction.model import Model, load_model
+from fogline.prediction.model import Model
 from fogline.reporting import build_map, labels, metagame, openings, prediction, quality
 from fogline.reporting.page import Block, Section, Tabs, Text
 from fogline.rules.clock import clock
@@ -68,29 +68,6 @@ def _opening_sections(games: GameSet, run: OpeningsRun, model: Model | None) -> 
     yield Section("Map of builds", [maps])
     yield Section("Trends", [tabs(lambda side: metagame.trend_blocks(side, sides[side]))])
     if run.era != TABLE:
-        yield Section("How early you can tell", _prediction_blocks(run, model, list(sides)))
-
-
-def _prediction_blocks(run: OpeningsRun, model: Model | None, sides: list[str]) -> list[Block]:
-    if model is None:
-        return [Text("Run `fogline train`, then `fogline report`, to see this.")]
-    model = model.with_names_of(run.book)
-    blocks: list[Block] = [Text(note, True) for note in model.notes]
-    if model.state != run.identity:
-        blocks.append(Text("The openings have changed since `fogline train`. Run it again.", True))
-    shipped, panels = load_model(), {}
-    for side in (side for side in sides if side in model.sides):
-        source = shipped if model.book.sides[side].from_atlas else model
-        if source.evaluation:
-            names, horizon = source.book.sides[side].names, source.book.horizon_seconds
-            label = [Text("These scores are the atlas's, on public games.")] * (source is shipped)
-            panels[side] = [
-                *label,
-                *prediction.side_blocks(side, source.evaluation, names, horizon),
-            ]
-    blocks.append(Tabs(panels, "side"))
-    scored, whose = (model, "your games") if model.evaluation else (shipped, "the atlas's games")
-    if scored.evaluation:
-        overall = prediction.overall_blocks(scored.evaluation, scored.book.horizon_seconds)
-        blocks.append(Section(f"The predictor's scores on {whose}", overall))
-    return blocks
+        names = book.table().select("side", method=pl.lit("openings"), key="name", strategy="name")
+        blocks = prediction.blocks(model, names, list(sides), run.era)
+        yield Section("How early you can tell", blocks)

@@ -1,166 +1,130 @@
-"""How early an opening can be told, and how good the predictor is."""
-
-from collections.abc import Sequence
-from typing import Any
+"""How early each strategy can be told, and how good the predictor is."""
 
 import polars as pl
 
-from fogline.prediction.model import Evaluation
-from fogline.reporting.metagame import grid_figure
-from fogline.reporting.page import Block, Chart, Row, Table, Text
-from fogline.reporting.theme import NEUTRAL, SEQUENTIAL, axis, clock_axis, colour, figure, plain
+from fogline.prediction.model import Evaluation, Model, load_model
+from fogline.prediction.outputs import ARMIES, OPENINGS, STARTS, UNCLASSIFIED_NAME
+from fogline.prediction.scores import (
+    BASE_RATES,
+    FEWEST_TO_SHOW,
+    FOGLINE,
+    MOMENTS,
+    SCORED_AT,
+    THESIS_FOREST,
+    THESIS_NETWORK,
+    UNADJUSTED,
+    WITH_HISTORY,
+)
+from fogline.reporting.page import Block, Chart, Row, Section, Table, Tabs, Text
+from fogline.reporting.theme import NEUTRAL, axis, clock_axis, colour, figure
 from fogline.rules.clock import clock
 
-_MEASURES = {
-    "accuracy": ("Accuracy", ".0%", "How often the likeliest opening is the right one."),
-    "log_loss": ("Log loss", ".1f", "Lower is better. It punishes being sure and wrong."),
-    "calibration_error": (
-        "Calibration error",
-        ".2f",
-        "How far stated chances are from what happens, in 10 bins.",
-    ),
-}
+_CHAPTERS = {STARTS: "Start", OPENINGS: "Opening", ARMIES: "Army"}
 _LINES = {
-    "Fogline": {"color": colour(0), "width": 3},
-    "Fogline, unseen players": {"color": colour(0), "dash": "dot"},
-    "No fog": {"color": colour(2), "dash": "dash"},
-    "Thesis forest": {"color": colour(1)},
-    "Thesis network": {"color": colour(3)},
-    "Majority class": {"color": NEUTRAL},
+    FOGLINE: {"color": colour(0), "width": 3},
+    WITH_HISTORY: {"color": colour(2)},
+    UNADJUSTED: {"color": colour(0), "dash": "dot"},
+    THESIS_FOREST: {"color": colour(1)},
+    THESIS_NETWORK: {"color": colour(3)},
+    BASE_RATES: {"color": NEUTRAL},
 }
+_RECOGNITION = (
+    "How often the opponent had scouted enough by each time to be sure of it, and was right. "
+    f"The predictor had not learned from these games. A strategy needs {FEWEST_TO_SHOW} games for "
+    "its figures to be shown. Where you have fewer, the figures are from public games."
+)
+_ERRORS = (
+    "Log loss is lower for a better forecast, and punishes being sure and wrong. Calibration error "
+    "is how far the stated chances are from what happens."
+)
 
 
-def side_blocks(
-    side: str, evaluation: Evaluation, names: Sequence[str], horizon: float
-) -> list[Block]:
-    """`names` gives the side's openings their colours."""
-    confusion = evaluation.confusion.filter(side=side).with_columns(
-        share=pl.col("players") / pl.col("players").sum().over("seconds", "actual")
-    )
-    if confusion.is_empty():
-        return [Text("This side has too few games with vision to score a predictor on.")]
-    at_horizon = confusion.filter(seconds=horizon)
-    sizes = (
-        at_horizon.group_by("actual")
-        .agg(pl.col("players").sum())
-        .sort("players", "actual", descending=True)
-    )
-    rows = {name: f"{plain(name)} ({size})" for name, size in sizes.rows()}
-    right = confusion.filter(pl.col("actual") == pl.col("predicted")).with_columns(
-        share=pl.col("share") * pl.col("sure") / pl.col("players")
-    )
-    moments = {seconds: clock(seconds) for seconds in confusion["seconds"].unique().sort()}
-    guesses = {name: plain(name) for name in (*rows, *at_horizon["predicted"])}
-    blocks: list[Block] = [
-        Chart(
-            f"{side}: how often each opening is recognised, by game time",
-            _share_grid(right, rows, "seconds", moments),
-            "From what the opponent had scouted by then, in games held out of training (their "
-            "number is in brackets). The openings were found without those games, so their names "
-            "may differ from the cards'. "
-            'An answer of "too early to tell" counts as a miss.',
-        ),
-        Chart(
-            f"{side}: what each opening (rows) is taken for at {clock(horizon)}",
-            _share_grid(at_horizon, rows, "predicted", guesses),
-        ),
-    ]
-    example = evaluation.examples.filter(side=side)
-    return blocks + ([] if example.is_empty() else [timeline_chart(side, example, names)])
+def blocks(model: Model | None, names: pl.DataFrame, sides: list[str], era: str) -> list[Block]:
+    """`names` has the `side`, `method`, `key` and `strategy` of every strategy that has a card."""
+    if model is None:
+        return [Text("Run `fogline train`, then `fogline report`, to see this.")]
+    notes: list[Block] = [Text(note, True) for note in model.notes]
+    own, public = _current(model), _current(load_model())
+    confusions = {}
+    if own:
+        confusions["your games"] = own.confusion.filter(era=era)
+    if public:
+        confusions["public games"] = public.confusion
+    if not confusions:
+        return notes
+    panels: dict[str, list[Block]] = {
+        side: [
+            _recognition_table(side, method, strategies, confusions)
+            for method in _CHAPTERS
+            if (strategies := names.filter(side=side, method=method)).height
+        ]
+        for side in sides
+    }
+    scored, whose = (own, "your games") if own else (public, "public games")
+    overall = _overall_blocks(scored) if scored else []
+    return [*notes, Tabs(panels, "side"), Section(f"How good the predictor is on {whose}", overall)]
 
 
-def overall_blocks(evaluation: Evaluation, horizon: float) -> list[Block]:
-    unseen = pl.format("{}, unseen players", "model")
-    scores = evaluation.scores.filter(side="all").with_columns(
-        model=pl.when(held_out="players").then(unseen).otherwise("model")
-    )
-    lines = {name: scores.filter(model=name) for name in _LINES if name in scores["model"]}
-    charts: list[Block] = [
-        Chart(
-            title,
-            figure(
-                [
-                    {"type": "scatter", "mode": "lines", "name": name, "line": _LINES[name]}
-                    | {"x": own["seconds"].to_list(), "y": own[measure].round(4).to_list()}
-                    for name, own in lines.items()
-                ],
-                xaxis=clock_axis(scores["seconds"].to_numpy().max()),
-                yaxis=axis(title, tickformat=spec, rangemode="tozero"),
-                hovermode="x unified",
-            ),
-            caption,
-        )
-        for measure, (title, spec, caption) in _MEASURES.items()
-    ]
-    table = (
-        pl.concat(lines.values())
-        .filter(seconds=horizon)
-        .select(
-            Model="model",
-            Builds="players",
-            **{title: measure for measure, (title, *_) in _MEASURES.items()},
-        )
-    )
-    hidden = evaluation.hidden.select(
-        pl.col("target").replace({"tech": "Unseen tech", "counts": "Enemy counts"}).alias("Of"),
-        **{"Guess": "guess", "Squared error": "squared_error", "Absolute error": "absolute_error"},
-    )
-    no_fog = "No fog is the same predictor shown every enemy piece."
-    tables = [
-        Table(f"All sides at {clock(horizon)}", table, no_fog, {"Accuracy": ".1%"}),
-        Table(f"The hidden state at {clock(horizon)}", hidden, "Mean errors for each piece type."),
-    ]
-    return [Row([*charts, *tables])]
+def _current(model: Model) -> Evaluation | None:
+    """The scores, unless they are those of Fogline 0.1.0, whose openings were others."""
+    return model.evaluation if model.evaluation and model.evaluation.forecast is not None else None
 
 
-def timeline_chart(side: str, rows: pl.DataFrame, names: Sequence[str]) -> Chart:
-    """One observer's rows of `predict`."""
+def _recognition_table(
+    side: str, method: str, strategies: pl.DataFrame, confusions: dict[str, pl.DataFrame]
+) -> Table:
+    """A row for each strategy, from the first of `confusions` that has enough games of it."""
+    names = dict(strategies.select("key", "strategy").iter_rows())
+    times = {clock(seconds): seconds for seconds in MOMENTS[method]}
+    sources = {whose: rows.filter(side=side, method=method) for whose, rows in confusions.items()}
+    rows = []
+    for key, name in names.items():
+        row = {_CHAPTERS[method]: name, "From": "too few games"}
+        for whose, confusion in sources.items():
+            cells = confusion.filter(actual=key)
+            last = cells.filter(seconds=SCORED_AT[method])
+            if (games := last["players"].sum()) >= FEWEST_TO_SHOW:
+                right = dict(cells.filter(predicted=key).select("seconds", "sure").iter_rows())
+                row |= {"From": whose, "Games": games, "Taken for": _mistake(last, key, names)}
+                row |= {time: right.get(seconds, 0) / games for time, seconds in times.items()}
+                break
+        rows.append(row)
+    columns = {_CHAPTERS[method]: pl.String, **dict.fromkeys(times, pl.Float64)}
+    columns |= {"Taken for": pl.String, "Games": pl.Int64, "From": pl.String}
+    title = f"{side}: how early each {_CHAPTERS[method].lower()} is recognised"
+    return Table(title, pl.DataFrame(rows, columns), _RECOGNITION, dict.fromkeys(times, ".0%"))
+
+
+def _mistake(cells: pl.DataFrame, key: str, names: dict[str, str]) -> str | None:
+    """The commonest wrong answer, if it was given more than once."""
+    wrong = cells.filter(pl.col("predicted") != key, pl.col("players") > 1)
+    commonest = wrong.sort("players", "predicted")["predicted"].last()
+    return None if commonest is None else names.get(str(commonest), UNCLASSIFIED_NAME)
+
+
+def _overall_blocks(evaluation: Evaluation) -> list[Block]:
+    scores = evaluation.scores.filter(side="all", method=OPENINGS)
+    unseen = "players" if "players" in scores["held_out"] else "games"
+    scores = scores.filter(held_out=unseen)
     traces = [
-        {
-            "type": "scatter",
-            "name": plain(name := own["strategy"][0]),
-            "x": own["seconds"].to_list(),
-            "y": own["probability"].round(3).to_list(),
-            "mode": "lines",
-            "line": {
-                "color": colour(names.index(name) if name in names else -1),
-                "width": 4 if own["actual"][0] else 1.5,
-            },
-        }
-        for own in rows.partition_by("strategy")
+        {"type": "scatter", "mode": "lines", "name": name, "line": line}
+        | {"x": own["seconds"].to_list(), "y": own["accuracy"].round(4).to_list()}
+        for name, line in _LINES.items()
+        if (own := scores.filter(model=name)).height
     ]
     layout = {
-        "xaxis": clock_axis(rows["seconds"].to_numpy().max()),
-        "yaxis": axis("Probability", tickformat=".0%", range=[0, 1.02]),
+        "xaxis": clock_axis(max(MOMENTS[OPENINGS])),
+        "yaxis": axis("Right", tickformat=".0%", rangemode="tozero"),
     }
-    return Chart(
-        f"{side}: what the opponent could infer during one game",
-        figure(traces, height=420, **layout),
-        "A game held out of training. The thick line is what was played: "
-        f"{rows.filter('actual')['strategy'][0]}.",
+    chart = Chart(
+        "How often the likeliest opening is the right one",
+        figure(traces, hovermode="x unified", **layout),
+        f"On {unseen} that the predictor had not learned from, whether or not it was sure.",
     )
-
-
-def _share_grid(
-    cells: pl.DataFrame, rows: dict[str, str], column: str, columns: dict[Any, str]
-) -> Any:
-    shares = {
-        (actual, key): share for actual, key, share in cells["actual", column, "share"].rows()
-    }
-    grid = [[round(shares.get((actual, key), 0), 3) for key in columns] for actual in rows]
-    heatmap = {
-        "type": "heatmap",
-        "x": list(columns.values()),
-        "y": list(rows.values()),
-        "z": grid,
-        "text": [[f"{share:.0%}" if share else "" for share in row] for row in grid],
-        "texttemplate": "%{text}",
-        "hovertemplate": "%{y}<br>%{x}: %{z:.0%}<extra></extra>",
-        "colorscale": list(enumerate(SEQUENTIAL)),
-        "showscale": False,
-        "zmin": 0,
-        "zmax": 1,
-        "xgap": 2,
-        "ygap": 2,
-    }
-    return grid_figure(heatmap, len(rows), xaxis={"type": "category", "showgrid": False})
+    shown: list[Block] = [chart]
+    if evaluation.forecast is not None:
+        forecast = evaluation.forecast.filter(held_out=unseen, enemies="all").select(
+            Forecast="model", **{"Log loss": "log_loss", "Calibration error": "calibration_error"}
+        )
+        shown.append(Table("Which unit comes within 90 s", forecast, _ERRORS))
+    return [Row(shown)]

@@ -12,8 +12,7 @@ from fogline.explain.timings import measure_timings
 from fogline.features.selection import select
 from fogline.features.steps import side_builds
 from fogline.filters import Filters
-from fogline.prediction.model import Model
-from fogline.prediction.training import train_sides
+from fogline.prediction.model import Model, load_model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import to_seconds
 from fogline.rules.eras import MAIN_ERA
@@ -54,11 +53,7 @@ def build_atlas(
         horizon,
         {side: replace(own, from_atlas=True) for side, own in found.items() if own},
     )
-    test_ids = games.where(is_test).games["game_id"].to_list()
-    sides, scores = train_sides(
-        games.with_vision(), book, test_ids=test_ids, compare=compare, progress=progress
-    )
-    model = Model(book, sides, scores and replace(scores, examples=scores.examples.clear()))
+    model = load_model()
 
     Path(to).mkdir(parents=True, exist_ok=True)
     bundle.save(book, Path(to) / atlas.OPENINGS.name)

@@ -1,55 +1,54 @@
 """`predict`: what each player could have inferred, over time, in games that need not be stored."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from operator import eq, ne
-from typing import cast
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 import polars as pl
 
 from fogline import defaults
 from fogline.errors import NotEnoughDataError, UsageError
-from fogline.methods import stored_run
-from fogline.methods.openings import OpeningsRun, era_warning
+from fogline.labels.timeline import label_rows
 from fogline.notebook import Shown
-from fogline.prediction.label_timeline import label_rows
-from fogline.prediction.lessons import classes_of, enemy_builds
 from fogline.prediction.model import MODEL, Model, load_model
-from fogline.prediction.stored import watchers_of
-from fogline.prediction.timeline import (
-    BEYOND_HORIZON,
-    STEP_SECONDS,
-    hidden_rows,
-    moment_rows,
-    timeline_rows,
-)
+from fogline.prediction.outputs import OPENINGS, UNCLASSIFIED_KEY, UNCLASSIFIED_NAME
+from fogline.prediction.stored import observers_of
+from fogline.prediction.timeline import Timelines, timelines_of
 from fogline.progress import Progress, silent
 from fogline.rules.clock import LOOPS_PER_SECOND, Time, clock, to_seconds
-from fogline.rules.eras import MAIN_ERA
 from fogline.sources.files import find_replays
 from fogline.sources.options import ReadOptions, TableOptions
 from fogline.tables import TABLE, GameSet
 from fogline.threads import one_blas_thread
+from fogline.verbs.labelling import labels_of, strategy_names
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Predictions(Shown):
-    """Each frame starts with `path` and `observer`."""
+    """Each frame starts with `path` and `observer`, and is about the observer's opponent."""
 
     probabilities: pl.DataFrame
-    """`seconds`, `strategy`, `probability`, and `actual` for what full information assigns."""
+    """Of the openings: `seconds`, `strategy`, `probability`, and whether it is the `actual` one."""
     moments: pl.DataFrame
-    """`seconds`, the likeliest `strategy`, its `probability`, `too_early`, and `because_of`."""
+    """`seconds`, the likeliest opening as `strategy`, its `probability`, `too_early`, and
+    `because_of`."""
     hidden: pl.DataFrame
     """`seconds`, `piece`, the number `seen` and `expected`, and for tech its `chance`."""
     players: pl.DataFrame
     """The observer's `name` and `race`, the `opponent`, and the opponent's `actual` opening."""
     skipped: pl.DataFrame
     notes: list[str]
+    chapters: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """As `moments`, for each `method`: the start, the opening and the army."""
+    forecast: pl.DataFrame = field(default_factory=pl.DataFrame)
+    """This and the next two are as in `prediction.timeline.Timelines`, and empty for a table."""
+    attack: pl.DataFrame = field(default_factory=pl.DataFrame)
+    warnings: pl.DataFrame = field(default_factory=pl.DataFrame)
+
+    def __repr__(self) -> str:
+        return f"Predictions({self.players.height} players, {self.warnings.height} warnings)"
 
 
 def predict(
@@ -57,119 +56,168 @@ def predict(
     *,
     at: Time | Sequence[Time] = (),
     to: Location | None = None,
+    forecast_to: Location | None = None,
+    history: bool = True,
     workspace: Location = defaults.WORKSPACE,
     model: Location | None = None,
     tables: TableOptions | None = None,
     progress: Progress = silent,
 ) -> Predictions:
-    """Replay the predictor over each game, for both players, by default every 30 s to 6:00.
+    """Replay the predictor over each game, for both players, by default every 30 s to 7:00.
 
-    It uses the file `model`, else the workspace's predictor, else the atlas's. `to` is a file for
-    `probabilities`, as Parquet or CSV. For the players of a table, it tells their labels.
+    It uses the file `model`, else the workspace's predictor, else the atlas's. With `history`, it
+    also uses the workspace's earlier games of each opponent. `to` and `forecast_to` are Parquet or
+    CSV files for `probabilities` and `forecast`. For the players of a table, it tells their labels.
     """
-    moments = sorted(
-        {to_seconds(time) for time in ([at] if isinstance(at, str | int | float) else at)}
-    )
-    path = None if to is None else table_path(to)
-    options = ReadOptions(include_ai=True, tables=tables or TableOptions())
-    options.tables.check()
+    times = [at] if isinstance(at, str | int | float) else at
+    moments = sorted({to_seconds(time) for time in times})
+    openings_file = None if to is None else table_path(to)
+    forecast_file = None if forecast_to is None else table_path(forecast_to)
+    if openings_file and forecast_file and openings_file.resolve() == forecast_file.resolve():
+        raise UsageError(f"The openings and the forecast cannot both be written to {to}.")
+    games, skipped = _read(paths, tables or TableOptions(), progress)
+    store = Workspace.open_if_there(workspace)
+    predictors, notes = (load_model(model), []) if model else workspace_model(store)
+    if store is None and not model:
+        notes.append(f"There is no workspace at {workspace}, so the atlas is used.")
+
+    if (games.games["source"] == TABLE).all():
+        if forecast_file:
+            raise UsageError("A table has no vision, so there is no forecast to write.")
+        found = _of_table(games, predictors, moments, skipped)
+    else:
+        timelines = replay_timelines(games, predictors, moments, store if history else None)
+        found = _of_replays(games, predictors, timelines, labels_of(games, store), skipped)
+        notes += _cautions(games, predictors, moments)
+    if openings_file:
+        write_table(found.probabilities, openings_file)
+    if forecast_file:
+        write_table(found.forecast, forecast_file)
+    return replace(found, notes=[*notes, *found.notes])
+
+
+def workspace_model(store: Workspace | None) -> tuple[Model, list[str]]:
+    """The workspace's model or else the atlas's, under today's names, and notes for the user."""
+    if store is None:
+        return load_model(), []
+    path = store.result_path(MODEL)
+    model = load_model(path if path.exists() else None)
+    if model.is_simulated:
+        return load_model(), ["The workspace's games are simulated, so the atlas is used instead."]
+    notes = []
+    if path.exists() and model.state != store.state():
+        notes.append("The games have changed since `fogline train`. Run it again.")
+    return model.with_names(strategy_names(store)), notes
+
+
+def replay_timelines(
+    games: GameSet, model: Model, seconds: Sequence[float], history: Workspace | None
+) -> Timelines:
+    """`timelines_of` some games with vision, using each opponent's earlier games in `history`."""
+    with one_blas_thread():
+        return timelines_of(games, model, seconds)
+
+
+def _read(
+    paths: Location | Iterable[Location], tables: TableOptions, progress: Progress
+) -> tuple[GameSet, pl.DataFrame]:
+    """The games of tables, or else the games with vision, and the files that gave neither."""
+    tables.check()
+    options = ReadOptions(include_ai=True, tables=tables)
     games, skipped = read_unstored(find_replays(paths), options, progress)
-    tabled, games = (games.where(same(pl.col("source"), TABLE)) for same in (eq, ne))
-    blind = games.games.join(games.with_vision().games, on="game_id", how="anti").select(
+    tabled, replays = games.where(pl.col("source") == TABLE), games.where(pl.col("source") != TABLE)
+    watched = replays.with_vision()
+    blind = replays.games.join(watched.games, on="game_id", how="anti").select(
         "path",
         reason=pl.lit("no vision"),
         detail=pl.lit("A player's orders are missing, as the built-in AI's always are."),
     )
-    skipped, games = pl.concat([skipped, blind]), games.with_vision()
-    if not len(games) + len(tabled):
+    skipped = pl.concat([skipped, blind])
+    if len(watched) and len(tabled):
+        raise UsageError("Tables and replays have different predictors. Give them separately.")
+    if not len(watched) and not len(tabled):
         causes = (f"{file}: {reason}. {detail}" for file, reason, detail in skipped.head(5).rows())
         raise NotEnoughDataError("\n".join(["There is no game to predict in.", *causes]))
+    return (watched if len(watched) else tabled), skipped
 
-    if len(games) and len(tabled):
-        raise UsageError("Tables and replays have different predictors. Give them separately.")
-    sides = set(games.sides()["side"])
-    predictor, notes = (load_model(model), []) if model else _workspace_model(workspace, sides)
-    if len(games):
-        found = _each_observer(games, predictor, moments)
-    elif predictor.labels:
-        found = label_rows(tabled, predictor.labels, moments or predictor.labels.moments)
-    else:
+
+def _of_table(
+    games: GameSet,
+    model: Model,
+    moments: list[float],
+    skipped: pl.DataFrame,
+) -> Predictions:
+    if model.labels is None:
         raise NotEnoughDataError(
             "A table has no vision, so only its labels can be predicted. Ingest a table with "
             "labels and run `fogline train` first."
         )
-    with one_blas_thread():
-        frames = zip(*found, strict=True)
-    probabilities, *others = (
-        pl.concat(parts).sort("path", "observer", maintain_order=True) for parts in frames
+    groups = label_rows(games, model.labels, moments or model.labels.moments)
+    probabilities, likeliest, hidden, players = (
+        pl.concat(parts).sort("path", "observer", maintain_order=True)
+        for parts in zip(*groups, strict=True)
     )
-    notes += _cautions(games, predictor, moments)
-    if path:
-        write_table(probabilities, path)
-    return Predictions(probabilities, others[0], others[1], others[2], skipped, notes)
+    return Predictions(probabilities, likeliest, hidden, players, skipped, [])
 
 
-def _workspace_model(workspace: Location, sides: set[str]) -> tuple[Model, list[str]]:
-    """With notes wherever it does not answer in the workspace's present openings."""
-    if (store := Workspace.open_if_there(workspace)) is None:
-        return load_model(), [f"There is no workspace at {workspace}, so the atlas is used."]
-    path, run = store.result_path(MODEL), cast(OpeningsRun | None, stored_run(store, "openings"))
-    model, notes = load_model(path if path.exists() else None), []
-    if model.is_simulated:
-        return load_model(), ["The workspace's games are simulated, so the atlas is used instead."]
-    knows_labels = model.labels and model.labels.state == store.state()
-    is_current = (
-        (run.state == store.state() and run.identity == model.state) if run else knows_labels
+def _of_replays(
+    games: GameSet, model: Model, timelines: Timelines, labels: pl.DataFrame, skipped: pl.DataFrame
+) -> Predictions:
+    openings = labels.filter(method=OPENINGS).select(
+        "game_id",
+        opponent="player",
+        actual_key=pl.col("key").fill_null(UNCLASSIFIED_KEY),
+        actual=pl.col("strategy").fill_null(UNCLASSIFIED_NAME),
     )
-    if path.exists() and not is_current:
-        notes.append("The games or openings have changed since `fogline train`. Run it again.")
-    if run is None:
-        return model, notes
-    found = {side: run.book.sides[side] for side in sorted(sides & run.book.sides.keys())}
-    borrowed = (side for side in found if model.book.sides[side].from_atlas)
-    if others := [side for side in borrowed if not model.predicts(side, found[side])]:
-        notes.append(
-            f"The openings of {', '.join(others)} here are the atlas's, not the workspace's. "
-            "`fogline train` learns those, from games with vision."
+    players = (
+        observers_of(games)
+        .with_columns(opponent_name=pl.col("name").gather(pl.int_range(pl.len()) ^ 1))
+        .join(openings, on=["game_id", "opponent"], how="left")
+        .rename({"player": "observer"})
+    )
+    has_class = [
+        key in model.weights_for(side, era).outputs.chapters[OPENINGS].keys
+        for side, era, key in players.select("enemy_side", "era", "actual_key").iter_rows()
+    ]
+    players = players.with_columns(actual_key=pl.when(pl.Series(has_class)).then("actual_key"))
+
+    def by_path(frame: pl.DataFrame, *columns: str | pl.Expr) -> pl.DataFrame:
+        keys = players.select("game_id", "observer", "path", "actual_key")
+        wanted = columns or frame.drop("game_id", "observer").columns
+        rows = frame.join(keys, on=["game_id", "observer"], maintain_order="left")
+        return rows.select("path", "observer", *wanted).sort(
+            "path", "observer", maintain_order=True
         )
-    return model.with_names_of(run.book), notes
 
-
-def _each_observer(
-    games: GameSet, model: Model, moments: list[float]
-) -> Iterator[list[pl.DataFrame]]:
-    for watching in watchers_of(games, {side: own.cast for side, own in model.sides.items()}):
-        predictor, names = model.sides[watching.side], model.class_names(watching.side)
-        horizon, sides = predictor.horizon_seconds, watching.games.sides()
-        actual = classes_of(model.book.sides[watching.side].tree, enemy_builds(watching, horizon))
-        for place, row in enumerate(watching.rows.tolist()):
-            last = min(horizon + BEYOND_HORIZON, sides["end_loop"][row] / LOOPS_PER_SECOND)
-            seconds = moments or np.arange(STEP_SECONDS, last + 1, STEP_SECONDS)
-            evidence, who = watching.evidence.take(np.array([place])), sides[row]
-            parts = (
-                timeline_rows(predictor, names, evidence, seconds, actual[place]),
-                moment_rows(predictor, names, evidence, seconds),
-                hidden_rows(predictor, evidence, seconds),
-                who.select(
-                    "name",
-                    "race",
-                    opponent=sides["name"].gather([row ^ 1]),
-                    actual=pl.lit(names[actual[place]]),
-                ),
+    is_actual = (pl.col("key").fill_null(UNCLASSIFIED_KEY) == pl.col("actual_key")).alias("actual")
+    chances = timelines.chances.filter(method=OPENINGS)
+    return Predictions(
+        probabilities=by_path(chances, "seconds", "strategy", "probability", is_actual),
+        moments=by_path(timelines.calls.filter(method=OPENINGS).drop("method", "key")),
+        hidden=by_path(timelines.hidden),
+        players=by_path(
+            players.select("game_id", "observer", "name", "race", opponent="opponent_name").hstack(
+                players.select("actual")
             )
-            key = (
-                pl.lit(who["path"][0]).alias("path"),
-                pl.lit(who["player"][0], pl.Int8).alias("observer"),
-            )
-            yield [part.select(*key, pl.all()) for part in parts]
+        ),
+        skipped=skipped,
+        notes=[],
+        chapters=by_path(timelines.calls.drop("key")),
+        forecast=by_path(timelines.forecast),
+        attack=by_path(timelines.attack),
+        warnings=by_path(timelines.warnings),
+    )
 
 
 def _cautions(games: GameSet, model: Model, moments: list[float]) -> Iterator[str]:
-    warnings = set()
-    for side, era in games.sides()["side", "era"].unique().rows():
-        shipped = model.book.sides[side].from_atlas
-        if era != (own_era := MAIN_ERA if shipped else model.book.era):
-            warnings.add(era_warning("The atlas" if shipped else "The model", own_era, era))
-    yield from sorted(warnings)
+    faced = observers_of(games).select("enemy_side", "era").unique().sort(pl.all()).rows()
+    used = [(era, model.weights_for(side, era)) for side, era in faced]
+    for era, learned in sorted({(era, own.era) for era, own in used if era != own.era}):
+        yield (
+            f"The predictor learned from games of the {learned} era, and these are of the {era} "
+            "era, whose builds and timings differ. `fogline analyze` adjusts it to your games."
+        )
+    if not all(weights.outputs.forecast for _, weights in used):
+        yield "This model is from Fogline 0.1.0, and has no forecast. Run `fogline train` again."
     if moments and (over := (games.games["end_loop"] < moments[-1] * LOOPS_PER_SECOND).sum()):
         yield f"{over} of the games ended before {clock(moments[-1])}."

@@ -10,7 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from fogline.features.first_builds import first_builds, pieces_in
 from fogline.features.splits import lottery
-from fogline.prediction.labelled import Forest, GroupModel, Inputs, LabelModel, Times
+from fogline.labels.model import Forest, GroupModel, LabelModel, OrderInputs, Times
 from fogline.progress import Progress, tracked
 from fogline.tables import GameSet
 
@@ -23,7 +23,7 @@ _LEAST_SUPPORT = 2  # Players who make a piece, or who make a pair in each of it
 
 
 @dataclass(frozen=True)
-class Examples:
+class LabelledBuilds:
     """The labelled players of one group."""
 
     players: pl.DataFrame
@@ -60,7 +60,7 @@ def fit_labels(
     return (LabelModel(groups, _with_totals(scores), state) if groups else None), notes
 
 
-def examples_of(games: GameSet, seed: int) -> Iterator[tuple[str, Examples]]:
+def examples_of(games: GameSet, seed: int) -> Iterator[tuple[str, LabelledBuilds]]:
     """A game's fold follows from its builds, so a game that is listed twice is in one fold."""
     labelled = games.players.drop_nulls("label")
     for group in labelled["group"].unique().sort():
@@ -74,11 +74,13 @@ def examples_of(games: GameSet, seed: int) -> Iterator[tuple[str, Examples]]:
         labels, answers = np.unique(players["label"].to_numpy(), return_inverse=True)
         yield (
             group,
-            Examples(players, builds.pieces, builds.seconds, tuple(labels), answers, folds[chosen]),
+            LabelledBuilds(
+                players, builds.pieces, builds.seconds, tuple(labels), answers, folds[chosen]
+            ),
         )
 
 
-def unseen_guesses(examples: Examples, seconds: float, seed: int) -> NDArray[np.intp]:
+def unseen_guesses(examples: LabelledBuilds, seconds: float, seed: int) -> NDArray[np.intp]:
     """Each player's likeliest label, by a forest that was fitted on the other folds."""
     guesses = np.zeros(len(examples.answers), np.intp)
     for seen, unseen in _splits(examples):
@@ -87,7 +89,9 @@ def unseen_guesses(examples: Examples, seconds: float, seed: int) -> NDArray[np.
     return guesses
 
 
-def fit_forest(examples: Examples, rows: NDArray[np.intp], seconds: float, seed: int) -> Forest:
+def fit_forest(
+    examples: LabelledBuilds, rows: NDArray[np.intp], seconds: float, seed: int
+) -> Forest:
     rows = rows[:: -(-len(rows) // _MOST_PLAYERS)]
     times = examples.times[rows]
     inputs = _choose_inputs(times, seconds)
@@ -112,19 +116,19 @@ def fit_forest(examples: Examples, rows: NDArray[np.intp], seconds: float, seed:
     )
 
 
-def _choose_inputs(times: Times, seconds: float) -> Inputs:
+def _choose_inputs(times: Times, seconds: float) -> OrderInputs:
     """The pieces that are made by then, and the pairs whose order varies most."""
     makers = ((times > 0) & (times <= seconds)).sum(axis=0)
     pieces = np.flatnonzero(makers >= min(_LEAST_SUPPORT, makers.max()))
-    known = Inputs(seconds, pieces, np.empty((2, 0), np.intp)).of(times)
+    known = OrderInputs(seconds, pieces, np.empty((2, 0), np.intp)).of(times)
     before = np.array([(column[:, None] < known).sum(axis=0) for column in known.T])
     contest = np.triu(np.minimum(before, before.T))
     pairs = np.array(np.nonzero(contest >= _LEAST_SUPPORT))
     best = np.argsort(-contest[*pairs], kind="stable")[:_MOST_PAIRS]
-    return Inputs(seconds, pieces, pairs[:, np.sort(best)])
+    return OrderInputs(seconds, pieces, pairs[:, np.sort(best)])
 
 
-def _splits(examples: Examples) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+def _splits(examples: LabelledBuilds) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
     for fold in np.unique(examples.folds):
         yield np.flatnonzero(examples.folds != fold), np.flatnonzero(examples.folds == fold)
 

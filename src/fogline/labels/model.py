@@ -19,7 +19,7 @@ _NOT_YET = 1.25  # Of the moment: later than anything made, unlike 0.
 
 
 @dataclass(frozen=True)
-class Inputs:
+class OrderInputs:
     seconds: float
     pieces: NDArray[np.intp]
     pairs: NDArray[np.intp]
@@ -32,11 +32,11 @@ class Inputs:
         return np.hstack([known, np.sign(known[:, first] - known[:, second])], dtype=np.float32)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Forest:
     """The nodes of all its trees in one table. A leaf's children are the leaf itself."""
 
-    inputs: Inputs
+    inputs: OrderInputs
     roots: NDArray[np.int32]
     asks: NDArray[np.int32]
     limits: NDArray[np.float64]
@@ -57,7 +57,7 @@ class Forest:
         return self.shares[nodes].mean(axis=1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GroupModel:
     pieces: tuple[str, ...]
     labels: tuple[str, ...]
@@ -71,7 +71,7 @@ class GroupModel:
         return usable[-1].probabilities(times) if usable else np.tile(self.priors, (len(times), 1))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class LabelModel:
     groups: dict[str, GroupModel]
     scores: pl.DataFrame
@@ -79,6 +79,9 @@ class LabelModel:
     of always answering with the `commonest` label."""
     state: str
     """`Workspace.state` when it was fitted."""
+
+    def __repr__(self) -> str:
+        return f"LabelModel({len(self.groups)} groups)"
 
     @property
     def moments(self) -> list[float]:

@@ -7,10 +7,10 @@ import polars as pl
 
 from fogline.errors import NotEnoughDataError
 from fogline.features.first_builds import first_builds, pieces_in
-from fogline.prediction.labelled import GroupModel, LabelModel
-from fogline.prediction.model import SURE_FROM
+from fogline.labels.model import GroupModel, LabelModel
 from fogline.tables import GameSet
 
+_SURE_FROM = 0.4
 _HIDDEN = {"seconds": float, "piece": str, "seen": int, "expected": float, "chance": float}
 
 
@@ -47,7 +47,7 @@ def label_rows(
         likeliest = (
             rows.group_by(*key.columns, "seconds", maintain_order=True)
             .agg(pl.col("strategy", "probability").get(pl.col("probability").arg_max()))
-            .with_columns(too_early=pl.col("probability") < SURE_FROM, because_of=pl.lit(""))
+            .with_columns(too_early=pl.col("probability") < _SURE_FROM, because_of=pl.lit(""))
         )
         hidden = pl.DataFrame(schema={**key.schema, **_HIDDEN})
         yield [rows, likeliest, hidden, players]

@@ -1,0 +1,1 @@
+"""Predicting the labels that the tables of other games come with."""

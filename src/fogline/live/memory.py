@@ -1,0 +1,112 @@
+"""What one player has seen so far, kept as the records that stored games give."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from fogline.prediction.encoding import Encoding
+from fogline.prediction.evidence import (
+    CONTACT,
+    GAIN,
+    LOOK,
+    SETTING,
+    SIGHT,
+    Evidence,
+    cells_between,
+    locate,
+)
+from fogline.prediction.knowledge import CONTACT_SECONDS
+from fogline.rules.pieces import PIECES
+from fogline.rules.spots import SPOTS
+
+Point = tuple[float, float]
+
+
+class Seen(NamedTuple):
+    """An enemy piece in sight. `piece` is spelled as in the `pieces` table."""
+
+    tag: int
+    piece: str
+    x: float
+    y: float
+    progress: float = 1.0
+
+
+class Memory:
+    """Times are on the predictor's clock."""
+
+    def __init__(self, start: Point, enemy_start: Point, base_build: float) -> None:
+        self.start, self.enemy_start = start, enemy_start
+        self._settings = np.array([(base_build, cells_between(start, enemy_start))], SETTING)
+        self._sights, self._places = np.zeros(0, SIGHT), np.zeros((0, 2))
+        self._rows: dict[tuple[int, str], int] = {}
+        self._in_sight: dict[int, str] = {}
+        self._last_seen_as: dict[int, str] = {}
+        self._contacts: deque[tuple[int, float, float]] = deque()
+        self._looks, self._spots = np.zeros(SPOTS, LOOK), set[int]()
+        self._looks["spot"] = range(SPOTS)
+        self._own: Mapping[str, int] = {}
+        self._own_since: dict[str, float] = {}
+
+    def move_enemy_start(self, enemy_start: Point) -> None:
+        """The looks so far were at the wrong place, and are forgotten."""
+        self.enemy_start = enemy_start
+        self._settings["start_distance"] = cells_between(self.start, enemy_start)
+        locate(self._sights, self._places, enemy_start, self.start)
+        self._looks["end"], self._spots = 0, set()
+
+    def note_own(self, seconds: float, own: Mapping[str, int]) -> None:
+        self._own = dict(own)
+        self._own_since = {name: seconds for name in own if own[name]} | self._own_since
+
+    def note_spots(self, seconds: float, spots: set[int]) -> None:
+        # A spot stays in sight until the first moment at which it is not.
+        self._looks["end"][list(self._spots | spots)] = seconds
+        self._spots = spots
+
+    def note_enemies(
+        self, seconds: float, enemies: list[Seen], deaths: Iterable[int], encoding: Encoding
+    ) -> None:
+        before, self._in_sight = self._in_sight, {seen.tag: seen.piece for seen in enemies}
+        arrived = [seen for seen in enemies if before.get(seen.tag) != seen.piece]
+        morphed = [(seen.tag, before[seen.tag]) for seen in arrived if seen.tag in before]
+        self._last_seen_as.update((seen.tag, seen.piece) for seen in arrived)
+        self._note_contacts(seconds, arrived)
+        new = [s for s in arrived if s[:2] not in self._rows and s.piece in encoding.places]
+        if new:
+            self._add_sights(seconds, new, encoding)
+        for life in (*morphed, *((tag, self._last_seen_as.get(tag, "")) for tag in deaths)):
+            if (row := self._rows.get(life)) is not None:
+                self._sights["lost"][row] = min(self._sights["lost"][row], seconds)
+
+    def forget(self, tags: Iterable[int]) -> None:
+        """These were never real, so their sights are put off for ever."""
+        for tag in tags:
+            if (row := self._rows.get((tag, self._last_seen_as.get(tag, "")))) is not None:
+                self._sights["at"][row] = np.inf
+
+    def evidence(self, encoding: Encoding) -> Evidence:
+        gains = [
+            (0, place, self._own_since[name], self._own.get(name, 0))
+            for place, name in enumerate(encoding.own)
+            if name in self._own_since
+        ]
+        records = self._sights, self._looks, np.array(gains, GAIN)
+        return Evidence(encoding, self._settings, *records, np.array(list(self._contacts), CONTACT))
+
+    def _note_contacts(self, seconds: float, arrived: list[Seen]) -> None:
+        if army := [(seen.x, seen.y) for seen in arrived if PIECES[seen.piece].role == "army"]:
+            distances = cells_between(army, self.start).tolist()
+            self._contacts.extend((0, seconds, from_home) for from_home in distances)
+        while self._contacts and self._contacts[0][1] < seconds - CONTACT_SECONDS:
+            self._contacts.popleft()
+
+    def _add_sights(self, seconds: float, new: list[Seen], encoding: Encoding) -> None:
+        self._rows |= {seen[:2]: row for row, seen in enumerate(new, len(self._sights))}
+        rows = [(0, encoding.places[s.piece], seconds, s.progress, np.inf, 0, 0, 0) for s in new]
+        sights, places = np.array(rows, SIGHT), np.array([(seen.x, seen.y) for seen in new])
+        locate(sights, places, self.enemy_start, self.start)
+        self._sights = np.frombuffer(bytearray(self._sights.data) + sights.data, SIGHT)
+        self._places = np.concatenate([self._places, places])

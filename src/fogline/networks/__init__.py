@@ -1,0 +1,1 @@
+"""Small dense networks and their one trainer, for the predictor and for both papers' methods."""

@@ -1,0 +1,123 @@
+"""One side's predictor: from evidence to beliefs."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fogline.networks.network import Floats, sigmoid, softmax
+from fogline.prediction.encoding import LAST_SECONDS, delay_of
+from fogline.prediction.evidence import Evidence
+from fogline.prediction.inputs import Inputs, input_names
+from fogline.prediction.knowledge import Knowledge, knowledge_at
+from fogline.prediction.outputs import ATTACK, COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, WITHIN
+from fogline.prediction.rules import event_names, event_times, proxy_places
+from fogline.prediction.weights import Ensemble, SideWeights, between_moments
+
+_STILL_STANDING = np.float32(0.98)
+_FORECAST_ROW = HORIZONS.index(FORECAST_SECONDS)
+
+
+@dataclass(frozen=True, repr=False)
+class Beliefs:
+    """Each array has a row for each observer. The columns follow the predictor's `outputs`."""
+
+    chapters: dict[str, Floats]
+    """For each chapter, the probability of each strategy, and last of none."""
+    tech: Floats
+    """The chance that each tech building is standing."""
+    counts: Floats
+    """The expected number of each piece."""
+    arrivals: Floats
+    """Shape (observer, horizon, piece): the chance that the first has come by then."""
+    usual: Floats
+    """Each piece's `forecast` on average, at that moment and while it has not been seen."""
+    is_seen: NDArray[np.bool_]
+    """Whether each piece of the forecast has been seen. An upgrade never has."""
+    attack: Floats
+    """Shape (observer, 1): the chance of an attack within a minute."""
+    usual_attack: Floats
+    has_evidence: NDArray[np.bool_]
+    """Whether anything is known of this enemy. Without that, nothing is called."""
+    known: Knowledge
+
+    @property
+    def forecast(self) -> Floats:
+        """The chance that the first of each piece has come by 90 s from now."""
+        return self.arrivals[:, _FORECAST_ROW]
+
+
+class Predictor:
+    """Needs NumPy alone. Get one from `Model.predictor`."""
+
+    def __init__(self, weights: SideWeights, ensemble: Ensemble, era: str) -> None:
+        self.weights, self.outputs, self.encoding = weights, weights.outputs, weights.encoding
+        if self.encoding.delay_seconds is not None:
+            self.encoding = replace(self.encoding, delay_seconds=delay_of(era))
+        # The ensemble also has inputs for the own pieces of observers of the other two races.
+        available = set(input_names(self.encoding))
+        used = [name for name in ensemble.inputs if name in available]
+        self._inputs = Inputs(self.encoding, used)
+        self._ensemble = ensemble.with_only(used, self.outputs.names)
+        self._tables = np.hstack([weights.offsets, weights.scales], dtype=np.float32)
+        events = {name: place for place, name in enumerate(event_names(self.encoding))}
+        self._events = np.array([events[name] for name in weights.rules.events], np.intp)
+        self._proxies = proxy_places(self.encoding)
+        self._tech = np.array([self.encoding.places[name] for name in self.outputs.tech], np.intp)
+
+    def __repr__(self) -> str:
+        return f"Predictor({self.weights.side}, {self.weights.era})"
+
+    def believe(self, evidence: Evidence, seconds: ArrayLike) -> Beliefs:
+        """At one moment of the game's clock for all observers, or at one for each."""
+        now = np.minimum(self.encoding.model_seconds(np.asarray(seconds)), LAST_SECONDS)
+        known = knowledge_at(evidence, now)
+        tables = between_moments(self._tables, self.weights.step_seconds, known.seconds)
+        offsets, scales = tables[:, : len(self.outputs.names)], tables[:, len(self.outputs.names) :]
+        values = offsets + scales * self._ensemble.forward(self._inputs.values(known))
+
+        columns, rules = self.outputs.columns, self.weights.rules
+        applies = event_times(known, self._proxies).take(self._events, axis=1) < rules.limits
+        values[:, : rules.penalties.shape[1]] -= applies.astype(np.float32) @ rules.penalties
+        chances, usual = sigmoid(values), sigmoid(offsets)
+        by_horizon = (len(values), len(HORIZONS), len(self.outputs.forecast))
+        arrivals = chances[:, columns[WITHIN]].reshape(by_horizon)
+        is_seen = np.zeros((len(values), len(self.outputs.forecast)), bool)
+        if self.outputs.forecast:
+            visible = len(self.encoding.enemy)
+            is_seen[:, :visible] = known.seen
+            arrivals[..., :visible] = np.maximum(arrivals[..., :visible], known.proven[:, None])
+        standing = self._standing(known)
+        counts = np.maximum(values[:, columns[COUNT]], 0)
+        counts[:, self._tech] = np.maximum(counts.take(self._tech, axis=1), standing)
+        return Beliefs(
+            chapters={name: softmax(values[:, columns[name]]) for name in self.outputs.chapters},
+            tech=np.maximum(chances[:, columns[EXISTS]], np.minimum(standing, 1)),
+            counts=counts,
+            arrivals=arrivals,
+            usual=usual[:, columns[WITHIN]].reshape(by_horizon)[:, _FORECAST_ROW],
+            is_seen=is_seen,
+            attack=chances[:, columns[ATTACK]],
+            usual_attack=usual[:, columns[ATTACK]],
+            has_evidence=known.seen.any(axis=1),
+            known=known,
+        )
+
+    def calls(self, beliefs: Beliefs, method: str) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+        """Each observer's likeliest class of a chapter, and whether it is sure enough to say."""
+        chances = beliefs.chapters[method]
+        likeliest = chances.argmax(axis=1)
+        is_sure = chances.max(axis=1) >= self.outputs.chapters[method].sure_from.take(likeliest)
+        return likeliest, is_sure & beliefs.has_evidence
+
+    def usual_counts(self, seconds: float) -> Floats:
+        """The mean number of each piece at a moment of the predictor's clock."""
+        now = np.full((1, 1), seconds, np.float32)
+        tables = between_moments(self._tables, self.weights.step_seconds, now)
+        return tables[0, self.outputs.columns[COUNT]]
+
+    def _standing(self, known: Knowledge) -> Floats:
+        """A tech building is there if it was seen and not seen to fall, or if its product was."""
+        is_implied = known.proven & self.encoding.keeps_its_form & (known.seen == 0)
+        standing = np.maximum(known.seen - known.lost, _STILL_STANDING * is_implied)
+        return standing.take(self._tech, axis=1)
