@@ -1,31 +1,42 @@
 """Where StarCraft II keeps its replays on this computer."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
+
+import platformdirs
 
 from fogline.errors import UsageError
 
 _REPLAYS = "StarCraft II/Accounts/*/*/Replays"
+
 _UNDER_HOME = (
-    # Windows, where OneDrive may have moved Documents and translated its name.
-    *("Documents", "OneDrive*/*"),
-    "Library/Application Support/Blizzard",
+    # Windows leaves older replays here when Documents moves. OneDrive translates its name.
+    "Documents",
+    "OneDrive*/*",
+    "Library/Application Support/Blizzard",  # macOS
 )
+# Flatpak and Snap give each program a home folder of its own.
+_LINUX_HOMES = (".", ".var/app/*", "snap/*/common")
 _WINE_PREFIXES = (
-    *(".wine", "Games/*", ".local/share/bottles/bottles/*", ".var/app/*/data/bottles/bottles/*"),
-    *(".steam/steam/steamapps/compatdata/*/pfx", ".local/share/Steam/steamapps/compatdata/*/pfx"),
+    ".wine",
+    "Games/*",  # Lutris
+    "Games/Heroic/Prefixes/*",
+    "Games/Heroic/Prefixes/*/*",
+    ".local/share/bottles/bottles/*",
+    "data/bottles/bottles/*",
+    ".steam/steam/steamapps/compatdata/*",
+    ".local/share/Steam/steamapps/compatdata/*",
+    "data/Steam/steamapps/compatdata/*",
 )
-_UNDER_PREFIX = "drive_c/users/*/*Documents"
+# Proton keeps its prefix one folder down.
+_UNDER_PREFIX = ("drive_c/users/*/*Documents", "pfx/drive_c/users/*/*Documents")
 
 
 def game_folders() -> list[Path]:
     """The replay folder of every account, on Windows, on macOS and in Wine."""
-    patterns = [*_UNDER_HOME, *(f"{prefix}/{_UNDER_PREFIX}" for prefix in _WINE_PREFIXES)]
-    searches = [(Path.home(), pattern) for pattern in patterns]
-    if prefix := os.environ.get("WINEPREFIX"):
-        searches.append((Path(prefix), _UNDER_PREFIX))
     found = {
-        path.resolve() for root, pattern in searches for path in root.glob(f"{pattern}/{_REPLAYS}")
+        folder.resolve() for parent in _documents_folders() for folder in parent.glob(_REPLAYS)
     }
     if not found:
         raise UsageError(
@@ -33,3 +44,21 @@ def game_folders() -> list[Path]:
             "holds your replays, or try `fogline demo`."
         )
     return sorted(found)
+
+
+def _documents_folders() -> Iterator[Path]:
+    """The folders in which the game may have made its own."""
+    yield platformdirs.user_documents_path()
+    for pattern in _UNDER_HOME:
+        yield from Path.home().glob(pattern)
+    for prefix in _wine_prefixes():
+        for pattern in _UNDER_PREFIX:
+            yield from prefix.glob(pattern)
+
+
+def _wine_prefixes() -> Iterator[Path]:
+    if named := os.environ.get("WINEPREFIX"):
+        yield Path(named)
+    for home in _LINUX_HOMES:
+        for pattern in _WINE_PREFIXES:
+            yield from Path.home().glob(f"{home}/{pattern}")
