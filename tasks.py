@@ -9,13 +9,17 @@ python tasks.py wheel           build the wheel, and run it outside the checkout
 
 import hashlib
 import os
+import platform
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+# Where one of these has no wheel, pip would spend minutes on a build that fails.
+COMPILED = "llvmlite,numba,numpy,polars-runtime-32,scikit-learn,scipy,watchfiles"
 
 
 def run(*command: object, cwd: "Path | None" = None) -> None:
@@ -23,29 +27,41 @@ def run(*command: object, cwd: "Path | None" = None) -> None:
         raise SystemExit(status)
 
 
+def check_python() -> None:
+    """Refuse, before anything is downloaded, a Python for which Numba has no wheels."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        raise SystemExit("Fogline needs Python 3.11 or later.")
+    if sys.maxsize < 2**32:
+        raise SystemExit("This Python is the 32-bit one. Fogline needs the 64-bit one.")
+    if sys.platform == "darwin" and platform.machine() == "x86_64" and sys.version_info >= (3, 14):
+        raise SystemExit(
+            "On an Intel Mac, Fogline needs Python 3.11, 3.12 or 3.13, because Numba is not "
+            "published for later ones. Install Python 3.13 and run `python3.13 tasks.py`."
+        )
+
+
 def install(folder: Path, *requirements: object) -> Path:
     """Install into the environment in `folder`, unless that was done, and return its Python."""
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     inputs = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
-    stamp = (
-        folder
-        / f"installed-{hashlib.sha256(inputs + repr(requirements).encode()).hexdigest()[:12]}"
-    )
-    if not stamp.exists():
-        print("Installing Fogline. This takes a minute or two, once.", file=sys.stderr, flush=True)
-        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-        run(
-            python,
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "-c",
-            "constraints.txt",
-            *requirements,
-            cwd=ROOT,
-        )
-        stamp.touch()
+    digest = hashlib.sha256(inputs + repr(requirements).encode()).hexdigest()
+    stamp = folder / f"installed-{digest[:12]}"
+    if stamp.exists():
+        return python
+
+    print("Installing Fogline. This takes a minute or two, once.", file=sys.stderr, flush=True)
+    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    options = ["--quiet", "--prefer-binary", "--only-binary", COMPILED, "-c", "constraints.txt"]
+    try:
+        run(python, "-m", "pip", "install", *options, *requirements, cwd=ROOT)
+    except SystemExit:
+        raise SystemExit(
+            "Fogline could not be installed, for the reason above. If the network is fine and no "
+            "matching distribution was found, that library is not published for Python "
+            f"{platform.python_version()} on {sysconfig.get_platform()}. Delete {folder} and "
+            "try Python 3.13, for which all of them are."
+        ) from None
+    stamp.touch()
     return python
 
 
@@ -64,8 +80,7 @@ def check_wheel() -> None:
 
 
 def main(task: str = "--help", *arguments: str) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        raise SystemExit("Fogline needs Python 3.11 or later.")
+    check_python()
     if task in ("-h", "--help"):
         print(__doc__)
     elif task == "test":

@@ -69,17 +69,16 @@ def score_partitions(partitions: dict[str, Labels], codes: Floats, inputs: Float
 
 def tsne(codes: Floats, seed: int) -> Floats:
     """Shape (row, 2)."""
-    from openTSNE import TSNE
+    from sklearn.manifold import TSNE
 
     # Equal rows have no neighbourhood to preserve, and make the tree method divide without end.
     jittered = codes + np.random.default_rng(seed).normal(0, 1e-4, codes.shape)
     layout = TSNE(
         perplexity=min(30, (len(codes) - 1) / 3),
-        neighbors="exact",
-        initialization="pca" if codes.shape[1] > 1 else "random",
-        negative_gradient_method="fft" if len(codes) > 2_500 else "bh",
-        # A grid half as fine as the default keeps neighbours as well, in under half the time.
-        ints_in_interval=2,
+        init="pca" if codes.shape[1] > 1 else "random",
+        # Coarser and shorter than the defaults, which keep neighbours no better.
+        angle=0.8,
+        max_iter=500,
         random_state=seed,
     )
-    return np.array(layout.fit(jittered))
+    return layout.fit_transform(jittered).astype(np.float64)
