@@ -3,11 +3,19 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from fogline.verbs.ingest import ingest
 from fogline.workspace.store import Workspace
 
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """With `--dist loadgroup`, a folder's tests share a process, and so its costly fixtures."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
 
 
 @pytest.fixture(scope="session")
@@ -20,9 +28,16 @@ def shared():
 
 @pytest.fixture(scope="session")
 def real_workspace(shared, tmp_path_factory):
-    """Every real 1v1 game, ingested once. Copy it before writing to it."""
-    root = tmp_path_factory.mktemp("real") / "workspace"
-    ingest(shared / "replays" / "1v1", workspace=root)
+    """Every real 1v1 game, ingested once for all processes. Copy it before writing to it.
+
+    FOGLINE_TEST_WORKSPACE names a folder that keeps it between runs.
+    """
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
+    root = Path(os.environ.get("FOGLINE_TEST_WORKSPACE", folder / "real-workspace"))
+    with FileLock(f"{root}.lock"):
+        ingest(shared / "replays" / "1v1", workspace=root)  # Reads only what is not there yet.
     return root
 
 
