@@ -1,12 +1,15 @@
-"""Workers and supply at each minute, for single players and as the middle half of a group."""
+"""Workers, supply and supply blocks by minute: one player's, and a group's middle half."""
 
 import polars as pl
 
 from fogline.explain.builds.groups import FEWEST_PLAYERS, PLAYER, label_columns, sample_of_each
-from fogline.rules.clock import to_loop
+from fogline.features.economy import supply_blocks
+from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.tables import GameSet
 
-MEASURES = ("workers", "supply")
+MEASURES = ("workers", "supply", "blocked")
+"""`blocked` is the seconds spent supply-blocked so far."""
+
 LAST_MINUTE = 12
 
 _QUARTILES = {"low": 0.25, "median": 0.5, "high": 0.75}
@@ -20,7 +23,7 @@ def by_minute(games: GameSet, players: pl.DataFrame) -> pl.DataFrame:
     games = games.only(players["game_id"].unique())
     minute = (pl.col("loop") / _LOOPS_PER_MINUTE).ceil().cast(pl.Int32)
     is_last = minute * _LOOPS_PER_MINUTE - pl.col("loop") < _SAMPLE_LOOPS
-    return (
+    samples = (
         games.scan("economy")
         .filter(is_last, minute.is_between(1, LAST_MINUTE))
         .join(players.lazy().select(PLAYER), on=PLAYER, how="semi")
@@ -30,6 +33,13 @@ def by_minute(games: GameSet, players: pl.DataFrame) -> pl.DataFrame:
         )
         .unique([*PLAYER, "minute"], keep="last", maintain_order=True)
         .collect()
+    )
+    ended = pl.min_horizontal("end_loop", pl.col("minute") * _LOOPS_PER_MINUTE)
+    blocked = (ended - pl.col("start_loop")).clip(0).sum() / LOOPS_PER_SECOND
+    return (
+        samples.join(supply_blocks(games), on=PLAYER, how="left", maintain_order="left")
+        .group_by(*PLAYER, "minute", "workers", "supply", maintain_order=True)
+        .agg(blocked=blocked.round().cast(pl.Int32))
     )
 
 
