@@ -36,7 +36,8 @@ def events(rows: int, games: int) -> pl.DataFrame:
 
 
 def shapes() -> dict[str, Callable[[], pl.DataFrame]]:
-    columns, rows, cells, games = (MAX_TABLE[of] for of in ("columns", "rows", "cells", "games"))
+    columns, cells, games = MAX_TABLE["columns"], MAX_TABLE["cells"], MAX_TABLE["games"]
+    rows = cells // 4
     return {
         "tall.parquet": lambda: first_builds(games, cells // games),
         "tall.csv": lambda: first_builds(games, cells // games),
@@ -57,7 +58,7 @@ def measure(file: Path) -> str:
         f"{file}.workspace",
         "--jobs=1",
     ]
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     cost = f"{usage.ru_maxrss / 2**20:.1f} GB, {usage.ru_utime + usage.ru_stime:.0f} CPU s"
     return f"{file.name}: {'failed' if status else 'read'}, {cost}"

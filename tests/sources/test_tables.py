@@ -246,9 +246,7 @@ def test_a_game_keeps_the_id_that_the_first_release_gave_it():
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.parquet"])
-@pytest.mark.parametrize(
-    ("what", "count"), [("columns", 3), ("rows", 2), ("cells", 6), ("games", 2)]
-)
+@pytest.mark.parametrize(("what", "count"), [("columns", 3), ("cells", 6), ("games", 2)])
 def test_a_table_is_read_up_to_each_limit_and_no_further(monkeypatch, name, what, count):
     data = FIRSTS if name == "t.csv" else parquet(pl.read_csv(FIRSTS.encode()))
     monkeypatch.setitem(MAX_TABLE, what, count)

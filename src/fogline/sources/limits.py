@@ -13,8 +13,8 @@ MAX_BYTES = {
 }
 """By kind of file. A pack is bound by it only where it has to be downloaded or unpacked."""
 
-MAX_TABLE = {"columns": 2_000, "rows": 5_000_000, "cells": 20_000_000, "games": 1_000_000}
-MAX_TABLE_TEXT_BYTES = 256 * _MB
+MAX_TABLE = {"columns": 2_000, "cells": 10_000_000, "games": 1_000_000}
+MAX_TABLE_TEXT_BYTES = MAX_BYTES["table"]
 """Any table within these is read in 4 GB of memory, as `benchmarks/table_limits.py` measures."""
 
 MAX_NESTING = 4

@@ -27,7 +27,7 @@ def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.Da
         .with_columns(start_loop=loop.cast(pl.Int32), player="seat")
         .sort("game", "player", "start_loop", "piece")
         .with_columns(tag=pl.int_range(pl.len()).over("game"))
-        .with_columns(ordered_loop="start_loop", done_loop="start_loop")
+        .with_columns(ordered_loop="start_loop", order_estimated=True, done_loop="start_loop")
     )
     games = _games(players, pieces, path, has_keys="game" in columns.roles)
     ids = games.select("game", "game_id")

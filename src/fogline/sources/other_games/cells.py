@@ -136,7 +136,7 @@ def _arff(text: str) -> Cells:
 def _check_text_size(text: str, delimiter: str, columns: int) -> None:
     """Before any row is parsed, so that a refusal is quick."""
     rows = text.count("\n") - 1
-    check_counts(columns=columns, rows=rows, cells=max(rows * columns, text.count(delimiter)))
+    check_counts(columns=columns, cells=max(rows * columns, text.count(delimiter)))
 
 
 def _frame(names: list[str], rows: _Rows) -> pl.DataFrame:
@@ -163,7 +163,7 @@ def _parquet(data: bytes) -> pl.DataFrame:
         rows = pl.scan_parquet(data)
         names = rows.collect_schema().names()
         height = rows.select(pl.len()).collect().item()
-        check_counts(columns=len(names), rows=height, cells=height * len(names))
+        check_counts(columns=len(names), cells=height * len(names))
         _check_names(names)
         timed = rows.with_columns(pl.col(pl.Duration).dt.total_milliseconds() / 1000)
         flat = timed.select(~pl.selectors.nested() & ~pl.selectors.starts_with("__index"))

@@ -185,6 +185,7 @@ def _boxes(choices: dict[str, pl.DataFrame], separator: str, height: int) -> go.
         ],
         height=height,
         hovermode="x",
+        hoverdistance=-1,
         showlegend=False,
         xaxis={"type": "category", "dtick": 1, "tickfont": {"size": 11}},
         yaxis=times,
