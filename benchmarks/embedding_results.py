@@ -51,7 +51,7 @@ def place_test_games(training: GameSet, test: GameSet) -> None:
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    print(describe_machine("scikit-learn", "openTSNE", "numba"))
+    print(describe_machine("scikit-learn", "numba"))
     pl.Config(tbl_rows=40, tbl_cols=12, float_precision=3, fmt_str_lengths=70)
     ingest(REPLAYS / "PvP", workspace=sys.argv[1])
     with timed() as cost:

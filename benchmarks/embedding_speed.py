@@ -95,5 +95,5 @@ if __name__ == "__main__":
     runs = {"compare": compare, "scale": scale}
     if len(sys.argv) < 2 or sys.argv[1] not in runs:
         sys.exit(__doc__)
-    print(describe_machine("scikit-learn", "openTSNE", "numba"))
+    print(describe_machine("scikit-learn", "numba"))
     runs[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -207,6 +207,6 @@ def _view(rows: pl.DataFrame, separator: str) -> tuple[dict[str, Any], ...]:
         f"Median {clock(median)}<br>Middle half {clock(first)} to {clock(third)}"
         for first, median, third in rows["q1", "median", "q3"].rows()
     ]
-    top = max(_HEADROOM * max(box["upperfence"]), _SHORTEST_AXIS_SECONDS)
+    top = max(_HEADROOM * rows["p95"].to_numpy().max(), _SHORTEST_AXIS_SECONDS)
     hover = {"x": ticks, "y": box["median"], "text": texts}
     return box, hover, clock_axis(top, "First made at", range=[0, top])
