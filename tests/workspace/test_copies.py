@@ -125,8 +125,9 @@ def test_a_copied_table_adds_nothing_and_stands_in_when_needed(tmp_path, add, ta
 def test_a_corrected_table_replaces_the_earlier_one(tmp_path, add, table, fixed_name):
     (tmp_path / "league.csv").write_text(LEAGUE.format("win", "loss", 70))
     (tmp_path / fixed_name).write_text(LEAGUE.format("loss", "win", 75))
-    for name in ("league.csv", fixed_name, "league.csv"):
-        result = add(tmp_path / name)
+    add(tmp_path / "league.csv")
+    assert "replaces 2 of the games" in add(tmp_path / fixed_name).notes[0]
+    result = add(tmp_path / "league.csv")
     assert (result.games, reasons(result)) == (2, {"league.csv": "duplicate"})
     assert table("players").filter(name="Ann")["result"].item() == "loss"
     assert table("pieces")["start_loop"].sort().to_list()[-3:] == [1680, 1792, 2016]

@@ -15,7 +15,7 @@ from fogline import bundle
 from fogline.cli import main
 from fogline.errors import WorkspaceError, WriteError
 from fogline.tables import GAME_TABLES
-from fogline.workspace.batch import STORED
+from fogline.workspace.batch import STORED, list_batches, scan
 from fogline.workspace.store import Workspace
 from replay_writer import stargate_game
 from sources.helpers import replay, zipped
@@ -31,24 +31,20 @@ def tables_of(workspace):
 
 def assert_same(tables, others):
     for name, rows in tables.items():
-        compared = pl.exclude("order_estimated")
-        assert_frame_equal(
-            rows.select(compared), others[name].select(compared), check_row_order=False
-        )
+        assert_frame_equal(rows, others[name], check_row_order=False)
 
 
 def rewrite_in_format_1(workspace):
     """As version 0.1.0 stored it. tests/release does the same with that version's own code."""
-    for batch in workspace.glob("batches/*"):
-        (batch / "manifest.json").unlink()
-        for name, schema in STORED.items():
-            file = batch / f"{name}.parquet"
-            rows = pl.read_parquet(file.read_bytes()) if file.exists() else schema.to_frame()
-            file.unlink(missing_ok=True)
+    for batch in list_batches(workspace / "batches"):
+        tables = {name: scan([batch], name).collect() for name in STORED}
+        shutil.rmtree(batch.folder)
+        batch.folder.mkdir()
+        for name, rows in tables.items():
             if name == "files":
                 rows = rows.with_columns(reader=pl.lit(1, pl.Int16))
             if name not in NEW_TABLES:
-                rows.drop(NEW_COLUMNS, strict=False).write_parquet(file)
+                rows.drop(NEW_COLUMNS, strict=False).write_parquet(batch.file(name))
     (workspace / "workspace.json").write_text('{"fogline_workspace_format": 1}')
 
 
@@ -213,6 +209,27 @@ def test_a_damaged_workspace_of_format_1_is_mended_as_it_migrates(stored, worksp
     rewrite_in_format_1(workspace)
     min(workspace.glob("batches/*/pieces.parquet")).write_bytes(b"")
     assert_same(tables_of(workspace), stored)
+
+
+def test_a_copied_workspace_is_not_taken_for_damaged(stored, folder, add, workspace):
+    for manifest in workspace.glob("batches/*/manifest.json"):
+        os.utime(manifest, (1, 1))
+    assert_same(tables_of(workspace), stored)
+    assert add(folder).notes == []
+
+
+def test_times_come_back_as_they_were_stored(workspace):
+    times = {"start_loop": [500, None], "done_loop": [900, None], "ordered_loop": [100, 700]}
+    store, game = Workspace.open(workspace, create=True), pl.DataFrame({"game_id": ["a"]})
+    pieces = pl.DataFrame(times).with_columns(game_id=pl.lit("a"))
+    store.add(
+        {
+            "games": game.with_columns(source=pl.lit("replay")),
+            "players": game.with_columns(result=None),
+            "pieces": pieces,
+        }
+    )
+    assert tables_of(workspace)["pieces"].select(list(times)).to_dict(as_series=False) == times
 
 
 def test_one_game_is_read_from_its_own_batch_alone(stored, workspace):

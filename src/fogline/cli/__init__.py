@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command, bound, _ = app.parse_args(arguments, print_error=True, exit_on_error=False)
         bound.apply_defaults()
         if workspace := bound.arguments.get("workspace"):
-            _migrate(workspace, bound.arguments.get("jobs"))
+            _migrate(Path(workspace), bound.arguments.get("jobs"))
         command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except BrokenPipeError:

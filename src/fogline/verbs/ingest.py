@@ -16,6 +16,7 @@ from fogline.sources.files import find_replays
 from fogline.sources.found import CONTAINERS, Found
 from fogline.sources.options import ReadOptions, TableOptions
 from fogline.sources.urls import is_url
+from fogline.workspace.batches import Batches
 from fogline.workspace.ingest import read_into, settled_files, unread
 from fogline.workspace.locations import OUTER_FILE
 from fogline.workspace.repair import repair
@@ -93,7 +94,7 @@ def ingest(
     readings = batches.files(given)
     _refuse_if_all_failed(readings.filter(pl.col("path").is_in(given)))
     files = readings.filter(~pl.col("kind").is_in(CONTAINERS) | pl.col("reason").is_not_null())
-    notes = [*mended, *store.cautions()]
+    notes = [*mended, *_replacements(batches, new), *store.cautions()]
     return Ingested(files.height, read, batches.count(), batches.skipped(given), notes)
 
 
@@ -113,6 +114,24 @@ def _restore(store: Workspace, paths: Sequence[str], *, even_in_part: bool) -> N
     wanted = games.filter(is_removed if even_in_part else is_removed.all().over(OUTER_FILE))
     if not wanted.is_empty():
         store.restore(wanted["game_id"])
+
+
+def _replacements(batches: Batches, new: Sequence[Found]) -> list[str]:
+    """A note for each earlier table whose games a new one corrects."""
+    if not (tables := [file.path for file in new if file.kind == "table"]):
+        return []
+    counting = batches.games().games.filter(pl.col("path").is_in(tables))
+    replaced = (
+        batches.sources()
+        .join(counting.select("game_id", later="path"), on="game_id")
+        .filter(pl.col("path") != pl.col("later"))
+        .group_by("later", "path")
+        .len()
+    )
+    return [
+        f"{later} replaces {count:,} of the games of {earlier}."
+        for later, earlier, count in sorted(replaced.rows())
+    ]
 
 
 def _refuse_if_all_failed(readings: pl.DataFrame) -> None:

@@ -11,6 +11,7 @@ import secrets
 import shutil
 import zlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -32,7 +33,9 @@ _TABLES_OF_FORMAT_1 = (
     *("files", "games", "players", "pieces"),
     *("sightings", "camera_sightings", "base_visits"),
 )
-_COMPRESSION_LEVEL = 3
+_COMPRESSION_LEVEL, _ROWS_PER_GROUP = 3, 2**18
+_OFFSETS = {"done_loop": "done_offset", "ordered_loop": "ordered_offset"}
+"""A piece's times are stored as offsets from its `start_loop`, which take a fifth of the room."""
 
 
 @dataclass(frozen=True)
@@ -76,8 +79,17 @@ class Batch:
             return size > 0 and _is_parquet(self.file(table))
         if size != self.manifest[table][0]:
             return False
-        is_untouched = modified <= stamp(f"{self.place}{os.sep}{_MANIFEST}")[1]
-        return is_untouched or _checksum(self.file(table), modified) == self.manifest[table][1]
+        if modified <= stamp(f"{self.place}{os.sep}{_MANIFEST}")[1]:
+            return True
+        return _checksum(self.file(table), modified) == self.manifest[table][1]
+
+    def mark_as_checked(self) -> None:
+        """Spare later commands the checksums, as after a copy that gave every file a new time."""
+        manifest = f"{self.place}{os.sep}{_MANIFEST}"
+        times = (stamp(self.file(table))[1] for table in self.manifest or ())
+        if max(times, default=-1) > stamp(manifest)[1]:
+            with suppress(OSError):
+                os.utime(manifest)
 
     def is_intact(self, table: str) -> bool:
         """A thorough check, which reads the whole file."""
@@ -116,14 +128,18 @@ def scan(batches: Sequence[Batch], table: str, *, path_column: str | None = None
     if not having:
         paths = {path_column: pl.String} if path_column else {}
         return pl.LazyFrame(schema={**STORED[table], **paths})
-    return pl.scan_parquet(
+    offsets = _OFFSETS if table == "pieces" else {}
+    rows = pl.scan_parquet(
         [batch.file(table) for batch in having],
         glob=False,
         hive_partitioning=False,
-        schema=STORED[table],
+        schema={**STORED[table], **dict.fromkeys(offsets.values(), pl.Int32)},
         missing_columns="insert",
         include_file_paths=path_column,
     )
+    return rows.with_columns(
+        pl.coalesce(time, pl.col("start_loop") + pl.col(offset)) for time, offset in offsets.items()
+    ).drop(offsets.values())
 
 
 def read_numbered(batches: Sequence[Batch], table: str) -> pl.DataFrame:
@@ -190,15 +206,31 @@ def _write(folder: Path, tables: Mapping[str, pl.DataFrame]) -> None:
             for table, rows in tables.items():
                 if rows.is_empty():
                     continue
-                # Through memory, so that a full disk is a plain OSError.
-                packed = io.BytesIO()
-                rows.rechunk().write_parquet(packed, compression_level=_COMPRESSION_LEVEL)
-                _write_file(draft / f"{table}.parquet", packed.getbuffer())
-                manifest[table] = (packed.getbuffer().nbytes, zlib.crc32(packed.getbuffer()))
+                data = _parquet(_with_offsets(rows) if table == "pieces" else rows)
+                _write_file(draft / f"{table}.parquet", data)
+                manifest[table] = (len(data), zlib.crc32(data))
             _write_file(draft / _MANIFEST, json.dumps(manifest).encode())
             draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _with_offsets(pieces: pl.DataFrame) -> pl.DataFrame:
+    """A time stays in its own column only where there is no `start_loop` to count from."""
+    start = pl.col("start_loop")
+    return pieces.with_columns(
+        **{offset: pl.col(time) - start for time, offset in _OFFSETS.items()},
+        **{time: pl.when(start.is_null()).then(time) for time in _OFFSETS},
+    )
+
+
+def _parquet(rows: pl.DataFrame) -> memoryview:
+    """Packed in memory, so that a full disk is a plain OSError."""
+    packed = io.BytesIO()
+    rows.rechunk().write_parquet(
+        packed, compression_level=_COMPRESSION_LEVEL, row_group_size=_ROWS_PER_GROUP
+    )
+    return packed.getbuffer()
 
 
 def _write_file(file: Path, data: bytes | memoryview) -> None:

@@ -60,6 +60,8 @@ def _find_damage(store: "Workspace") -> dict[Batch, set[str]]:
         check = batch.looks_intact if is_trusted else batch.is_intact
         if tables := {table for table in STORED if batch.has(table) and not check(table)}:
             damaged[batch] = tables
+        else:
+            batch.mark_as_checked()
     return damaged
 
 
