@@ -57,7 +57,7 @@ def test_both_formats_are_written_and_read():
         "{supply} {time} {step}",
         "{time} {supply} {step}",
         "| {supply} | {time} | **{step}** | note |",
-        "{supply},{time},{step}",
+        "{supply}.0,{time},{step}",
         '"{supply}";"{time}";"{step}"',
         "1. {supply} - {time} - {step} - a note",
         "• {supply}/200\xa0@{time} {step} (Chrono Boost)",
@@ -70,6 +70,17 @@ def test_lines_as_people_paste_them(line):
     ]
     text = "\ufeffMy 3 Queen opener\r\nSupply Time Action\r\n\r\n"
     assert steps_of(text + "\r\n".join(line.format(**row) for row in rows)) == STEPS
+
+
+def test_the_step_may_come_before_its_figures():
+    assert steps_of("Pylon\t0:18\t14\nGateway x1 @ 16 0:40") == [
+        (14, 18, "Pylon"),
+        (16, 40, "Gateway"),
+    ]
+
+
+def test_a_broken_first_line_is_not_taken_for_a_title():
+    assert read_build("n/a\t0:18\tPylon\n16 0:40 Gateway").unread[0].place == "line 1"
 
 
 def test_players_shorthand():

@@ -62,7 +62,7 @@ _SUPPLY_OFFSET = 4
 _LARGEST = ord("}") - _ZERO  # The next character is the ~ that ends the heading.
 _SALT = re.compile(
     r"""
-    (?P<quote>["'`])? \$ (?P<title>[^|~\n]*) \|[^~]*\|~
+    (?P<quote>["'`])? \$ (?P<title>[^|~\n]*) \|[^~]{0,2000}\|~
     (?P<steps>.*?) (?(quote)(?P=quote)[ ]*) (?:\n\n|\n?\Z)  # Wrapped lines run to an empty one.
     """,
     re.DOTALL | re.VERBOSE,

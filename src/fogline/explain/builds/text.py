@@ -18,13 +18,17 @@ _LINE = re.compile(
     rf"""
     {_GAP} (?:[•·>]|\d+[.)](?=\s))? {_GAP}                       # a list's bullet or number
     (?:{_TIME.format("time_first")} {_GAP})?
-    (?:@?(?P<supply>\d{{1,3}})(?:/\d+)?(?:\s+supply\b)?(?![\w%.]|:\d) {_GAP})?
+    (?:(?:@\s?)?(?P<supply>\d{{1,3}})(?:/\d+|\.0)?(?:\s+supply\b)?(?![\w%.]|:\d) {_GAP})?
     (?:{_TIME.format("time")} {_GAP})?
     (?:@\s?100\s?%[^:,–—-]+[:,–—-] {_GAP})?                  # as in `@100% Barracks: Reaper`
     (?P<steps>.*)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_STEP_FIRST = re.compile(
+    r"(?P<steps>[^\W\d].*?)(?P<figures>(?:[\s|,;\"@]+\d+(?::\d\d)?){1,2})[\s|\"]*"
+)
+_AFTER_A_TIME = re.compile(rf"\d:\d\d{_GAP}(?P<steps>.+)")
 _NOTE = re.compile(r"\t|\s{2,}|[|;\"#]|//|\s[–—-]\s")
 _BETWEEN_STEPS = re.compile(r"(?:,|&|\s\+\s|\sand\s(?!ship)|\sthen\s)(?![^(]*\))", re.IGNORECASE)
 _STEP = re.compile(
@@ -74,12 +78,15 @@ class _Reader:
     last_seconds: float = 0
 
     def read(self, place: str, line: str) -> None:
-        parts = _LINE.match(line)
+        parts = _LINE.match(_figures_first(line))
         if parts is None or _NOT_A_PIECE.match(parts["steps"]):
             return
         time = parts["time"] or parts["time_first"]
         seconds = to_seconds(time) if time else None
         supply = int(parts["supply"]) if parts["supply"] else None
+        if not (time or supply) and _holds_a_timed_step(line):
+            self.unread.append(Unread(place, line, "it does not start with a supply or a time"))
+            return
         listed = _NOTE.split(parts["steps"], maxsplit=1)[0]
         least = max(_LEAST_SUPPLY, self.last_supply - _MOST_SUPPLY_LOST)
         if supply and seconds is None and supply < least:
@@ -106,6 +113,19 @@ class _Reader:
         if seconds < _RESTART_BEFORE_SECONDS and self.last_seconds > _UNDER_WAY_SECONDS:
             raise UsageError(f"The clock starts again at {place}. Give one build at a time.")
         self.last_seconds = seconds
+
+
+def _figures_first(line: str) -> str:
+    """`Pylon 0:18 14` as `0:18 14 Pylon`. The number in `Marine x 2` or `Level 1` stays."""
+    parts = _STEP_FIRST.fullmatch(line)
+    if not parts or not _pieces_in(parts["steps"])[0] or pieces_called(line):
+        return line
+    return f"{parts['figures']} {parts['steps']}"
+
+
+def _holds_a_timed_step(line: str) -> bool:
+    after = _AFTER_A_TIME.search(line)
+    return bool(after and _pieces_in(after["steps"])[0])
 
 
 def _pieces_in(words: str) -> tuple[dict[str, str], int]:

@@ -1,0 +1,75 @@
+"""`fogline build`, as users call it."""
+
+import json
+
+import pytest
+
+import fogline
+from fogline.cli import main
+from fogline.errors import FoglineError, UsageError
+from replay_writer import stargate_game
+
+PLAYED = ["Pylon", "Gateway", "Cybernetics Core", "Stargate", "Oracle"]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("builds")
+    for seed in (1, 2):
+        stargate_game(seed=seed).write(folder / f"{seed}.SC2Replay")
+    stargate_game(loops=100).write(folder / "short.SC2Replay")
+    fogline.ingest(folder, workspace=folder / "workspace", jobs=1, vision=False)
+    return folder
+
+
+def test_a_replay_needs_no_workspace(folder):
+    alice, bob = fogline.build(folder / "1.SC2Replay", workspace=folder / "none").builds
+    assert (alice.title, alice.order["step"].to_list()) == ("Alice, PvZ on Test Flats", PLAYED)
+    assert bob.order["time", "step"].rows() == [("1:11", "Spawning Pool")]
+    assert not (folder / "none").exists()
+
+
+def test_a_stored_game_is_found_by_its_id_and_is_not_its_own_neighbour(folder):
+    workspace = folder / "workspace"
+    first, second = fogline.export("games", workspace=workspace).collect()["game_id"]
+    (alice,) = fogline.build(first, player="ALICE", until="1:00", workspace=workspace).builds
+    assert alice.order["step"].to_list() == PLAYED[:2]
+    assert alice.nearest_games["game_id", "match"].rows() == [(second, 1)]
+
+
+@pytest.mark.parametrize("format", ["text", "salt"])
+def test_what_is_printed_for_pasting_is_read_back(folder, tmp_path, capsys, format):
+    workspace = ["-w", str(folder / "workspace")]
+    replay = str(folder / "1.SC2Replay")
+    assert main(["build", replay, "--side", "pvz", "--format", format, *workspace]) == 0
+    (tmp_path / "build.txt").write_text(capsys.readouterr().out)
+    assert main(["build", str(tmp_path / "build.txt"), "--json", *workspace]) == 0
+    (found,) = json.loads(capsys.readouterr().out)["builds"]
+    assert [line["step"] for line in found["order"]] == PLAYED
+    assert [game["name"] for game in found["nearest_games"]] == ["Alice", "Alice"]
+
+
+def test_an_unread_line_is_printed(folder, tmp_path, capsys):
+    (tmp_path / "build.txt").write_text("14 Pylon\n16 Gatewya\n")
+    assert main(["build", str(tmp_path / "build.txt"), "-w", str(folder / "none")]) == 0
+    assert "line 2, 'Gatewya'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("1.SC2Replay", {"player": "Eve"}, r"1 \(Alice, PvZ\) and 2 \(Bob, ZvP\)"),
+        ("1.SC2Replay", {"text": "14 Pylon"}, "Give one of these"),
+        ("*.SC2Replay", {}, "There are 2 games"),
+        ("short.SC2Replay", {}, "too short"),
+        ("gone.txt", {}, "There is no file"),
+    ],
+)
+def test_wrong_arguments_name_their_cause(folder, name, options, cause):
+    with pytest.raises(FoglineError, match=cause):
+        fogline.build(folder / name, workspace=folder / "workspace", **options)
+
+
+def test_a_side_must_be_of_the_builds_race(tmp_path):
+    with pytest.raises(UsageError, match="PvP or PvT or PvZ"):
+        fogline.build(text="14 Pylon", side="ZvP", workspace=tmp_path)
