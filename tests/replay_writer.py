@@ -57,15 +57,16 @@ class Game:
     def event(self, loop, kind, **fields):
         self.tracker.append((loop, kind, fields))
 
-    def born(self, loop, player, name, at=None, *, ability=None, kind=1):
+    def born(self, loop, player, name, at=None, *, ability=None, kind=1, maker=None):
         self._units += 1
         tag, (x, y) = self._units << 18 | 1, at or STARTS[player - 1]
         owners = {"m_controlPlayerId": player, "m_upkeepPlayerId": player}
+        creator = _unit(maker, "m_creatorUnitTag")
         names = {
             "m_unitTypeName": name.encode(),
             "m_creatorAbilityName": ability and ability.encode(),
         }
-        self.event(loop, kind, **_unit(tag), **owners, **names, m_x=x, m_y=y)
+        self.event(loop, kind, **_unit(tag), **owners, **names, **creator, m_x=x, m_y=y)
         return tag
 
     def begin(self, loop, player, name, at=None, *, done=None):
@@ -77,8 +78,9 @@ class Game:
     def change(self, loop, tag, name):
         self.event(loop, 4, **_unit(tag), m_unitTypeName=name.encode())
 
-    def die(self, loop, tag, at=(0, 0), *, killer=None):
-        self.event(loop, 2, **_unit(tag), m_killerPlayerId=killer, m_x=at[0], m_y=at[1])
+    def die(self, loop, tag, at=(0, 0), *, killer=None, by=None):
+        killing = {"m_killerPlayerId": killer, **_unit(by, "m_killerUnitTag")}
+        self.event(loop, 2, **_unit(tag), **killing, m_x=at[0], m_y=at[1])
 
     def take_over(self, loop, tag, *, controller, owner):
         self.event(loop, 3, **_unit(tag), m_controlPlayerId=controller, m_upkeepPlayerId=owner)
@@ -86,8 +88,17 @@ class Game:
     def upgrade(self, loop, player, name):
         self.event(loop, 5, m_playerId=player, m_upgradeTypeName=name.encode(), m_count=1)
 
-    def stats(self, loop, player, workers):
-        self.event(loop, 0, m_playerId=player, m_stats={"m_scoreValueWorkersActiveCount": workers})
+    def stats(self, loop, player, workers=12, **values):
+        """`values` are named as in the protocol, without `m_scoreValue`."""
+        values["WorkersActiveCount"] = workers
+        fields = {f"m_scoreValue{name}": value for name, value in values.items()}
+        self.event(loop, 0, m_playerId=player, m_stats=fields)
+
+    def use(self, loop, player, ability, command=0, *, on=None):
+        """Order an ability by its numbers, with no target or on a unit."""
+        named = {"m_abilLink": ability, "m_abilCmdIndex": command}
+        target = {"None": None} if on is None else {"TargetUnit": {"m_tag": on}}
+        self.orders.append((loop, player - 1, 27, {"m_abil": named, "m_data": target}))
 
     def move(self, loop, player, tags, to):
         """Select just these units, and right-click on the ground."""

@@ -13,7 +13,7 @@ from sc2.ids.upgrade_id import UpgradeId
 import fogline
 from fogline.errors import FoglineError, UnusableReplayError
 from fogline.replay.reader import open_replay
-from fogline.rules.engine_ids import UNIT_NAMES, UPGRADE_NAMES
+from fogline.rules.engine_ids import LATEST_UPGRADE_NAMES, UNIT_NAMES, UPGRADE_NAMES, upgrade_name
 from fogline.rules.pieces import PIECES
 from fogline.workspace.store import Workspace
 from replay_format import archive
@@ -158,9 +158,18 @@ def test_an_export_in_another_form_is_explained(ingest, tmp_path):
 
 
 def test_the_ids_are_the_engines_and_cover_every_piece():
-    for names, ids in ((UNIT_NAMES, UnitTypeId), (UPGRADE_NAMES, UpgradeId)):
+    upgrades = UPGRADE_NAMES | LATEST_UPGRADE_NAMES
+    for names, ids in ((UNIT_NAMES, UnitTypeId), (upgrades, UpgradeId)):
         assert [name for number, name in names.items() if ids(number).name != name.upper()] == []
-    assert PIECES.keys() <= {*UNIT_NAMES.values(), *UPGRADE_NAMES.values()}
+    assert PIECES.keys() <= {*UNIT_NAMES.values(), *upgrades.values()}
+
+
+def test_the_newest_research_is_named_by_version_and_race():
+    assert upgrade_name(296, "Terran", 76052) == "EnhancedShockwaves"
+    assert upgrade_name(296, "Protoss", 81433) == "TempestGroundAttackUpgrade"
+    assert upgrade_name(296, "Terran", 93333) == "HurricaneThrusters"
+    assert upgrade_name(296, "Protoss", 93333) is None
+    assert upgrade_name(87, "Protoss", 60321) == "BlinkTech"
 
 
 def test_an_anonymised_replay_points_to_sc2reaper():

@@ -1,7 +1,10 @@
 """The numbers by which the game engine's observations name things, in the tracker's spelling.
 
-They are the game's stable ids, as BurnySc2/python-sc2 lists them.
+They are the game's stable ids, as BurnySc2/python-sc2 lists them. Only the ids of the newest
+research are not stable: they differ from version to version.
 """
+
+from fogline.rules.pieces import PIECES
 
 
 def _by_id(entries: str) -> dict[int, str]:
@@ -81,6 +84,30 @@ UPGRADE_NAMES = _by_id("""
     138:RavenRecalibratedExplosives 139:MedivacIncreaseSpeedBoost 140:LiberatorAGRangeUpgrade
     141:DarkTemplarBlinkUpgrade 143:RavenDamageUpgrade 144:CycloneLockOnDamageUpgrade
     288:VoidRaySpeedUpgrade 289:SmartServos 291:CycloneRapidFireLaunchers 292:RavenEnhancedMunitions
-    293:DiggingClaws 296:HurricaneThrusters 297:TempestGroundAttackUpgrade 298:Frenzy
-    299:MicrobialShroud 300:InterferenceMatrix 305:EnhancedShockwaves
+    293:DiggingClaws
 """)
+"""The research whose ids every version shares."""
+
+_FIRST_UNSTABLE_ID = 296
+# Up to 5.0.10 each race had one research with such an id, so the race tells which it is.
+_FIRST_BUILD_WITH_SEVERAL = 89634
+_ONLY_LATE_RESEARCH = {
+    "Protoss": "TempestGroundAttackUpgrade",
+    "Terran": "EnhancedShockwaves",
+    "Zerg": "MicrobialShroud",
+}
+_FIRST_BUILD_OF_LATEST_IDS = 93272
+LATEST_UPGRADE_NAMES = _by_id("""
+    296:HurricaneThrusters 297:TempestGroundAttackUpgrade 298:Frenzy 299:MicrobialShroud
+    300:InterferenceMatrix 305:EnhancedShockwaves
+""")
+
+
+def upgrade_name(number: int, race: str, build: int) -> str | None:
+    """The research that a player of `race` has under this id, or None if that is not known."""
+    if number < _FIRST_UNSTABLE_ID:
+        return UPGRADE_NAMES.get(number)
+    if build < _FIRST_BUILD_WITH_SEVERAL:
+        return _ONLY_LATE_RESEARCH[race]
+    name = LATEST_UPGRADE_NAMES.get(number) if build >= _FIRST_BUILD_OF_LATEST_IDS else None
+    return name if name and PIECES[name].race == race else None

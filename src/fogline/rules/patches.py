@@ -59,6 +59,7 @@ _EARLIER_TIMES: dict[int, dict[str, str]] = {
     48258: {"BansheeSpeed": "130"},  # 3.8
 }
 _EARLIER_COSTS: dict[int, dict[str, str]] = {
+    97364: {"Ghost": "150 125 2"},
     95122: {"Spire": "200 200", "Ghost": "150 125 3"},
     93272: {
         "Cyclone": "125 50 2",
@@ -68,6 +69,7 @@ _EARLIER_COSTS: dict[int, dict[str, str]] = {
         "Mothership": "300 300 6",
         "Queen": "150 0 2",
         "SensorTower": "125 100",
+        "Tempest": "250 175 5",
     },
     92028: {
         "Armory": "150 100",

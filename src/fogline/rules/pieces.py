@@ -120,7 +120,7 @@ _CATALOGUE = {
         Phoenix||35|150 100 2|Stargate
         Oracle||52|150 150 3|Stargate
         VoidRay||60|250 150 4|Stargate
-        Tempest||60|250 175 5|Stargate FleetBeacon
+        Tempest||60|250 175 4|Stargate FleetBeacon
         Carrier||90|350 250 6|Stargate FleetBeacon
         MothershipCore||30|100 100 2|Nexus CyberneticsCore
         Mothership||125|400 400 8|Nexus FleetBeacon""",
@@ -176,7 +176,7 @@ _CATALOGUE = {
         Marine||25|50 0 1|Barracks
         Reaper||48|50 50 1|Barracks
         Marauder||30|100 25 2|Barracks BarracksTechLab
-        Ghost||40|150 125 2|Barracks BarracksTechLab GhostAcademy
+        Ghost||40|150 125 3|Barracks BarracksTechLab GhostAcademy
         Hellion||30|100 0 2|Factory
         HellionTank|Hellbat|30|100 0 2|Factory Armory
         WidowMine||30|75 25 2|Factory

@@ -16,7 +16,7 @@ import polars as pl
 from fogline.errors import INCOMPLETE, DamagedReplayError, UnusableReplayError
 from fogline.replay.melee import check_length
 from fogline.rules.clock import LOOPS_PER_SECOND
-from fogline.rules.engine_ids import UNIT_NAMES, UPGRADE_NAMES
+from fogline.rules.engine_ids import UNIT_NAMES, upgrade_name
 from fogline.rules.eras import era_of
 from fogline.rules.forms import BETWEEN_PIECES, piece_of
 from fogline.rules.pieces import PIECES
@@ -106,7 +106,9 @@ def _rows(documents: Document, path: str, *, vision: bool) -> dict[str, list[Doc
         "unknown_names": ", ".join(f"type {n}" for n in sorted(types - UNIT_NAMES.keys())) or None,
     }
     pieces = [_piece_row(life) for own in lives.values() for life in own]
-    pieces += [row for own in frames.values() for row in _upgrades(own)]
+    build = int(version.rpartition(".")[2])
+    for player in players:
+        pieces += _upgrades(frames[player["player"]], player["race"], build)
     rows = {"games": [game], "players": players, "pieces": pieces}
     if vision:
         sightings, visits = [], []
@@ -166,15 +168,12 @@ def _piece_row(life: _Life) -> Document:
     return vars(life) | {"tag": life.tag & _TRACKER_TAG, "kind": PIECES[life.piece].kind}
 
 
-def _upgrades(frames: list[_Frame]) -> Iterator[Document]:
+def _upgrades(frames: list[_Frame], race: str, build: int) -> Iterator[Document]:
     firsts = {number: frame for frame in frames[::-1] for number in frame.state["upgrades"]}
-    for number in sorted(firsts.keys() & UPGRADE_NAMES.keys()):
-        times = dict.fromkeys(("start_loop", "done_loop"), firsts[number].loop)
-        yield {
-            "player": frames[0].player,
-            "piece": UPGRADE_NAMES[number],
-            "kind": "upgrade",
-        } | times
+    for number, frame in sorted(firsts.items()):
+        if name := upgrade_name(number, race, build):
+            times = {"start_loop": frame.loop, "done_loop": frame.loop}
+            yield {"player": frame.player, "piece": name, "kind": "upgrade"} | times
 
 
 def _player_row(person: Document, lives: list[_Life]) -> Document:

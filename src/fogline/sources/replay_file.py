@@ -19,8 +19,8 @@ from fogline.replay.melee import (
     find_contenders,
     find_end,
 )
-from fogline.replay.orders import date_orders
-from fogline.replay.orders.research_commands import last_research_commands
+from fogline.replay.orders import PlayerRecord, date_orders
+from fogline.replay.orders.abilities import ability_uses
 from fogline.replay.reader import Decoded, Replay, open_replay
 from fogline.replay.tracker import ABSENT, join_records
 from fogline.rules.pieces import PIECES
@@ -101,19 +101,20 @@ def _played_rows(
     recording: Recording, contenders: list[Contender], base_build: int
 ) -> dict[str, NDArray[np.void]]:
     """The records of `pieces`, `economy` and `fights`."""
-    samples = {
-        who.player: recording.tracker.samples_of(who.player, recording.end_loop)
+    records = [
+        PlayerRecord(
+            who.player,
+            who.race,
+            recording.tracker.samples_of(who.player, recording.end_loop),
+            ability_uses(recording.commands, who.user),
+        )
         for who in contenders
-    }
-    research = {
-        who.player: last_research_commands(recording.commands, who.user, who.race, base_build)
-        for who in contenders
-    }
+    ]
     pieces = real_pieces(recording.lives)
     first, second = contenders
     return {
-        "pieces": date_orders(pieces, samples, research, base_build),
-        "economy": economy_rows(join_records(list(samples.values())), base_build),
+        "pieces": date_orders(pieces, records, base_build, recording.end_loop),
+        "economy": economy_rows(join_records([each.samples for each in records]), base_build),
         "fights": find_fights(pieces, (first.player, second.player), (first.start, second.start)),
     }
 

@@ -11,23 +11,34 @@ from numpy.typing import NDArray
 
 NOISE = 20
 """Income is known only as a rate, which is this much gas off at most between two samples."""
+_LONGEST_WAIT = 10  # Samples that an order may spend in a queue.
+
+PAYMENT = np.dtype(
+    [(column, np.int64) for column in ("start_loop", "end_loop", "bank")]
+    + [(column, np.float64) for column in ("gathered", "paid", "kept")]
+)
+"""The gas of one step from a sample to the next: what was in the bank at its start, what was
+gathered, what left the books, and how much of that never came back."""
+
+
+def find_payments(samples: NDArray[np.void], income_loops: int) -> NDArray[np.void]:
+    """PAYMENT records from one player's STATISTICS."""
+    payments = np.empty(max(len(samples) - 1, 0), PAYMENT)
+    _balance(samples, income_loops, payments)
+    return payments
 
 
 @njit(cache=True, nogil=True)
-def find_payments(
-    samples: NDArray[np.void], income_loops: int
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The gas that left the books from each sample to the next, and how much of it for good."""
-    paid = np.zeros(max(len(samples) - 1, 0))
-    for step in range(len(paid)):
-        before, after = samples[step], samples[step + 1]
-        gathered = after.vespene_collection_rate * (after.loop - before.loop) / income_loops
-        paid[step] = gathered - (_booked_gas(after) - _booked_gas(before))
-    kept = np.where(paid > NOISE, paid, 0)
-    for step in range(len(paid)):
-        if paid[step] < -NOISE:
-            _refund(kept[:step], -paid[step])
-    return paid, kept
+def _balance(samples: NDArray[np.void], income_loops: int, payments: NDArray[np.void]) -> None:
+    for step in range(len(payments)):
+        before, after, payment = samples[step], samples[step + 1], payments[step]
+        payment.start_loop, payment.end_loop = before.loop, after.loop
+        payment.bank = before.vespene_current
+        payment.gathered = after.vespene_collection_rate * (after.loop - before.loop) / income_loops
+        payment.paid = payment.gathered - (_booked_gas(after) - _booked_gas(before))
+        payment.kept = payment.paid if payment.paid > NOISE else 0
+        if payment.paid < -NOISE:
+            _refund(payments[max(step - _LONGEST_WAIT, 0) : step], -payment.paid)
 
 
 @njit(cache=True, nogil=True)
@@ -46,20 +57,16 @@ def _booked_gas(sample: np.record) -> int:
     )
 
 
-_LONGEST_WAIT = 10  # Samples that an order may spend in a queue.
-
-
 @njit(cache=True, nogil=True)
-def _refund(kept: NDArray[np.float64], amount: float) -> None:
+def _refund(recent: NDArray[np.void], amount: float) -> None:
     """Take gas that came back from the last payment of that size, or else from the last ones."""
-    recent = range(len(kept) - 1, max(len(kept) - _LONGEST_WAIT, 0) - 1, -1)
-    for step in recent:
-        if kept[step] and abs(kept[step] - amount) < NOISE:
-            kept[step] = 0
+    for step in range(len(recent) - 1, -1, -1):
+        if recent[step].kept and abs(recent[step].kept - amount) < NOISE:
+            recent[step].kept = 0
             return
-    for step in recent:
+    for step in range(len(recent) - 1, -1, -1):
         if amount < NOISE:
             return
-        taken = min(kept[step], amount)
-        kept[step] -= taken
+        taken = min(recent[step].kept, amount)
+        recent[step].kept -= taken
         amount -= taken

@@ -12,12 +12,16 @@ from fogline.replay.orders.facts import RESEARCH
 from fogline.replay.orders.payments import NOISE
 from fogline.replay.tracker import ABSENT
 
-# Priors. A time that is cut by whole boosts, or by none, weighs 1.
-_PART_OF_A_BOOST = 1 / 500  # For each loop at which a boost that was cut short would put the start.
-_UNKNOWN_PATCH = 1 / 20_000  # For each loop at which only other rules would put it.
-_AT_ONCE = 0.5  # For a start in the first seconds in which it was possible.
-_AT_ONCE_LOOPS = 60
+# Priors of single starts.
+_BY_WHOLE_BOOSTS = np.array([1, 0.8, 0.5, 0.15, 0.02])  # By their number.
+_BY_RECORDED_BOOSTS = 30.0
+_AT_ONCE = 0.08  # For a start just after the building was ready or the gas was there.
+_REACTION_LOOPS = 30
+# Priors of each loop in a range.
+_BY_PART_OF_A_BOOST = 1 / 1000
+_BY_UNKNOWN_PATCH = 1 / 50_000
 _UNKNOWN_SHARES = (0.5, 1.5)  # Of the usual time.
+_EARLY_BOOST_LOOPS = 12  # A boost is often cast a moment before the research, or on another's end.
 
 # Likelihoods of what was paid, given that the research was ordered then.
 _JUST_ITS_COST, _MORE, _CAME_BACK, _LESS, _NOTHING = 1.0, 0.3, 0.15, 0.03, 0.004
@@ -26,97 +30,166 @@ _JUST_ITS_COST, _MORE, _CAME_BACK, _LESS, _NOTHING = 1.0, 0.3, 0.15, 0.03, 0.004
 @njit(cache=True, nogil=True)
 def date_research(
     pieces: NDArray[np.void],
-    samples: NDArray[np.void],
     facts: NDArray[np.void],
-    payments: tuple[NDArray[np.float64], NDArray[np.float64]],
+    payments: NDArray[np.void],
+    boosts: NDArray[np.void],
     boost_speed: float,
     saved_loops: int,
 ) -> None:
-    """Fill in `ordered_loop` for one player's finished research, and take it out of `payments`."""
-    paid, kept = payments
-    rows = [row for row in range(len(pieces)) if facts[pieces[row].piece].account == RESEARCH]
-    steps = np.full(len(rows), ABSENT)
+    """Fill in `ordered_loop` for one player's finished research, and take it out of `payments`.
+
+    `boosts` are USE records of the player's Chrono Boosts, and may be missing.
+    """
+    claims = np.full(len(pieces), ABSENT)
     # In the second round each knows which payments all the others have claimed.
     for _ in range(2):
-        for i, row in enumerate(rows):
+        for row in range(len(pieces)):
             research, fact = pieces[row], facts[pieces[row].piece]
-            if steps[i] != ABSENT:
-                paid[steps[i]] += fact.gas
-                kept[steps[i]] += fact.gas
+            if fact.account != RESEARCH:
+                continue
+            _claim(payments, claims[row], -fact.gas)
             speed = boost_speed if fact.is_boostable else 1.0
-            research.ordered_loop, steps[i] = _likeliest_start(
-                pieces, row, samples, facts, payments, speed, saved_loops
-            )
-            if steps[i] != ABSENT:
-                paid[steps[i]] -= fact.gas
-                kept[steps[i]] -= fact.gas
+            starts = _likely_starts(pieces, row, fact, boosts, speed, saved_loops)
+            possible, previous_finish = _preconditions(pieces, row, facts, starts)
+            if previous_finish != ABSENT:
+                research.ordered_loop = previous_finish
+                claims[row] = _last_payment(payments, fact.gas, previous_finish)
+            else:
+                research.ordered_loop, claims[row] = _likeliest_start(
+                    research.done_loop, fact, starts, possible, payments, speed
+                )
+            _claim(payments, claims[row], fact.gas)
 
 
 @njit(cache=True, nogil=True)
-def _likeliest_start(
+def _claim(payments: NDArray[np.void], step: int, gas: int) -> None:
+    if step != ABSENT:
+        payments[step].paid -= gas
+        payments[step].kept -= gas
+
+
+@njit(cache=True, nogil=True)
+def _likely_starts(
     pieces: NDArray[np.void],
     row: int,
-    samples: NDArray[np.void],
-    facts: NDArray[np.void],
-    payments: tuple[NDArray[np.float64], NDArray[np.float64]],
+    fact: np.record,
+    boosts: NDArray[np.void],
     speed: float,
     saved_loops: int,
-) -> tuple[int, int]:
-    """The start, and the step between samples in which it was paid for, or ABSENT."""
-    done, fact = pieces[row].done_loop, facts[pieces[row].piece]
-    unboosted, throughout = done - fact.loops, done - round(fact.loops / speed)
-    whole_boosts = np.arange(unboosted, throughout + 1, saved_loops or fact.loops)
+) -> list[tuple[int, float]]:
+    """Each start that whole boosts or the recorded ones would give, with its prior."""
+    done, loops = pieces[row].done_loop, fact["loops"]
+    throughout = done - round(loops / speed)
+    starts = [(done - loops, 1.0)]
+    if speed == 1:
+        return starts
     if not saved_loops:
-        whole_boosts = np.array([unboosted, throughout])
-    possible, queued = _first_chances(pieces, row, facts, whole_boosts)
-    if queued != ABSENT:
-        return queued, _last_payment(samples, payments[1], fact.gas, queued)
-
-    best, best_step, best_weight = max(unboosted, 1), ABSENT, 0.0
-    earliest = max(done - round(_UNKNOWN_SHARES[1] * fact.loops), possible, 1)
-    latest = done - round(_UNKNOWN_SHARES[0] * fact.loops)
-    for step in range(len(samples) - 1):
-        first, end = max(samples[step].loop, earliest), min(samples[step + 1].loop, latest + 1)
-        if first >= end:
-            continue
-        weight, start = 0.0, (first + end) // 2
-        # Without a boost's help to tell, take the middle of what boosts allow.
-        low, high = max(first, unboosted), min(end, throughout)
-        if low < high:
-            weight, start = _PART_OF_A_BOOST * (high - low), (low + high) // 2
-            if low <= possible + _AT_ONCE_LOOPS // 2 < high:
-                weight, start = weight + _AT_ONCE, possible + _AT_ONCE_LOOPS // 2
-        for whole in whole_boosts:
-            if first <= whole < end:
-                weight, start = weight + 1, whole
-        weight += _UNKNOWN_PATCH * (end - first)
-        weight *= _likelihood(payments[0][step], payments[1][step], fact.gas)
-        if weight > best_weight:
-            best, best_step, best_weight = start, step, weight
-    return best, best_step
+        starts.append((throughout, 1.0))
+        return starts
+    for count in range(1, len(_BY_WHOLE_BOOSTS)):
+        if done - loops + count * saved_loops <= throughout:
+            starts.append((done - loops + count * saved_loops, _BY_WHOLE_BOOSTS[count]))
+    if len(boosts):
+        # The replay does not say which of two Forges did the work.
+        for maker in pieces[:row]:
+            is_standing = maker.end_loop == ABSENT or maker.end_loop >= done
+            if maker.piece == fact["maker"] and maker.done_loop != ABSENT and is_standing:
+                start = _start_under_boosts(done, loops, maker.tag, boosts, speed, saved_loops)
+                if start >= maker.done_loop - 1:
+                    starts.append((start, _BY_RECORDED_BOOSTS))
+    return starts
 
 
 @njit(cache=True, nogil=True)
-def _first_chances(
-    pieces: NDArray[np.void], row: int, facts: NDArray[np.void], starts: NDArray[np.int64]
+def _start_under_boosts(
+    done: int, loops: int, building: int, boosts: NDArray[np.void], speed: float, saved_loops: int
+) -> int:
+    """Go back from the finish, through the building's boosts, until all the work is undone."""
+    duration = saved_loops / (speed - 1)
+    moment, work = float(done), float(loops)
+    for i in range(len(boosts) - 1, -1, -1):
+        if boosts[i].target != building or boosts[i].loop >= moment:
+            continue
+        boost_end = min(boosts[i].loop + duration, moment)
+        if moment - boost_end >= work:
+            break
+        work -= moment - boost_end
+        boosted = min(boost_end - boosts[i].loop, work / speed)
+        moment, work = boost_end - boosted, work - boosted * speed
+    return round(moment - work)
+
+
+@njit(cache=True, nogil=True)
+def _preconditions(
+    pieces: NDArray[np.void], row: int, facts: NDArray[np.void], starts: list[tuple[int, float]]
 ) -> tuple[int, int]:
-    """When the research first became possible, and the one of `starts` that follows in a queue."""
+    """When the research first became possible, and the finish that it was queued behind, if any."""
     fact = facts[pieces[row].piece]
-    built, level_before, queued = ABSENT, ABSENT, ABSENT
+    built = level_before = previous_finish = ABSENT
     for other in pieces[:row]:
         if other.piece == fact.maker and other.done_loop != ABSENT:
             built = other.done_loop if built == ABSENT else min(built, other.done_loop)
         elif other.piece == fact.after:
             level_before = other.done_loop
         elif other.tag == ABSENT and facts[other.piece].maker == fact.maker:
-            queued = other.done_loop if other.done_loop - 1 in starts else queued
-    return max(built, level_before), queued
+            for start, _ in starts:
+                if 0 <= other.done_loop - start <= 2:
+                    previous_finish = other.done_loop
+    return max(built, level_before), previous_finish
 
 
 @njit(cache=True, nogil=True)
-def _last_payment(samples: NDArray[np.void], kept: NDArray[np.float64], gas: int, by: int) -> int:
-    for step in range(len(kept) - 1, -1, -1):
-        if samples[step].loop <= by and kept[step] > gas - NOISE:
+def _likeliest_start(
+    done: int,
+    fact: np.record,
+    starts: list[tuple[int, float]],
+    possible: int,
+    payments: NDArray[np.void],
+    speed: float,
+) -> tuple[int, int]:
+    """The start, and the step between samples in which it was paid for, or ABSENT."""
+    loops, cost = fact["loops"], fact["gas"]
+    unboosted, throughout = done - loops, done - round(loops / speed)
+    earliest = max(done - round(_UNKNOWN_SHARES[1] * loops), possible - 1, 1)
+    latest = done - round(_UNKNOWN_SHARES[0] * loops)
+    best, best_step, best_weight = max(unboosted, 1), ABSENT, 0.0
+    for step in range(len(payments)):
+        payment = payments[step]
+        first, end = max(payment.start_loop, earliest), min(payment.end_loop, latest + 1)
+        if first >= end:
+            continue
+        # Having the gas comes first. The margin is for the trips that are under way.
+        lacking = cost - payment.bank - NOISE / 2
+        ready = possible
+        if 0 < lacking < payment.gathered:
+            share = lacking / payment.gathered
+            ready = max(ready, payment.start_loop + int(share * (end - payment.start_loop)))
+
+        weight, start, strongest = _BY_UNKNOWN_PATCH * (end - first), (first + end) // 2, 0.0
+        low, high = max(first, unboosted, ready), min(end, throughout)
+        if low < high:
+            strongest, start = _BY_PART_OF_A_BOOST * (high - low), (low + high) // 2
+            if ready + _REACTION_LOOPS >= low:
+                strongest += _AT_ONCE
+                start = min(start, low + _REACTION_LOOPS * 3 // 2)
+            weight += strongest
+        for loop, prior in starts:
+            if loop > unboosted and end <= loop < end + _EARLY_BOOST_LOOPS:
+                loop, prior = end - 1, prior / 5
+            if first <= loop < end:
+                weight += prior
+                if prior > strongest:
+                    strongest, start = prior, loop
+        weight *= _likelihood(payment.paid, payment.kept, cost)
+        if weight > best_weight:
+            best, best_step, best_weight = start, step, weight
+    return best, best_step
+
+
+@njit(cache=True, nogil=True)
+def _last_payment(payments: NDArray[np.void], gas: int, by_loop: int) -> int:
+    for step in range(len(payments) - 1, -1, -1):
+        if payments[step].start_loop <= by_loop and payments[step].kept > gas - NOISE:
             return step
     return ABSENT
 

@@ -1,6 +1,6 @@
-"""Research that was ordered and never finished, as LIFE records with no start, tag or place."""
+"""Research that was paid for and never finished, which only the player's commands can name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,45 +9,39 @@ from fogline.replay.lives import CANCELLED, DESTROYED, LIFE
 from fogline.replay.orders.payments import NOISE
 from fogline.replay.tracker import ABSENT
 
-Unfinished = tuple[int, int, int, int]
-"""The player, the piece's code, when it was ordered, and when it was given up or ABSENT."""
-
-_LEAST_PAYMENT = 25
-
-
-def as_lives(orders: list[Unfinished]) -> NDArray[np.void]:
-    lives = np.full((len(orders), len(LIFE)), ABSENT).view(LIFE)[:, 0]
-    if orders:
-        lives["player"], lives["piece"], lives["ordered_loop"], lives["end_loop"] = zip(
-            *orders, strict=True
-        )
-        lives["fate"] = np.where(lives["end_loop"] == ABSENT, ABSENT, CANCELLED)
-    return lives
-
 
 def unfinished_research(
     pieces: NDArray[np.void],
     commands: Mapping[int, int],
-    samples: NDArray[np.void],
-    paid: NDArray[np.float64],
+    payments: NDArray[np.void],
     facts: NDArray[np.void],
-) -> Iterator[tuple[int, int, int]]:
-    """The code, the order and the end or ABSENT, of research that a player paid for and never got.
+    end_loop: int,
+) -> NDArray[np.void]:
+    """LIFE records with no start, tag or place. `commands` is from `last_research_commands`."""
+    finished = set(pieces["piece"].tolist())
+    orders = sorted(
+        (loop, code)
+        for code, loop in commands.items()
+        if code not in finished and _was_accepted(loop, payments)
+    )
+    rows = np.full((len(orders), len(LIFE)), ABSENT).view(LIFE)[:, 0]
+    for row, (loop, code) in zip(rows, orders, strict=True):
+        row["player"], row["piece"], row["ordered_loop"] = pieces["player"][0], code, loop
+        # Nothing surer than this shows a cancel: a refund may as well be a queued unit's.
+        if loop + facts["loops"][code] < end_loop:
+            row["end_loop"], row["fate"] = _stop(loop, facts[code], pieces, payments), CANCELLED
+    return rows
 
-    `commands` is from `last_research_commands`, and `paid` from `find_payments`.
-    """
-    for code in sorted(commands.keys() - set(pieces["piece"].tolist())):
-        ordered, cost = commands[code], facts["gas"][code]
-        step = max(samples["loop"].searchsorted(ordered, "right") - 1, 0)
-        # The game records a command even if it then refuses it.
-        if step < len(paid) and paid[step] < min(cost - NOISE, _LEAST_PAYMENT):
-            continue
-        due = ordered + facts["loops"][code]
-        refunds = samples["loop"][step + 2 :][np.abs(paid[step + 1 :] + cost) < NOISE]
-        is_lost_maker = (pieces["piece"] == facts["maker"][code]) & (pieces["fate"] == DESTROYED)
-        losses = pieces["end_loop"][is_lost_maker & (pieces["end_loop"] > ordered)]
-        # A refund may be a queued unit's, and the lost building another. So they date the stop
-        # only of research that would else have been finished.
-        is_overdue = due < samples["loop"].max(initial=0)
-        stop = np.concatenate([refunds, losses]).min(initial=due) if is_overdue else ABSENT
-        yield code, ordered, int(stop)
+
+def _was_accepted(loop: int, payments: NDArray[np.void]) -> bool:
+    """A replay records a command even if the game refuses it, as for lack of gas."""
+    step = payments["end_loop"].searchsorted(loop, "right")
+    return bool(step == len(payments) or payments["paid"][step] > NOISE)
+
+
+def _stop(ordered: int, fact: np.void, pieces: NDArray[np.void], payments: NDArray[np.void]) -> int:
+    """The first refund of its cost or loss of such a building, and at the latest its due time."""
+    refunds = payments["end_loop"][np.abs(payments["paid"] + fact["gas"]) < NOISE]
+    losses = pieces["end_loop"][(pieces["piece"] == fact["maker"]) & (pieces["fate"] == DESTROYED)]
+    signs = np.concatenate([refunds, losses])
+    return int(signs[signs > ordered].min(initial=ordered + fact["loops"]))

@@ -12,9 +12,11 @@ from fogline.rules.pieces import PIECES
 from fogline.rules.races import MATCHUPS, RACES, parse_matchup
 from fogline.sources.estimates import estimate_orders
 from fogline.sources.simulation.builds import draw_pieces
+from fogline.sources.simulation.economy import draw_economy
+from fogline.sources.simulation.fights import draw_fights
 from fogline.sources.simulation.scouting import draw_scouting
 from fogline.sources.simulation.timings import Timings
-from fogline.tables import GAME_TABLES, GameSet, conform
+from fogline.tables import GAME_TABLES, GAMES, GameSet, conform
 
 _BATCH = 5000
 _PLAYERS_PER_RACE = 40
@@ -66,11 +68,11 @@ def simulate_batches(
         )
         tables["pieces"] = _in_words(pieces, sides)
         tables |= draw_scouting(sides, tables["pieces"], random)
-        tables = {
-            name: conform(tables.get(name, pl.DataFrame()), schema)
-            for name, schema in GAME_TABLES.items()
-        }
-        yield tables | {"pieces": estimate_orders(tables["pieces"], tables["games"])}
+        dated = estimate_orders(tables["pieces"], conform(frame, GAMES))
+        tables["pieces"] = dated.with_columns(pieces["row"])
+        tables["economy"] = draw_economy(sides, tables["pieces"], random)
+        tables["fights"] = draw_fights(sides, tables["pieces"], random)
+        yield {name: conform(tables[name], schema) for name, schema in GAME_TABLES.items()}
 
 
 def _draw_games(
