@@ -2,7 +2,7 @@
 
 Research is checked against its command as sc2reader names it, where there is just one. Supply is
 summed from each reconstruction's units, and checked against the game's own figure up to 5:00.
-spawningtool lists no deaths by unit, so its orders replace ours in our own pieces, first for first.
+spawningtool does not say which unit died, so its own routine dates our list of pieces.
 
 python benchmarks/order_accuracy.py
 """
@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 from spawningtool.parser import GameParser
 
+from fogline.errors import UnusableReplayError
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.rules.pieces import PIECE_CODES
 from fogline.rules.races import RACES
@@ -47,23 +48,13 @@ def single_commands(replay: Any) -> dict[tuple[int, str], int]:
 
 
 def with_their_orders(pieces: pl.DataFrame, parser: GameParser) -> pl.DataFrame:
-    """What spawningtool does not list keeps the time at which it appeared."""
-    orders = defaultdict(list)
-    for player, parsed in parser.parsed_data["players"].items():
-        for step in parsed["buildOrder"]:
-            orders[player, step["name"]].append(round(step["frame"]))
-    loops = []
-    made = pieces.drop_nulls("start_loop").sort("ordered_loop")
-    for player, name, ordered, start in made[
-        "player", "piece", "ordered_loop", "start_loop"
-    ].rows():
-        theirs = orders[player, parser.get_display_name(name, player)]
-        was_trained = ordered < start
-        if theirs and (was_trained or theirs[0] == start):
-            loops.append(theirs.pop(0))
-        else:
-            loops.append(start)
-    return made.with_columns(ordered_loop=pl.Series(loops))
+    """Our pieces, with spawningtool's time for each that appears only when it is finished."""
+    columns = pieces["player", "piece", "ordered_loop", "start_loop"]
+    loops = [
+        round(parser.adjust_build_time(start, player, name)[0]) if ordered < start else start
+        for player, name, ordered, start in columns.rows()
+    ]
+    return pieces.with_columns(ordered_loop=pl.Series(loops))
 
 
 def checks(
@@ -96,7 +87,7 @@ def checks(
 
 def main() -> None:
     files = held_out_files()
-    read(files[0], vision=True)  # Compiles the kernels.
+    read(max(files, key=lambda path: path.stat().st_size), vision=True)  # Compiles the kernels.
     results: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     seconds: dict[str, float] = defaultdict(float)
     compared = 0
@@ -108,9 +99,12 @@ def main() -> None:
             parser = attempt
         if parser is None:
             continue
+        try:
+            with timed() as full_cost:
+                tables = read(path, vision=True)
+        except UnusableReplayError:
+            continue
         compared += 1
-        with timed() as full_cost:
-            tables = read(path, vision=True)
         with timed() as quick_cost:
             quick = read(path, vision=False)
         seconds["Fogline"] += full_cost.cpu
@@ -127,7 +121,7 @@ def main() -> None:
                 results[measure][title].append(is_met)
 
     print(describe_machine("sc2reader", "spawningtool"))
-    print(f"{compared} of {len(files)} test games, which spawningtool can read")
+    print(f"{compared} of {len(files)} test games, which both can read")
     titles = list(results["Research"])
     print(f"| | Cases | {' | '.join(titles)} |")
     by_race = [

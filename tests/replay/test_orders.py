@@ -6,6 +6,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from fogline.replay.melee import MIN_GAME_LOOPS
+from fogline.replay.reader import open_replay
 from fogline.rules.patches import pieces_in
 from fogline.sources.estimates import estimate_orders
 from fogline.sources.options import ReadOptions
@@ -170,6 +172,8 @@ def test_an_estimate_is_marked_and_leaves_what_was_seen_to_begin():
 def test_supply_matches_the_games_own_figure(shared, matchup):
     agreements = []
     for path in sorted(Path(shared, "replays/1v1", matchup).glob("[0-3]*"))[:25]:
+        if open_replay(path.read_bytes()).header.loops < MIN_GAME_LOOPS:
+            continue
         tables = to_tables([read_game(path.read_bytes(), "", ReadOptions(vision=False))])
         facts = pieces_in(tables["games"]["base_build"].item())
         for (player,), samples in (

@@ -11,6 +11,8 @@ from functools import cache
 from fogline.rules.clock import LOOPS_PER_NORMAL_SECOND
 from fogline.rules.pieces import PIECES, Piece
 
+LAST_MEASURED_BUILD = 93333  # 5.0.14
+
 
 def _levels(figures: str, *upgrades: str) -> dict[str, str]:
     return {

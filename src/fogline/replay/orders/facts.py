@@ -7,15 +7,21 @@ from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.forms import BUILT_BY_DRONE
-from fogline.rules.patches import pieces_in
+from fogline.rules.patches import LAST_MEASURED_BUILD, pieces_in
 from fogline.rules.pieces import PIECE_CODES, Piece
 
 ARMY, ECONOMY, TECHNOLOGY, RESEARCH = range(4)
 """The accounts in which the game's statistics book a piece. They leave research out."""
 
-_COLUMNS = ("loops", "minerals", "gas", "account", "is_boostable", "is_trained", "maker", "after")
+_COLUMNS = (
+    *("loops", "minerals", "gas", "account"),
+    *("is_boostable", "is_trained", "maker", "after", "is_new"),
+)
 FACT = np.dtype([(column, np.int64) for column in _COLUMNS])
-"""`maker` is the code of the piece that makes it, and `after` that of an upgrade's level before."""
+"""`maker` is the code of the piece that makes it, and `after` that of an upgrade's level before.
+
+`is_new` says that the build is newer than those on which the figures were measured.
+"""
 
 _ECONOMY_ROLES = ("worker", "supply", "base", "gas")
 _DRONE_MINERALS = 50
@@ -24,7 +30,8 @@ _DRONE_MINERALS = 50
 @cache
 def facts_in(base_build: int) -> NDArray[np.void]:
     """FACT records by piece code."""
-    return np.array([_fact(piece) for piece in pieces_in(base_build).values()], FACT)
+    is_new = base_build > LAST_MEASURED_BUILD
+    return np.array([(*_fact(piece), is_new) for piece in pieces_in(base_build).values()], FACT)
 
 
 def _fact(piece: Piece) -> tuple[int, ...]:

@@ -19,8 +19,8 @@ _AT_ONCE = 0.08  # For a start just after the building was ready or the gas was 
 _REACTION_LOOPS = 30
 # Priors of each loop in a range.
 _BY_PART_OF_A_BOOST = 1 / 1000
-_BY_UNKNOWN_PATCH = 1 / 50_000
-_UNKNOWN_SHARES = (0.5, 1.5)  # Of the usual time.
+_BY_OTHER_RULES, _BY_OTHER_RULES_IN_NEW_BUILDS = 1 / 50_000, 1 / 5000
+_OTHER_SHARES = (0.5, 1.5)  # Of the usual time: what other rules may make of it.
 _EARLY_BOOST_LOOPS = 12  # A boost is often cast a moment before the research, or on another's end.
 
 # Likelihoods of what was paid, given that the research was ordered then.
@@ -150,8 +150,9 @@ def _likeliest_start(
     """The start, and the step between samples in which it was paid for, or ABSENT."""
     loops, cost = fact["loops"], fact["gas"]
     unboosted, throughout = done - loops, done - round(loops / speed)
-    earliest = max(done - round(_UNKNOWN_SHARES[1] * loops), possible - 1, 1)
-    latest = done - round(_UNKNOWN_SHARES[0] * loops)
+    earliest = max(done - round(_OTHER_SHARES[1] * loops), possible - 1, 1)
+    latest = done - round(_OTHER_SHARES[0] * loops)
+    by_other_rules = _BY_OTHER_RULES_IN_NEW_BUILDS if fact["is_new"] else _BY_OTHER_RULES
     best, best_step, best_weight = max(unboosted, 1), ABSENT, 0.0
     for step in range(len(payments)):
         payment = payments[step]
@@ -165,7 +166,7 @@ def _likeliest_start(
             share = lacking / payment.gathered
             ready = max(ready, payment.start_loop + int(share * (end - payment.start_loop)))
 
-        weight, start, strongest = _BY_UNKNOWN_PATCH * (end - first), (first + end) // 2, 0.0
+        weight, start, strongest = by_other_rules * (end - first), (first + end) // 2, 0.0
         low, high = max(first, unboosted, ready), min(end, throughout)
         if low < high:
             strongest, start = _BY_PART_OF_A_BOOST * (high - low), (low + high) // 2
@@ -173,6 +174,7 @@ def _likeliest_start(
                 strongest += _AT_ONCE
                 start = min(start, low + _REACTION_LOOPS * 3 // 2)
             weight += strongest
+            strongest /= 2  # No one start is near more than about half of the range.
         for loop, prior in starts:
             if loop > unboosted and end <= loop < end + _EARLY_BOOST_LOOPS:
                 loop, prior = end - 1, prior / 5
