@@ -22,7 +22,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_h
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.errors import WorkspaceError, writing_to
+from fogline.errors import WorkspaceError, WriteError, writing_to
 
 if TYPE_CHECKING:
     import polars as pl
@@ -71,7 +71,12 @@ def replacing(path: Path) -> Iterator[Path]:
         try:
             yield draft
             flush(draft)
-            draft.replace(path)
+            try:
+                draft.replace(path)
+            except PermissionError as error:  # Windows cannot replace a file that is open.
+                raise WriteError(
+                    f"Fogline cannot replace {path}. Close any program that has it open."
+                ) from error
         finally:
             draft.unlink(missing_ok=True)
 

@@ -40,8 +40,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         command, bound, _ = app.parse_args(arguments, print_error=True, exit_on_error=False)
         bound.apply_defaults()
+        jobs = max(bound.arguments.get("jobs") or 0, 0) or None
+        if jobs and "polars" not in sys.modules:  # Polars sizes its pool when it is imported.
+            os.environ.setdefault("POLARS_MAX_THREADS", str(jobs))
         if workspace := bound.arguments.get("workspace"):
-            _migrate(Path(workspace), bound.arguments.get("jobs"))
+            _migrate(Path(workspace), jobs)
         command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -75,4 +78,4 @@ def _migrate(workspace: Path, jobs: int | None) -> None:
     from fogline.workspace.store import Workspace
 
     with Bars() as progress:
-        Workspace.open(workspace, jobs=jobs if jobs and jobs > 0 else None, progress=progress)
+        Workspace.open(workspace, jobs=jobs, progress=progress)

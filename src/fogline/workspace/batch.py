@@ -33,9 +33,9 @@ _TABLES_OF_FORMAT_1 = (
     *("files", "games", "players", "pieces"),
     *("sightings", "camera_sightings", "base_visits"),
 )
-_COMPRESSION_LEVEL, _ROWS_PER_GROUP = 3, 2**18
-_OFFSETS = {"done_loop": "done_offset", "ordered_loop": "ordered_offset"}
-"""A piece's times are stored as offsets from its `start_loop`, which take a fifth of the room."""
+_COMPRESSION_LEVEL, _ROWS_PER_GROUP = 7, 2**18
+_OFFSETS = {"done_loop": "done_offset", "end_loop": "end_offset", "ordered_loop": "ordered_offset"}
+"""A piece's times are stored as offsets from its `start_loop`, which compress far better."""
 
 
 @dataclass(frozen=True)

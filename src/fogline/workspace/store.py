@@ -67,7 +67,10 @@ class Workspace:
                 )
             with writing_to(root.absolute()):
                 root.mkdir(parents=True, exist_ok=True)
-            cls(root)._write_marker()
+            # Under the lock, since Windows cannot replace a file that another command is reading.
+            with cls(root).writing(progress):
+                if not marker.is_file():
+                    cls(root)._write_marker()
         store = cls(root)
         if store._needs_migration():
             store._migrate(jobs, progress)
