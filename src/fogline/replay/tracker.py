@@ -75,11 +75,12 @@ for _kind, _fields in _FIELDS.items():
 _WIDTH = len(_COLUMNS)
 _FIRST_FIELD = 1 << STEP_BITS
 _FIRST_STATISTIC = (_FIRST_FIELD | 1) << STEP_BITS
-_ACTIVE_WORKERS = STATISTIC_NAMES.index("workers_active_count")
+_ACTIVE_WORKERS = _FIRST_STATISTIC + STATISTIC_NAMES.index("workers_active_count")
 _STATISTIC_COUNT = len(STATISTIC_NAMES)
 _MOST_STATISTIC = 10**8  # Far above any game's, and sums of a few still fit the tables.
-_USUAL_STATISTICS_ROWS = 512
+_MIN_STATS_BYTES = 100  # Each of its numbers takes four.
 _MOST = {"player": 127, "x": 1024, "y": 1024, "index": 2**32, "recycle": 2**RECYCLE_BITS - 1}
+_LIMITS = np.array([(_COLUMNS.index(column), most) for column, most in _MOST.items()])
 _NAME_SLOTS = 4096
 _MIN_EVENT_BYTES = 6  # The least that a row can take up: a unit in a POSITIONS event.
 
@@ -118,13 +119,21 @@ def checked_tracker(
 
     `statistics` has a row for each STATS event, and a column for each field of STATISTICS.
     """
-    for column, most in _MOST.items():
-        if np.abs(events[column]).view(np.uint64).max(initial=0) > most:
-            raise DamagedReplayError("Its record of units holds impossible numbers.")
+    if not _is_within(events.view(np.int64).reshape(-1, _WIDTH), _LIMITS):
+        raise DamagedReplayError("Its record of units holds impossible numbers.")
     if statistics is None:
         return Tracker(events, names)
     # The game's counters can dip below zero, as when a player leaves.
     return Tracker(events, names, statistics.clip(0, _MOST_STATISTIC).view(STATISTICS)[:, 0])
+
+
+@njit(cache=True, nogil=True)
+def _is_within(rows: NDArray[np.int64], limits: NDArray[np.int64]) -> bool:
+    for row in range(len(rows)):
+        for limit in range(len(limits)):
+            if not -limits[limit, 1] <= rows[row, limits[limit, 0]] <= limits[limit, 1]:
+                return False
+    return True
 
 
 @njit(cache=True, nogil=True)
@@ -134,7 +143,8 @@ def _decode(
     rows = np.empty((len(data) // _MIN_EVENT_BYTES + 1, _WIDTH), np.int64)
     spans, name_count = np.empty((_NAME_SLOTS // 2, 2), np.int64), 0
     slots = np.zeros(_NAME_SLOTS, np.int16)
-    statistics, samples = np.zeros((_USUAL_STATISTICS_ROWS, 2 + _STATISTIC_COUNT), np.int64), 0
+    most_samples = len(data) // _MIN_STATS_BYTES + 1
+    statistics, samples = np.empty((most_samples, 2 + _STATISTIC_COUNT), np.int64), 0
     leaves, stack = new_scratch()
     position = count = clock = loop = kind = part = 0
     while position < len(data):
@@ -155,10 +165,8 @@ def _decode(
             for leaf in range(leaf_count):
                 field, value = leaves[leaf, PATH] - _FIRST_FIELD, leaves[leaf, VALUE]
                 column = _COLUMN_OF[kind, field] if 0 <= field < _COLUMN_OF.shape[1] else ABSENT
-                statistic = leaves[leaf, PATH] - _FIRST_STATISTIC
-                if kind == STATS and 0 <= statistic < _STATISTIC_COUNT:
-                    statistics[samples, 2 + statistic] = value
-                    column = _NUMBER if statistic == _ACTIVE_WORKERS else ABSENT
+                if kind == STATS and leaves[leaf, PATH] == _ACTIVE_WORKERS:
+                    column = _NUMBER
                 if column in (_NAME, _ABILITY):
                     if leaves[leaf, SIZE] < 0 or name_count == len(spans):
                         return rows, BROKEN, spans, statistics
@@ -167,13 +175,31 @@ def _decode(
                 if column != ABSENT:
                     rows[count, column] = value
             if kind == STATS:
-                statistics[samples, 0], statistics[samples, 1] = loop, rows[count, _PLAYER]
-                samples += 1
                 if samples == len(statistics):
-                    statistics = np.concatenate((statistics, np.zeros_like(statistics)))
+                    return rows, BROKEN, spans, statistics
+                _note_sample(statistics, samples, loop, rows[count, _PLAYER], leaves, leaf_count)
+                samples += 1
             count = _spread(rows, count, leaves, leaf_count) if kind == POSITIONS else count + 1
         part = (part + 1) % 3
     return rows, count if part == 0 else BROKEN, spans[:name_count], statistics[:samples]
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _note_sample(
+    statistics: NDArray[np.int64],
+    sample: int,
+    loop: int,
+    player: int,
+    leaves: NDArray[np.int64],
+    leaf_count: int,
+) -> None:
+    statistics[sample, 0], statistics[sample, 1] = loop, player
+    for statistic in range(_STATISTIC_COUNT):
+        statistics[sample, 2 + statistic] = 0
+    for leaf in range(leaf_count):
+        statistic = leaves[leaf, PATH] - _FIRST_STATISTIC
+        if 0 <= statistic < _STATISTIC_COUNT:
+            statistics[sample, 2 + statistic] = leaves[leaf, VALUE]
 
 
 @njit(cache=True, nogil=True, inline="always")

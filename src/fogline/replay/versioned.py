@@ -49,17 +49,23 @@ def new_scratch() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 
 @njit(cache=True, nogil=True, inline="always")
+def _byte_at(data: NDArray[np.uint8], position: int) -> int:
+    # An unsigned index spares the test for one that counts from the end.
+    return np.int64(data[np.uint64(position)])  # type: ignore[return-value]
+
+
+@njit(cache=True, nogil=True, inline="always")
 def _read_int(data: NDArray[np.uint8], position: int) -> tuple[int, int]:
     """Seven bits a byte, lowest first, with the sign in the very first bit."""
     if position >= len(data):
         return 0, len(data) + 1
-    byte = np.int64(data[position])
+    byte = _byte_at(data, position)
     negative, value, shift = byte & 1, byte >> 1 & 0x3F, 6
     while byte & 0x80:
         position += 1
         if position >= len(data) or shift > 62:
             return 0, len(data) + 1
-        byte = np.int64(data[position])
+        byte = _byte_at(data, position)
         value |= (byte & 0x7F) << shift
         shift += 7
     return int(-value if negative else value), position + 1
@@ -71,13 +77,17 @@ def read_value(
 ) -> tuple[int, int]:
     """Read one value into `leaves`. Returns the next position, or BROKEN, and their number."""
     path, count, depth = 1, 0, 0
+    # The innermost struct or array is kept here, and only those around it on the stack.
+    container, length, place = _INT, 0, 0
     while True:
         if position + 1 >= len(data) or count == len(leaves):
             return BROKEN, 0
-        kind = data[position]
+        kind = _byte_at(data, position)
         value, size, is_leaf = 0, -1, True
-        if kind in (_OPTIONAL, _BYTE):
-            value = data[position + 1]
+        if kind == _INT:
+            value, position = _read_int(data, position + 1)
+        elif kind in (_OPTIONAL, _BYTE):
+            value = _byte_at(data, position + 1)
             position += 2
             if kind == _OPTIONAL and value:
                 continue
@@ -87,35 +97,37 @@ def read_value(
             position = value + size
         else:
             value, position = _read_int(data, position + 1)
-            if kind != _INT:
-                if kind > _INT or not 0 <= value <= 8 * len(data):
-                    return BROKEN, 0
-                if kind == _CHOICE:
-                    continue
-                if kind in (_BLOB, _BITS):
-                    value, size = position, value if kind == _BLOB else (value + 7) // 8
-                    position += size
-                elif depth == _MAX_NESTING:
-                    return BROKEN, 0
-                else:
-                    stack[depth, 0], stack[depth, 1], stack[depth, 2] = kind, value, 0
-                    depth += 1
-                    path <<= STEP_BITS
-                    is_leaf = False
+            if kind > _INT or not 0 <= value <= 8 * len(data):
+                return BROKEN, 0
+            if kind == _CHOICE:
+                continue
+            if kind in (_BLOB, _BITS):
+                value, size = position, value if kind == _BLOB else (value + 7) // 8
+                position += size
+            elif depth == _MAX_NESTING:
+                return BROKEN, 0
+            else:
+                stack[depth, 0], stack[depth, 1], stack[depth, 2] = container, length, place
+                container, length, place = kind, value, 0
+                depth += 1
+                path <<= STEP_BITS
+                is_leaf = False
         if position > len(data):
             return BROKEN, 0
         if is_leaf:
-            leaves[count, PATH], leaves[count, VALUE], leaves[count, SIZE] = path, value, size
+            leaf = np.uint64(count)
+            leaves[leaf, PATH], leaves[leaf, VALUE], leaves[leaf, SIZE] = path, value, size
             count += 1
 
-        while depth and stack[depth - 1, 2] == stack[depth - 1, 1]:
+        while depth and place == length:
             depth -= 1
+            container, length, place = stack[depth, 0], stack[depth, 1], stack[depth, 2]
             path >>= STEP_BITS
         if depth == 0:
             return position, count
-        step = stack[depth - 1, 2]
-        stack[depth - 1, 2] += 1
-        if stack[depth - 1, 0] == _STRUCT:
+        step = place
+        place += 1
+        if container == _STRUCT:
             step, position = _read_int(data, position)
         if step >> STEP_BITS:
             return BROKEN, 0
