@@ -52,7 +52,8 @@ def _unseeded(copies: pl.DataFrame) -> pl.DataFrame:
 def _repaired(copies: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
     """Tools that repair a replay edit its build number, which is part of its id.
 
-    The id that was stored first stays, unless the other copy was read better.
+    The id that was stored first stays, unless the other copy was read better. Of two that came
+    together the lower build stays, since a repair moves a replay to a client that is newer.
     """
     seeded = copies.filter(pl.col("seed").is_duplicated(), source="replay").drop_nulls("seed")
     suspects = seeded.filter(pl.col("base_build").n_unique().over("seed") > 1)
@@ -66,7 +67,7 @@ def _repaired(copies: pl.DataFrame, players: pl.DataFrame) -> pl.DataFrame:
         _with_seats(suspects, players)
         .with_columns(moment=moment)
         .filter(pl.col("base_build").n_unique().over(game) > 1)
-        .sort(~pl.col("vision").is_in(WITH_VISION), -pl.col("reader"), "first_batch", "game_id")
+        .sort(~pl.col("vision").is_in(WITH_VISION), -pl.col("reader"), "first_batch", "base_build")
         .select("game_id", counted_as=pl.col("game_id").first().over(game))
         .filter(pl.col("game_id") != pl.col("counted_as"))
         .unique("game_id", keep="first")
