@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
+from fogline.discovery.openings.quality import Labels, explained, stability
 from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import minmax_scale
 
 from fogline.discovery.embedding.model import Design
-from fogline.discovery.openings.quality import Labels, explained, stability
 from fogline.discovery.timeseries import Recipe
 from fogline.explain.book import fit_tree
 from fogline.features.counts import count_intervals, piece_counts

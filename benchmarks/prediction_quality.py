@@ -12,11 +12,11 @@ from collections import Counter
 
 import numpy as np
 import polars as pl
+from fogline.prediction.evaluation import FOGLINE, FOREST
+from fogline.prediction.lessons import classes_of, enemy_builds
 
 from fogline.errors import UnusableReplayError
 from fogline.live import LivePredictor, Seen
-from fogline.prediction.evaluation import FOGLINE, FOREST
-from fogline.prediction.lessons import classes_of, enemy_builds
 from fogline.prediction.model import Model, load_model
 from fogline.prediction.stored import watchers_of
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop

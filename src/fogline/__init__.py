@@ -12,10 +12,12 @@ from fogline.sources.options import TableOptions
 
 if TYPE_CHECKING:
     from fogline.verbs.analyze import analyze, demo
+    from fogline.verbs.build import build
     from fogline.verbs.discover import discover
     from fogline.verbs.export import export
     from fogline.verbs.ingest import ingest
     from fogline.verbs.predict import predict
+    from fogline.verbs.remove import remove
     from fogline.verbs.rename import rename
     from fogline.verbs.report import figures, report
     from fogline.verbs.scout import scout
@@ -33,7 +35,9 @@ __all__ = [
     "discover",
     "export",
     "figures",
+    "games",
     "ingest",
+    "metagame",
     "predict",
     "remove",
     "rename",
@@ -46,13 +50,20 @@ __all__ = [
     "watch",
 ]
 
-_HOMES = {"demo": "analyze", "figures": "report"}
+_HOMES = {
+    "demo": "verbs.analyze",
+    "figures": "verbs.report",
+    "games": "verbs.browse",
+    "metagame": "verbs.browse",
+    "serve": "app.server",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'fogline' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"fogline.verbs.{_HOMES.get(name, name)}"), name)
+    home = _HOMES.get(name, f"verbs.{name}")
+    return getattr(importlib.import_module(f"fogline.{home}"), name)
 
 
 def __dir__() -> list[str]:

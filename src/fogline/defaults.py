@@ -1,16 +1,18 @@
 """Defaults that the command line shows. This module imports little, so help is instant."""
 
-from typing import Literal
+from typing import Literal, get_args
 
-Method = Literal["openings", "timeseries", "embedding"]
+Chapter = Literal["starts", "openings", "armies"]
+CHAPTERS: tuple[Chapter, ...] = get_args(Chapter)
+Method = Literal["starts", "openings", "armies", "timeseries", "embedding"]
 SplitBy = Literal["game", "player", "date"]
 Table = Literal[
     "games", "players", "pieces", "sightings", "camera_sightings", "base_visits", "economy",
-    "fights", "skipped", "assignments", "openings", "win_rates", "splits",
+    "fights", "skipped", "assignments", "openings", "tags", "flow", "win_rates", "splits",
 ]  # fmt: skip
 
 WORKSPACE = "fogline-workspace"
-HORIZON = "4:30"
+OPENING_SECONDS, THESIS_SECONDS = 330, 270
 LONGEST_THESIS_GAME = "33:00"
 MIN_CLUSTER_SHARE = 0.05
 SEED = 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 @dataclass(frozen=True, kw_only=True)
 class Filters:
     era: str | None = None
-    """The era to use, or `all` to pool them. By default, the one with the most games."""
+    """The era to use, or `all` to pool them. By default, each is analysed apart."""
     min_length: str | float | None = None
     """The shortest game to use, as 270 or 4:30."""
     max_length: str | float | None = None

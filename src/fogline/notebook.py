@@ -1,6 +1,7 @@
 """How results show themselves in a notebook."""
 
 import html
+import reprlib
 from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
@@ -10,10 +11,24 @@ import polars as pl
 
 
 class Shown:
-    """For dataclasses: shows their frames, figures and notes, and leaves arrays and weights out."""
+    """For dataclasses with `repr=False`: shows their frames and notes, and no arrays or weights."""
+
+    def __repr__(self) -> str:
+        parts = (f"{field.name}={_brief(getattr(self, field.name))}" for field in fields(self))  # type: ignore[arg-type]
+        return f"{type(self).__name__}({', '.join(parts)})"
 
     def _repr_html_(self) -> str:
         return f"<h4>{type(self).__name__}</h4>{''.join(_parts(self))}"
+
+
+def _brief(value: Any) -> str:
+    if isinstance(value, pl.DataFrame):
+        return f"<{value.height:,} rows>"
+    if isinstance(value, str | int | float | Path | None):
+        return reprlib.repr(value)
+    if isinstance(value, list | dict):
+        return f"<{len(value):,} items>"
+    return f"<{type(value).__name__}>"
 
 
 def _parts(result: Any) -> Iterator[str]:

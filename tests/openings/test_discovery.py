@@ -3,11 +3,11 @@
 import numpy as np
 import polars as pl
 import pytest
+from fogline.discovery.openings.quality import stability
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fogline.discovery.openings.estimator import OpeningClusterer
-from fogline.discovery.openings.quality import stability
 from fogline.explain.book import find_openings
 from fogline.features.steps import ANYTHING, side_builds
 from fogline.prediction.model import load_model

@@ -1,8 +1,8 @@
-"""The atlas: openings, timings and predictors fitted on public games, shipped as data."""
+"""The atlas: strategies, timings and a predictor fitted on public games, shipped as data."""
 
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
-OPENINGS, TIMINGS, PREDICTOR = (
-    FOLDER / f"{name}.zip" for name in ("openings", "timings", "predictor")
-)
+STRATEGIES = FOLDER / "strategies.zip"
+TIMINGS = FOLDER / "timings.zip"
+PREDICTOR = FOLDER / "predictor.zip"

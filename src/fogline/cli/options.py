@@ -21,11 +21,14 @@ Workspace = Annotated[
 Json = Annotated[bool, Parameter(negative=(), help="Print the result as JSON, for scripts.")]
 Seed = Annotated[int, Parameter(help="Seeds every random choice.")]
 Matchup = Annotated[str | None, Parameter(help="Only this match-up, such as PvT.")]
-Horizon = Annotated[str, Parameter(help="How much of each game counts, as 270 or 4:30.")]
+Horizon = Annotated[
+    str | None, Parameter(help="Where the opening ends, as 330 or 5:30, which is the default.")
+]
 Method = Annotated[
     defaults.Method,
     Parameter(
-        help="openings: one player at a time. timeseries: the thesis. embedding: the SPIE paper."
+        help="starts, openings or armies: one player at a time. timeseries: the thesis. "
+        "embedding: the SPIE paper."
     ),
 ]
 GameFilters = Annotated[Filters | None, Parameter(name="*", group="Filters")]

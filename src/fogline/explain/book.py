@@ -1,146 +1,209 @@
-"""An opening book: each side's openings, named and described. It holds aggregate figures only."""
+"""A book of strategies: each side's three chapters, named and described, in aggregate figures."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+import difflib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.discovery.openings.growth import grow_tree
-from fogline.discovery.openings.quality import stability
-from fogline.discovery.openings.tree import UNCLASSIFIED, OpeningTree
-from fogline.explain.build_orders import step_table, what_sets_apart
-from fogline.explain.names import family_names, opening_names
-from fogline.explain.tells import Tell, find_tells
-from fogline.explain.wording import answer_words
-from fogline.features.steps import Builds
-from fogline.threads import one_blas_thread
+from fogline import atlas, bundle
+from fogline.defaults import CHAPTERS, OPENING_SECONDS, Chapter
+from fogline.discovery.strategies import has_chapter
+from fogline.errors import UsageError
+from fogline.explain.descriptions import Descriptions
+from fogline.features.conditions import Rule, first_met
+from fogline.features.steps import Builds, SideBuilds, read_sides
+from fogline.tables import GameSet
 
-MOST_PLAYERS = 6000
-"""A larger side is fitted on an even sample of this size, and then all its players are placed."""
-
+PLACED = pl.Schema(
+    {
+        "game_id": pl.String,
+        "player": pl.Int8,
+        "side": pl.String,
+        "method": pl.String,  # the chapter
+        "key": pl.String,  # null if unclassified, like the next two
+        "strategy": pl.String,
+        "family": pl.String,
+    }
+)
 STABLE_FROM = 0.6
 
-_RERUNS = 8
-
-SideBuilds = Mapping[str, tuple[pl.DataFrame, Builds]]
-
 
 @dataclass(frozen=True)
-class Opening:
+class Strategy:
+    key: str
+    """The same in every workspace and era, whatever it is called there."""
     name: str
     family: str
-    rule: str
-    """The answers that lead to it."""
-    apart: str
-    tell: Tell
-    share: float
-    """Of the players that it was fitted on."""
-    stability: float
-    """Its mean overlap (Jaccard) with the closest opening found on 80% of the players."""
+    side: str
+    chapter: Chapter
+    rule: Rule
+    """On the even clock of `features.pace`."""
+    stability: float | None = None
+    """Its mean overlap (Jaccard) with the closest strategy found on 80% of the players."""
+    from_atlas: bool = False
+    is_new: bool = False
+    """Found in these games and not in the atlas."""
+
+    @property
+    def rule_words(self) -> str:
+        return ", ".join(map(str, self.rule))
 
 
 @dataclass(frozen=True)
-class SideOpenings:
-    tree: OpeningTree
-    openings: list[Opening]
-    steps: pl.DataFrame
-    """A `build_orders.STEP_TABLE`."""
+class Vocabulary:
+    """The strategies of one side in one chapter. A player has the first whose rule they meet."""
+
+    side: str
+    chapter: Chapter
+    strategies: list[Strategy]
     players: int
+    """How many it was found on."""
     stability: float
-    from_atlas: bool = False
+    """The adjusted Rand index against the strategies found on 80% of them."""
 
     @property
     def names(self) -> list[str]:
-        return [opening.name for opening in self.openings]
+        return [strategy.name for strategy in self.strategies]
+
+    def label(self, builds: Builds) -> NDArray[np.intp]:
+        """Each player's place in `strategies`, or -1. `builds` are on the even clock."""
+        places = first_met(builds, [strategy.rule for strategy in self.strategies])
+        return np.where(has_chapter(builds, self.chapter), places, -1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Book:
     era: str
     horizon_seconds: float
-    sides: dict[str, SideOpenings]
+    """Where the openings end."""
+    vocabularies: list[Vocabulary]
+    descriptions: Descriptions = field(default_factory=Descriptions)
 
-    def place(self, builds: SideBuilds) -> pl.DataFrame:
-        """Each player's `side`, `opening` (-1 for none), its name as `strategy`, and `distance`."""
-        placed = []
-        for side, (players, own) in builds.items():
-            labels, distances = np.full(players.height, UNCLASSIFIED), None
-            if side in self.sides:
-                labels, distances = self.sides[side].tree.place(own)
-            columns = {
-                "opening": pl.lit(labels, pl.Int32),
-                "distance": pl.lit(distances, pl.Float32),
-            }
-            placed.append(players.select("game_id", "player", "side", **columns))
-        return self.named(pl.concat(placed).sort("game_id", "player"))
+    def __repr__(self) -> str:
+        return f"Book({self.era}: {len(self.by_key)} strategies of {', '.join(self.sides)})"
+
+    @property
+    def sides(self) -> list[str]:
+        return sorted({vocabulary.side for vocabulary in self.vocabularies})
+
+    @cached_property
+    def by_key(self) -> dict[str, Strategy]:
+        return {each.key: each for own in self.vocabularies for each in own.strategies}
+
+    def vocabulary(self, side: str, chapter: Chapter = "openings") -> Vocabulary | None:
+        fitting = (own for own in self.vocabularies if (own.side, own.chapter) == (side, chapter))
+        return next(fitting, None)
+
+    def place(self, games: GameSet) -> pl.DataFrame:
+        """A PLACED row for each player and each chapter that their side has."""
+        return self.place_sides(read_sides(games, max(self.horizon_seconds, OPENING_SECONDS)))
+
+    def place_sides(self, sides: Mapping[str, SideBuilds]) -> pl.DataFrame:
+        placed = [PLACED.to_frame().drop("strategy", "family")]
+        for side, builds in sides.items():
+            for chapter in CHAPTERS:
+                vocabulary = self.vocabulary(side, chapter)
+                if vocabulary is None and chapter != "openings":
+                    continue
+                keys = [each.key for each in vocabulary.strategies] if vocabulary else []
+                labels = vocabulary.label(builds.even) if vocabulary else [-1] * len(builds.lag)
+                key = pl.Series([*keys, None], dtype=pl.String).gather(labels)
+                columns = {"method": pl.lit(chapter), "key": key}
+                placed.append(builds.players.select("game_id", "player", "side", **columns))
+        return self.named(pl.concat(placed).sort("game_id", "player", maintain_order=True))
 
     def named(self, rows: pl.DataFrame) -> pl.DataFrame:
-        """Rows that have a `side` and an `opening`, with its name as `strategy`."""
-        names = pl.DataFrame(
-            [(side, *name) for side, own in self.sides.items() for name in enumerate(own.names)],
-            {"side": pl.String, "opening": pl.Int32, "strategy": pl.String},
-            orient="row",
+        """Rows that have a `key`, with its `strategy` and `family` as they are called here."""
+        names = self.table().select("key", "family", strategy="name")
+        unnamed = rows.drop("strategy", "family", strict=False)
+        return unnamed.join(
+            names.select("key", "strategy", "family"), on="key", how="left", maintain_order="left"
         )
-        unnamed = rows.drop("strategy", strict=False)
-        return unnamed.join(names, on=["side", "opening"], how="left", maintain_order="left")
 
     def table(self) -> pl.DataFrame:
-        """A row for each opening."""
-        return pl.DataFrame(
-            {"side": side, "opening": number, **asdict(opening), "from_atlas": own.from_atlas}
-            for side, own in self.sides.items()
-            for number, opening in enumerate(own.openings)
-        ).unnest("tell", separator="_")
+        """A row for each strategy. `method` is its chapter."""
+        texts = dict.fromkeys(("side", "method", "key", "name", "family", "rule"), pl.String)
+        schema = texts | {"stability": pl.Float64, "from_atlas": pl.Boolean, "new": pl.Boolean}
+        rows = [
+            (
+                *(s.side, s.chapter, s.key, s.name, s.family, s.rule_words),
+                *(s.stability, s.from_atlas, s.is_new),
+            )
+            for s in self.by_key.values()
+        ]
+        return pl.DataFrame(rows, schema, orient="row")
 
-    def renamed(self, side: str, opening: int, name: str) -> "Book":
-        openings = list(self.sides[side].openings)
-        openings[opening] = replace(openings[opening], name=name)
-        return replace(
-            self, sides={**self.sides, side: replace(self.sides[side], openings=openings)}
-        )
+    def find(self, name: str, side: str | None = None, chapter: Chapter | None = None) -> Strategy:
+        """The strategy of this name, in any letter case. An opening comes before other chapters'.
+
+        Raises UsageError if there is none, or if several sides have one.
+        """
+        sides = [own for own in self.sides if side is None or own.lower() == side.strip().lower()]
+        if not sides:
+            raise UsageError(f"There is no side {side!r}. Choose from {', '.join(self.sides)}.")
+        known = [
+            each
+            for each in self.by_key.values()
+            if each.side in sides and chapter in (None, each.chapter)
+        ]
+        found = [each for each in known if each.name.lower() == " ".join(name.lower().split())]
+        found = [each for each in found if each.chapter == "openings"] or found
+        if len({each.side for each in found}) > 1:
+            listed = ", ".join(each.side for each in found)
+            raise UsageError(
+                f"{listed} each have a strategy called {name!r}. Choose one with --side."
+            )
+        if not found:
+            close = difflib.get_close_matches(
+                name, sorted({each.name for each in known}), cutoff=0.3
+            )
+            hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
+            raise UsageError(f"No strategy is called {name!r}.{hint}")
+        return found[0]
+
+    def typical_build(self, key: str) -> pl.DataFrame:
+        """As `builds.typical.typical_builds` gives it. Empty if too few played the strategy."""
+        return self.descriptions.steps.filter(key=key).drop("key")
+
+    def field(self, key: str) -> pl.DataFrame:
+        """As `builds.field.field_by_minute` gives it."""
+        return self.descriptions.field.filter(key=key).drop("key")
+
+    def with_names(self, names: Mapping[str, str]) -> "Book":
+        """With other names for these keys. A name that Fogline made gives way to one of them."""
+
+        def renamed(vocabulary: Vocabulary) -> Iterator[Strategy]:
+            given = {names[each.key] for each in vocabulary.strategies if each.key in names}
+            for each in vocabulary.strategies:
+                made = f"{each.name}, other variant" if each.name in given else each.name
+                yield replace(each, name=names.get(each.key, made))
+
+        vocabularies = [replace(own, strategies=list(renamed(own))) for own in self.vocabularies]
+        return replace(self, vocabularies=vocabularies)
+
+    def including(self, other: "Book") -> "Book":
+        """With the other's vocabularies and descriptions for the sides that this one lacks."""
+        missing = [own for own in other.vocabularies if own.side not in self.sides]
+        keys = [each.key for own in missing for each in own.strategies]
+        descriptions = self.descriptions.plus(other.descriptions.only(keys))
+        return replace(self, vocabularies=self.vocabularies + missing, descriptions=descriptions)
 
 
-def fit_tree(builds: Builds, horizon_seconds: float) -> OpeningTree:
-    return grow_tree(builds.in_order().thinned(MOST_PLAYERS), horizon_seconds=horizon_seconds)
+@dataclass(frozen=True, repr=False)
+class Atlas:
+    """The strategies that every workspace shares."""
+
+    book: Book
+    usage: pl.DataFrame
+    """`side`, `method` and `novelty.USAGE`, against which a workspace's games may be new."""
+    results: pl.DataFrame
+    """`results.EVIDENCE` from the atlas's games."""
 
 
-def name_tree(tree: OpeningTree, builds: Builds) -> list[str]:
-    """The names that `find_openings` would give, without the rest of its work."""
-    builds = builds.on(tree.space.steps)
-    return opening_names(tree, step_table(tree.space, builds, tree.place(builds)[0]))
-
-
-@one_blas_thread()
-def find_openings(builds: Builds, *, horizon_seconds: float, seed: int) -> SideOpenings | None:
-    """Discover and describe one side's openings; None if its builds show no structure.
-
-    `seed` affects only the stability figures.
-    """
-    players, tree = len(builds.played), fit_tree(builds, horizon_seconds)
-    if not tree.leaves:
-        return None
-    builds = builds.in_order().thinned(MOST_PLAYERS).on(tree.space.steps)
-    labels, _ = tree.place(builds)
-
-    def rerun(rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        return fit_tree(builds.rows(rows), horizon_seconds).place(builds.rows(rows))[0]
-
-    overall, overlaps = stability(labels, rerun, reruns=_RERUNS, seed=seed)
-    steps = step_table(tree.space, builds, labels)
-    names, families = opening_names(tree, steps), family_names(tree)
-    tells = find_tells(tree, builds, labels)
-    openings = [
-        Opening(
-            name=names[number],
-            family=families[number],
-            rule=", ".join(answer_words(tree.space.steps[q.step], q, yes) for q, yes in path),
-            apart=what_sets_apart(tree.space, steps.filter(opening=number)),
-            tell=tells[number],
-            share=float((labels == number).mean()),
-            stability=float(overlaps[number]),
-        )
-        for number, path in enumerate(tree.paths())
-    ]
-    return SideOpenings(tree, openings, steps, players, overall)
+@cache
+def shipped_atlas() -> Atlas:
+    return bundle.load(Atlas, atlas.STRATEGIES)

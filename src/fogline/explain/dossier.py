@@ -7,11 +7,12 @@ import polars as pl
 
 from fogline.errors import UsageError
 from fogline.explain.book import Book
-from fogline.explain.metagame import counter_matrix, shares
+from fogline.explain.cards import tell_table
+from fogline.explain.metagame import shares
+from fogline.explain.results import counter_matrix
 from fogline.notebook import Shown
 
 _RECENT_GAMES = 10
-_ANSWERS_PER_OPENING, _FEWEST_ANSWER_GAMES = 2, 3
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,17 @@ def _suggest(players: pl.DataFrame, query: str) -> str:
 
 
 def compile_dossier(played: pl.DataFrame, who: pl.Expr, book: Book, notes: list[str]) -> Dossier:
-    """`played` is `OpeningsRun.played`, and `who` picks at least one of its rows."""
+    """`played` is `StrategiesRun.played`, and `who` picks at least one of its rows."""
     own, field = (
         played.filter(who).sort("played_at", descending=True, nulls_last=True),
         played.filter(~who),
     )
     key = ["side", "opening"]
-    tells = book.table().select(
-        "side", pl.col("opening").cast(pl.Int32), tell="tell_words", tell_precision="tell_precision"
+    tells = (
+        own.select(*key, "key")
+        .unique()
+        .join(tell_table(book).remove("tell_of_family"), on="key")
+        .select(*key, "tell_precision", tell="tell_words")
     )
     record = own.group_by(key).agg(
         wins=(pl.col("result") == "win").sum(), losses=(pl.col("result") == "loss").sum()
@@ -122,22 +126,20 @@ def _against_field(own: pl.DataFrame, field: pl.DataFrame, by: list[str]) -> pl.
 
 
 def _answers(played: pl.DataFrame, openings: pl.DataFrame) -> pl.DataFrame:
+    """Only what stands out from chance."""
     return (
         counter_matrix(played)
-        .filter(pl.col("games") >= _FEWEST_ANSWER_GAMES, pl.col("rate") > pl.col("base").clip(0.5))
+        .filter(verdict="countered")
+        .join(openings.select("side", "strategy"), on=["side", "strategy"], how="semi")
         .select(
-            pl.col("side").str.split("v").list.reverse().list.join("v"),
-            strategy="opponent_strategy",
-            answer="strategy",
-            games="games",
-            wins="wins",
-            rate="shrunk",
-            low="low",
-            high="high",
-            proven=pl.col("verdict").is_not_null(),
+            "side",
+            "strategy",
+            "games",
+            answer="opponent_strategy",
+            wins=pl.col("games") - pl.col("wins"),
+            rate=1 - pl.col("shrunk"),
+            low=1 - pl.col("high"),
+            high=1 - pl.col("low"),
+            proven=True,
         )
-        .join(openings.select("side", "strategy").with_row_index(), on=["side", "strategy"])
-        .sort("index", -pl.col("low"), "answer")
-        .filter(pl.int_range(pl.len()).over("index") < _ANSWERS_PER_OPENING)
-        .drop("index")
     )

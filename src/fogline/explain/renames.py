@@ -1,12 +1,15 @@
-"""Names that the user gave, which follow an opening's players from one discovery to the next."""
+"""Names that the user gave. Each stays with its strategy's key, or else follows its players."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 import polars as pl
 
-from fogline.explain.book import Book
+from fogline.defaults import Chapter
+from fogline.explain.book import Strategy
 
-_MIN_FOLLOWING, _MIN_MAKING_UP = 0.3, 0.5
+RENAMES = "names"
+"""Their name among a workspace's results."""
 
 
 @dataclass(frozen=True)
@@ -15,40 +18,59 @@ class Rename:
     name: str
     players: pl.DataFrame
     """The side's `game_id` and `player` when it was named, and who was a `member`."""
+    strategy: Strategy | None = None
+    """As it was then. None for a name given with version 0.1, whose openings had no keys."""
+    era: str | None = None
+
+    @property
+    def chapter(self) -> Chapter:
+        return self.strategy.chapter if self.strategy else "openings"
 
 
 @dataclass(frozen=True)
 class Renames:
-    renames: list[Rename]
+    renames: list[Rename] = field(default_factory=list)
 
-    def apply(self, book: Book, placed: pl.DataFrame) -> tuple[Book, list[str]]:
-        """Give each name to the opening that now holds most of its players.
+    def new_strategies(self, era: str, side: str, chapter: Chapter) -> list[Strategy]:
+        """Those that were new when they were named, and so are in no atlas."""
+        named = (rename.strategy for rename in self.renames if rename.era == era)
+        return [s for s in named if s and s.is_new and (s.side, s.chapter) == (side, chapter)]
 
-        They must also be most of what it holds of that time. Also returns the names that found no
-        such opening. They stay stored for later runs.
+    def by_key(
+        self, keys: Collection[str], placed: pl.DataFrame, *, least_share: float
+    ) -> dict[str, str]:
+        """The name for each of `keys` that has one.
+
+        A name whose key is gone goes to the free strategy that overlaps its players most, if they
+        are over `least_share` of those that it holds from that time.
         """
-        claims = []
-        for place, rename in enumerate(self.renames):
-            now = placed.join(rename.players, on=["game_id", "player"])
-            overlaps = now.group_by("opening").agg(pl.sum("member"), purity=pl.mean("member"))
-            claims += [
-                (members / now["member"].sum(), place, opening)
-                for opening, members, purity in overlaps.iter_rows()
-                if opening >= 0 and purity >= _MIN_MAKING_UP
-            ]
-        given: dict[int, tuple[str, int]] = {}
-        for share, place, opening in sorted(claims, reverse=True):
-            rename = self.renames[place]
-            target = rename.side, opening
-            if share >= _MIN_FOLLOWING and place not in given and target not in given.values():
-                given[place] = target
-                book = _give(book, rename, opening)
-        waiting = (rename for place, rename in enumerate(self.renames) if place not in given)
-        return book, [rename.name for rename in waiting if rename.side in book.sides]
+        names = {
+            rename.strategy.key: rename.name
+            for rename in self.renames
+            if rename.strategy and rename.strategy.key in keys
+        }
+        claims = [
+            (overlap, place, key)
+            for place, rename in enumerate(self.renames)
+            if not (rename.strategy and rename.strategy.key in keys)
+            for key, overlap in _overlaps(rename, placed, least_share).iter_rows()
+        ]
+        settled = set()
+        for _, place, key in sorted(claims, reverse=True):
+            if place not in settled and key not in names:
+                settled.add(place)
+                names[key] = self.renames[place].name
+        return names
 
 
-def _give(book: Book, rename: Rename, opening: int) -> Book:
-    for other, name in enumerate(book.sides[rename.side].names):
-        if name == rename.name and other != opening:  # A made name yields to the user's.
-            book = book.renamed(rename.side, other, f"{name}, other variant")
-    return book.renamed(rename.side, opening, rename.name)
+def _overlaps(rename: Rename, placed: pl.DataFrame, least_share: float) -> pl.DataFrame:
+    """Each strategy's `key` and its Jaccard overlap with the players who had the name."""
+    now = placed.filter(method=rename.chapter).join(rename.players, on=["game_id", "player"])
+    both = pl.col("member").sum()
+    return (
+        now.drop_nulls("key")
+        .group_by("key")
+        .agg(overlap=both / (pl.len() + now["member"].sum() - both), share=both / pl.len())
+        .filter(pl.col("share") > least_share)
+        .drop("share")
+    )

@@ -1,68 +1,131 @@
-"""The earliest thing to scout that gives an opening away."""
+"""The earliest thing that a scout can see that gives a strategy away, and where to look for it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.discovery.openings.tree import OpeningTree
-from fogline.explain.wording import capitalised, step_words
-from fogline.features.steps import Builds
-from fogline.rules.clock import clock
+from fogline.features.steps import Builds, Step
+from fogline.rules.pieces import PIECES, label_of
+
+FEWEST_PLAYERS = 12
 
 _SURE, _COMMON = 0.7, 0.5
-_GRID_SECONDS = 10
-_MOST_CLAUSES = 2
+# What a sign must still reach on the players that it was not chosen on.
+_SURE_ELSEWHERE, _COMMON_ELSEWHERE, _FEWEST_SHOWING = 0.6, 0.4, 5
+_MOMENTS = np.arange(30, 361, 15)
+_SECOND_SIGN_COST = 0.9
+_MOST_SIGNS = 12
+_MOST_COUNTED_UNITS = 8  # A passing scout cannot count more.
+_UNSEEN_ROLES = ("upgrade", "supply", "worker")
+_HIDDEN_PIECES = ("DarkTemplar", "Observer", "WarpGate")
+_BASE_PLACES = {2: "their natural", 3: "their third base"}
 
 
 @dataclass(frozen=True)
 class Tell:
-    words: str
+    sign: str
+    """Such as `Dark Shrine in their main`."""
     seconds: float
+    """When to look."""
     precision: float
-    """Of the side's players who show the sign, the share who play this opening."""
+    """Of the other players who showed the sign by then, the share who played the strategy."""
     recall: float
-    """Of the opening's players, the share who show it."""
+    """Of the strategy's other players, the share who showed it."""
 
 
-def find_tells(tree: OpeningTree, builds: Builds, labels: NDArray[np.intp]) -> list[Tell]:
-    """For each opening, the first sign that is mostly right and that half of its players show.
+class Signs:
+    """What one side's players had to show at each moment, split into two halves of the games."""
 
-    A sign is one visible step, alone or with up to two answers from the opening's rule. Where none
-    is that good, the best that there is.
-    """
-    steps = tree.space.steps
-    visible = np.array([step.role not in ("upgrade", "supply", "worker") for step in steps])
-    moments = np.arange(_GRID_SECONDS, tree.space.horizon_seconds + _GRID_SECONDS, _GRID_SECONDS)
-    taken = builds.seconds <= moments[:, None, None]
-    shown = (taken & visible & (tree.space.usual_seconds > 0)).astype(np.float32)
-    tells = []
-    for opening, path in enumerate(tree.paths()):
-        turns = [(question.step, answer) for question, answer in path if visible[question.step]]
-        clauses = [
-            clause for size in range(_MOST_CLAUSES + 1) for clause in combinations(turns, size)
-        ]
-        riders = np.ones((len(moments), len(clauses), len(labels)), np.float32)
-        for place, clause in enumerate(clauses):
-            for step, yes in clause:
-                riders[:, place] *= taken[..., step] == yes
-        own = labels == opening
-        hits = (riders * own) @ shown  # Shape (moment, rider, step).
-        precision, recall = hits / np.maximum(riders @ shown, 1), hits / max(own.sum(), 1)
-        # A longer sign has to be clearly better.
-        merit = precision * recall * 0.9 ** np.array([[len(clause)] for clause in clauses])
-        good = (precision >= _SURE) & (recall >= _COMMON)
-        if good.any():
-            merit *= good & (moments == moments[good.any(axis=(1, 2))][0])[:, None, None]
-        best = moment, rider, sign = np.unravel_index(merit.argmax(), merit.shape)
-        present, absent = (
-            [step_words(steps[step]) for step, yes in clauses[rider] if yes == answer]
-            for answer in (True, False)
+    def __init__(self, builds: Builds, is_for_choosing: NDArray[np.bool_]) -> None:
+        """`builds` are on the clock that players see."""
+        self._steps = [step for step in builds.steps if _can_be_seen(step, builds)]
+        appears = [builds.seconds_of(step) + _hidden_seconds(step) for step in self._steps]
+        appeared = np.array(appears).reshape(len(appears), len(builds)) <= _MOMENTS[:, None, None]
+        self._is_running = builds.played >= _MOMENTS[:, None]
+        self._shown = appeared & self._is_running[:, None]
+        self._halves = is_for_choosing, ~is_for_choosing
+
+    def tell_of(self, members: NDArray[np.bool_]) -> Tell | None:
+        """The first sign that is mostly right on one half, if it also holds on the other."""
+        choosing, scoring = self._halves
+        if members.sum() < FEWEST_PLAYERS or not self._steps or not (members & choosing).any():
+            return None
+        signs = self._likely_signs(members & choosing, ~members & choosing)
+        seconds = list(self._second_signs(signs))
+        second_shown = np.stack([shown for _, shown in seconds], axis=1).astype(np.float32)
+        first_shown = self._shown[:, signs].swapaxes(1, 2).astype(np.float32)
+
+        def scores(half: NDArray[np.bool_]) -> tuple[NDArray[np.float32], ...]:
+            """Each has the shape (moment, second sign, first sign)."""
+            hits = (second_shown * (members & half)) @ first_shown
+            showing = (second_shown * half) @ first_shown
+            return hits / np.maximum(showing, 1), hits / max((members & half).sum(), 1), showing
+
+        precision, recall, _ = scores(choosing)
+        merit = precision * recall * (precision >= _SURE) * (recall >= _COMMON)
+        merit[:, 1:] *= _SECOND_SIGN_COST
+        if not merit.any():
+            return None
+        moment = int(merit.any(axis=(1, 2)).argmax())
+        # One step later, the slower half of its players often show it too.
+        moment += int(merit[moment : moment + 2].max(axis=(1, 2)).argmax())
+        second, first = np.unravel_index(merit[moment].argmax(), merit[moment].shape)
+        right, shown_by, showing = (float(each[moment, second, first]) for each in scores(scoring))
+        if right < _SURE_ELSEWHERE or shown_by < _COMMON_ELSEWHERE or showing < _FEWEST_SHOWING:
+            return None
+        words = _sign_words(self._steps[signs[first]]) + seconds[second][0]
+        return Tell(words, float(_MOMENTS[moment]), right, shown_by)
+
+    def _likely_signs(self, members: NDArray[np.bool_], others: NDArray[np.bool_]) -> list[int]:
+        """The steps in which the members, at some moment, lead the others by most."""
+        own = self._shown[..., members].mean(axis=2)
+        usual = self._shown[..., others].sum(axis=2) / max(others.sum(), 1)
+        return np.argsort(-(own - usual).max(axis=0), kind="stable")[:_MOST_SIGNS].tolist()
+
+    def _second_signs(self, signs: list[int]) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+        """Nothing; another step; or a missing base, which is the one absence that can be seen."""
+        yield "", self._is_running
+        for place in signs:
+            yield f" and {_sign_words(self._steps[place])}", self._shown[:, place]
+        for place, step in enumerate(self._steps):
+            if _is_expansion(step):
+                words = f" and no {label_of(step.piece)} at {_BASE_PLACES[step.nth]}"
+                yield words, ~self._shown[:, place]
+
+
+def _can_be_seen(step: Step, builds: Builds) -> bool:
+    return (
+        step.role not in _UNSEEN_ROLES
+        and step.piece not in _HIDDEN_PIECES
+        and step.nth <= _MOST_COUNTED_UNITS
+        and bool((builds.seconds_of(step) > 0).all())
+    )
+
+
+def _hidden_seconds(step: Step) -> float:
+    """A building shows from its order on, and a unit only when it is out."""
+    return PIECES[step.piece].seconds if step.role == "army" and step.piece in PIECES else 0
+
+
+def _is_expansion(step: Step) -> bool:
+    is_town_hall = step.piece in PIECES and step.role == "base" and not PIECES[step.piece].morphed
+    return is_town_hall and not step.proxy and step.nth in _BASE_PLACES
+
+
+def _sign_words(step: Step) -> str:
+    label = label_of(step.piece)
+    if step.piece not in PIECES:
+        return str(step)
+    if step.proxy:
+        return f"{label} on your side of the map"
+    if step.role == "army":
+        return (
+            f"{label} leaving their base" if step.nth == 1 else f"{label} x{step.nth} in their army"
         )
-        words = " and ".join([step_words(steps[sign]), *present])
-        words += f" but no {' or '.join(absent)}" * bool(absent)
-        seconds = float(moments[moment])
-        words = capitalised(f"{words} by {clock(seconds)}")
-        tells.append(Tell(words, seconds, float(precision[best]), float(recall[best])))
-    return tells
+    if step.piece == "CommandCenter":  # Terrans build one at home and fly it out.
+        return f"{step} in their main or natural"
+    if _is_expansion(step):
+        return f"{label} at {_BASE_PLACES[step.nth]}"
+    return f"{step} in their main or natural"

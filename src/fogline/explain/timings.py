@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.features.steps import is_proxy, numbered_pieces
+from fogline.explain.book import Book
+from fogline.features.proxies import is_away
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.sources.simulation.timings import LEVELS, NEVER, Timings
 from fogline.tables import GameSet
@@ -14,15 +15,21 @@ _KEPT_COUNTS = (1, 2, 3, 4, 5, 6, 8, 12, 13, 16, 20, 24, 32, 40, 48, 64, 80)
 _MIN_STILL_PLAYING = 5
 
 
-def measure_timings(games: GameSet, placed: pl.DataFrame, era: str) -> Timings:
-    """`placed` is `Book.place` of `games`."""
-    sides = games.sides().with_columns(opening=placed["opening"]).with_row_index("row")
+def measure_timings(games: GameSet, book: Book) -> Timings:
+    """For each of the book's openings, numbered by their place in it."""
+    places = {
+        strategy.key: place
+        for vocabulary in book.vocabularies
+        for place, strategy in enumerate(vocabulary.strategies)
+    }
+    keys = book.place(games).filter(method="openings")["key"]
+    openings = keys.replace_strict(places, default=-1, return_dtype=pl.Int32)
+    sides = games.sides().with_columns(opening=openings).with_row_index("row")
     players = sides.select("row", "side", "opening", played=pl.col("end_loop") / LOOPS_PER_SECOND)
     players = players.filter(pl.col("opening") >= 0)
     pieces = (
-        numbered_pieces(games, to_loop(float(_MOMENTS[-1])))
-        .collect()
-        .with_columns(pl.col("start_loop", "end_loop") / LOOPS_PER_SECOND, proxy=is_proxy(sides))
+        _numbered_pieces(games, sides)
+        .with_columns(pl.col("start_loop", "end_loop") / LOOPS_PER_SECOND)
         .join(players, on="row")
         .rename({"start_loop": "start", "end_loop": "end"})
     )
@@ -55,7 +62,7 @@ def measure_timings(games: GameSet, placed: pl.DataFrame, era: str) -> Timings:
     exposure = (pl.col("end").fill_null(pl.col("played")) - pl.col("start")).sum()
     lifetimes = pieces.group_by("piece").agg((exposure / (pl.col("end").count() + 1)).round())
     return Timings(
-        era,
+        book.era,
         sizes.select(*key, share=pl.col("size") / pl.col("size").sum().over("side")).sort(key),
         starts.filter(pl.col("seconds").arr.min() < NEVER).sort(*key, "piece", "nth"),
         proxies.filter(pl.col("share") > 0).sort(*key, "piece"),
@@ -69,6 +76,24 @@ def measure_timings(games: GameSet, placed: pl.DataFrame, era: str) -> Timings:
             .sort("matchup")
             .rows()
         },
+    )
+
+
+def _numbered_pieces(games: GameSet, sides: pl.DataFrame) -> pl.DataFrame:
+    """By the player's `row`, with `nth` of their type. One that returns to a type counts once."""
+    first_life = pl.col("tag").is_null() | pl.struct("row", "piece", "tag").is_first_distinct()
+    return (
+        games.scan("pieces")
+        .filter(
+            pl.col("start_loop") <= to_loop(float(_MOMENTS[-1])),
+            pl.col("fate").ne_missing("cancelled"),
+        )
+        .join(sides.lazy().drop("end_loop"), on=["game_id", "player"])
+        .sort("start_loop")
+        .filter(first_life)
+        .select("row", "piece", "start_loop", "end_loop", proxy=is_away())
+        .with_columns(nth=pl.int_range(1, pl.len() + 1).over("row", "piece"))
+        .collect()
     )
 
 

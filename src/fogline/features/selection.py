@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
@@ -13,18 +13,33 @@ from fogline.rules.clock import clock, to_loop, to_seconds
 from fogline.rules.races import parse_matchup
 from fogline.tables import TABLE, GameSet
 
+POOLED = "all"
+"""Stands for the era when all are pooled on request."""
+
 
 @dataclass(frozen=True)
 class Selection:
     games: GameSet
     era: str
-    """`all` if eras were pooled on request."""
     notes: list[str]
     """A sentence for each condition that left games out."""
 
 
 def select(games: GameSet, filters: Filters | None = None, matchup: str | None = None) -> Selection:
-    """The games that pass, from one era. Raises NotEnoughDataError if there are none."""
+    """For work on one era: of `select_eras`, the one with the most games."""
+    selections = select_eras(games, filters, matchup)
+    largest = max(selections, key=lambda selection: len(selection.games))
+    if len(selections) == 1:
+        return largest
+    listed = ", ".join(f"{each.era} ({len(each.games):,})" for each in selections)
+    note = f"Used only the {largest.era} era, out of {listed}. Choose another with --era."
+    return replace(largest, notes=[*largest.notes, note])
+
+
+def select_eras(
+    games: GameSet, filters: Filters | None = None, matchup: str | None = None
+) -> list[Selection]:
+    """The games that pass, by era and the newest first. Raises NotEnoughDataError if none do."""
     filters = filters or Filters()
     conditions = list(_conditions(games, filters))
     if matchup is not None:
@@ -43,19 +58,30 @@ def select(games: GameSet, filters: Filters | None = None, matchup: str | None =
             notes.append(f"Left out {len(games) - len(kept):,} of {len(games):,} games: {failure}.")
         games = kept
 
-    eras = games.games["era"].value_counts().sort("count", "era", descending=[True, False])
-    era = filters.era or eras["era"][0]
-    listed = ", ".join(f"{name} ({count:,})" for name, count in eras.iter_rows())
-    if era == "all" and eras.height > 1 and TABLE in eras["era"]:
-        raise UsageError(f"Tables cannot be pooled with other games. Choose an era from {listed}.")
-    if era == "all":
-        notes += [f"Pooled games played under different rules: {listed}."] * (eras.height > 1)
-    elif era not in eras["era"]:
-        raise NotEnoughDataError(f"No game is from the era {era!r}. There are: {listed}.")
-    elif eras.height > 1:
-        games = games.where(pl.col("era") == era)
-        notes.append(f"Used only the {era} era, out of {listed}. Choose another with --era.")
-    return Selection(games, era, notes)
+    eras = {era: games.where(pl.col("era") == era) for era in eras_of(games)}
+    listed = ", ".join(f"{era} ({len(own):,})" for era, own in eras.items())
+    if filters.era == POOLED:
+        if len(eras) > 1 and TABLE in eras:
+            raise UsageError(
+                f"Tables cannot be pooled with other games. Choose an era from {listed}."
+            )
+        if len(eras) > 1:
+            notes.append(f"Pooled games played under different rules: {listed}.")
+        return [Selection(games, POOLED, notes)]
+    if filters.era is None:
+        return [Selection(own, era, notes) for era, own in eras.items()]
+    if filters.era not in eras:
+        raise NotEnoughDataError(f"No game is from the era {filters.era!r}. There are: {listed}.")
+    if len(eras) > 1:
+        notes.append(f"Used only the {filters.era} era, out of {listed}.")
+    return [Selection(eras[filters.era], filters.era, notes)]
+
+
+def eras_of(games: GameSet) -> list[str]:
+    """The newest first, and tables of other games last."""
+    latest = games.games.group_by("era").agg(pl.max("base_build", "played_at"))
+    newness = [pl.col("era") != TABLE, "base_build", "played_at", "era"]
+    return latest.sort(newness, descending=True, nulls_last=True)["era"].to_list()
 
 
 def check_filters(filters: Filters) -> None:

@@ -1,142 +1,174 @@
-"""A player's opening as steps, such as "second Gateway" or "Barracks away from home"."""
+"""A player's build as steps, such as "second Gateway" or "Barracks away from home"."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.features.counts import with_player_rows
-from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
-from fogline.rules.pieces import PIECES
-from fogline.tables import GameSet
+from fogline.features.armies import army_shares
+from fogline.features.orders import Orders, Seconds
+from fogline.features.pace import MOST_LAG_SECONDS, PACE_SECONDS, lag_seconds, on_even_clock
+from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.pieces import PIECES, label_of
+from fogline.tables import TABLE, GameSet
 
-ANYTHING = ""
-"""The piece of the step that any proxy takes."""
-
-PROXY_UNTIL_SECONDS = 195
-"""Buildings away from home only serve an attack, unless one is begun by then or is tech."""
-
-_COUNTED = {"army": (1, 2, 4, 8, 16, 32), "worker": (20, 28, 36, 44, 52)}
-_MOST_OF_A_BUILDING = 8
-_ROLES = {name: piece.role for name, piece in PIECES.items()}
-_ROLE_OF_KIND = {"unit": "army", "building": "tech", "upgrade": "upgrade"}
-# How far toward the enemy a building counts as a proxy: 0 is one's own start and 1 is theirs.
-# Home buildings stop at 0.25 in real games, third bases at 0.4, and proxies begin near 0.45.
-_PROXY_FROM = {"production": 0.4, "tech": 0.4, "defence": 0.4, "base": 0.55}
-# These stand far from home for other reasons: to block a base, or because of what came before.
-_NEVER_PROXY = ("EngineeringBay", "NydusCanal", "WarpGate", "OrbitalCommand")
+_COUNTS = {
+    "army": (1, 2, 4, 8, 16, 24),
+    "worker": (20, 26, 32, 38, 44, 50),
+    "supply": (1, 2),
+    "upgrade": (1,),
+}
+_BUILDING_COUNTS = (1, 2, 3, 4, 5, 6, 7, 8)
+_ORDINAL_ENDINGS = {2: "nd", 3: "rd"}
 
 
 @dataclass(frozen=True, order=True)
 class Step:
     piece: str
-    nth: int
+    nth: int = 1
     """Counting the pieces that a player starts with, so the second Nexus is the expansion."""
-    proxy: bool
-    role: str
+    proxy: bool = False
+    role: str = "tech"
     """As in `rules.pieces`. Pieces of other games get one from their kind."""
+
+    def __str__(self) -> str:
+        """`Stargate`, `2nd Gateway`, `8 Marine` or `proxy Barracks`."""
+        label = label_of(self.piece)
+        if self.proxy:
+            return f"proxy {label}"
+        if self.nth == 1:
+            return label
+        if self.role in ("army", "worker"):
+            return f"{self.nth} {label}"
+        return f"{self.nth}{_ORDINAL_ENDINGS.get(self.nth, 'th')} {label}"
+
+
+def step_of(piece: str, nth: int = 1, *, proxy: bool = False) -> Step:
+    """For a piece of StarCraft II."""
+    return Step(piece, nth, proxy, PIECES[piece].role)
 
 
 @dataclass(frozen=True)
 class Builds:
-    """When some players took each step."""
+    """When some players ordered each step, and what their armies were made of."""
 
     steps: tuple[Step, ...]
-    seconds: NDArray[np.float32]
+    seconds: Seconds
     """Shape (player, step), and infinite for a step not taken by the horizon."""
-    played: NDArray[np.float32]
+    played: Seconds
     """How long each player's game lasted."""
+    army: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    """As `features.armies.army_shares` gives it."""
+
+    def __len__(self) -> int:
+        return len(self.played)
+
+    def seconds_of(self, step: Step) -> Seconds:
+        if step in self._columns:
+            return self.seconds[:, self._columns[step]]
+        return np.full(len(self), np.inf, np.float32)
+
+    def army_share(self, units: Iterable[str]) -> NDArray[np.float32]:
+        nothing = np.zeros(len(self), np.float32)
+        return sum((self.army.get(unit, nothing) for unit in units), nothing)
 
     def rows(self, chosen: NDArray[np.intp] | NDArray[np.bool_]) -> "Builds":
-        return Builds(self.steps, self.seconds[chosen], self.played[chosen])
+        army = {unit: shares[chosen] for unit, shares in self.army.items()}
+        return Builds(self.steps, self.seconds[chosen], self.played[chosen], army)
 
-    def in_order(self) -> "Builds":
-        """Sorted by content, so that nothing drawn from them depends on seats or files."""
-        return self.rows(np.lexsort([*self.seconds.T, self.played]))
+    def until(self, horizon_seconds: float) -> "Builds":
+        """Without what was ordered later, and without the steps that nobody has left."""
+        taken = self.seconds <= horizon_seconds
+        kept = np.flatnonzero(taken.any(axis=0))
+        seconds = np.where(taken[:, kept], self.seconds[:, kept], np.float32(np.inf))
+        return replace(self, steps=tuple(self.steps[column] for column in kept), seconds=seconds)
 
-    def thinned(self, most: int) -> "Builds":
+    def at_even_pace(self, lag: Seconds) -> "Builds":
+        seconds = on_even_clock(self.seconds, lag[:, None])
+        return replace(self, seconds=seconds, played=on_even_clock(self.played, lag))
+
+    def sample(self, most: int) -> "Builds":
         """At most `most` players, evenly spaced."""
-        return self.rows(np.arange(0, len(self.played), -(-len(self.played) // most)))
+        return self.rows(np.linspace(0, len(self) - 1, min(most, len(self))).astype(np.intp))
 
-    def on(self, steps: Sequence[Step]) -> "Builds":
-        """The same players on other steps."""
-        places = {step: place for place, step in enumerate(self.steps)}
-        padded = np.pad(self.seconds, ((0, 0), (0, 1)), constant_values=np.inf)
-        return Builds(
-            tuple(steps), padded[:, [places.get(step, -1) for step in steps]], self.played
-        )
+    @cached_property
+    def _columns(self) -> dict[Step, int]:
+        return {step: column for column, step in enumerate(self.steps)}
 
 
-def side_builds(games: GameSet, horizon_seconds: float) -> dict[str, tuple[pl.DataFrame, Builds]]:
-    """For each side, such as `ZvP`, its rows of `games.sides()` and their builds."""
-    sides = games.sides().with_row_index("row")
-    taken = _steps_taken(games, sides, to_loop(horizon_seconds))
+@dataclass(frozen=True)
+class SideBuilds:
+    """The players of one side, such as `ZvP`, and what they did."""
+
+    players: pl.DataFrame
+    """Their rows of `GameSet.sides`."""
+    clocked: Builds
+    """On the clock that the players saw."""
+    lag: Seconds
+    """How far each ran behind the usual pace."""
+    extra: Builds
+    """On the clock that the players saw, with only the steps that were asked for by name."""
+
+    @cached_property
+    def even(self) -> Builds:
+        """On the even clock of `features.pace`, which is what strategies are told by."""
+        return self.clocked.at_even_pace(self.lag)
+
+
+def read_sides(
+    games: GameSet, horizon_seconds: float, extra_steps: Collection[Step] = ()
+) -> dict[str, SideBuilds]:
+    """Each side's builds up to the horizon on the even clock, and its armies."""
+    players = games.sides()
+    until = max(horizon_seconds + MOST_LAG_SECONDS, PACE_SECONDS)
+    orders = Orders.of(games, until, longer={step.piece for step in extra_steps})
+    played = (players["end_loop"] / LOOPS_PER_SECOND).to_numpy().astype(np.float32)
+    # A table may be of another game, whose pieces only share their names with ours.
+    is_table = players["source"].eq_missing(TABLE).to_numpy()
+    lag = np.where(is_table, np.float32(0), lag_seconds(orders, played))
+    armies = army_shares(games)
     found = {}
-    recorded = sides.drop_nulls("side").sort("side", "row")
-    for (side,), players in recorded.partition_by("side", as_dict=True).items():
-        own = taken.join(players.select("row").with_row_index("place"), on="row")
-        steps = (
-            own.select(Step.__annotations__.keys()).unique().sort(pl.all()).with_row_index("column")
+    for side in players["side"].drop_nulls().unique().sort():
+        rows = np.flatnonzero(players["side"].eq_missing(side))
+        army = {unit: own for unit, shares in armies.items() if (own := shares[rows]).any()}
+        clocked, extra = (
+            Builds(*_times(orders, steps, rows), played[rows], army)
+            for steps in (_all_steps(orders), sorted(extra_steps))
         )
-        own = own.join(steps, on=["piece", "nth", "proxy", "role"])
-        seconds = np.full((players.height, steps.height), np.inf, np.float32)
-        seconds[own["place"], own["column"]] = own["start_loop"] / LOOPS_PER_SECOND
-        played = (players["end_loop"] / LOOPS_PER_SECOND).to_numpy().astype(np.float32)
-        listed = tuple(Step(*row[1:]) for row in steps.iter_rows())
-        found[str(side)] = players.drop("row"), Builds(listed, seconds, played)
+        found[side] = SideBuilds(players[rows], clocked, lag[rows], extra)
     return found
 
 
-def numbered_pieces(games: GameSet, last_loop: int) -> pl.LazyFrame:
-    """Pieces begun by `last_loop`, with the player's `row`, a `role`, and `nth` of their type.
+def side_builds(games: GameSet, horizon_seconds: float) -> dict[str, tuple[pl.DataFrame, Builds]]:
+    """For each side, its rows of `games.sides()` and their builds up to the horizon.
 
-    A piece that returns to an earlier type counts once, and a cancelled one has no `nth`.
+    Times are those of the orders, on the even clock of `features.pace`.
     """
-    role = pl.col("piece").replace_strict(_ROLES, default=pl.col("kind").replace(_ROLE_OF_KIND))
-    kept = pl.col("fate").ne_missing("cancelled")
-    first_life = pl.col("tag").is_null() | pl.struct("row", "piece", "tag").is_first_distinct()
-    return (
-        with_player_rows(games, games.scan("pieces").filter(pl.col("start_loop") <= last_loop))
-        .select("row", "piece", "tag", "start_loop", "end_loop", "x", "y", kept=kept, role=role)
-        .sort("start_loop")
-        .filter(first_life)
-        .with_columns(nth=pl.when("kept").then(pl.col("kept").cum_sum().over("row", "piece")))
-    )
+    sides = read_sides(games, horizon_seconds)
+    return {side: (own.players, own.even.until(horizon_seconds)) for side, own in sides.items()}
 
 
-def can_be_proxy(piece: str) -> bool:
-    return _ROLES.get(piece) in _PROXY_FROM and piece not in _NEVER_PROXY
+def _times(
+    orders: Orders, steps: Iterable[Step], rows: NDArray[np.intp]
+) -> tuple[tuple[Step, ...], Seconds]:
+    """The steps that any of these players took, and their times."""
+    columns = {}
+    for step in steps:
+        seconds = orders.seconds_of(step.piece, step.nth, proxy=step.proxy)[rows]
+        if np.isfinite(seconds).any():
+            columns[step] = seconds
+    table = np.array(list(columns.values()), np.float32).reshape(len(columns), len(rows))
+    return tuple(columns), table.T
 
 
-def is_proxy(sides: pl.DataFrame) -> pl.Expr:
-    """For rows of `numbered_pieces`, given `games.sides()`."""
-    own, enemy = (
-        sum(
-            (pl.col(axis).cast(pl.Float32) - pl.lit(sides[f"{who}_{axis}"]).gather("row")) ** 2
-            for axis in "xy"
-        )
-        ** 0.5
-        for who in ("start", "opponent")
-    )
-    limit = pl.col("role").replace_strict(_PROXY_FROM, default=None)
-    return ((own > limit * (own + enemy)) & ~pl.col("piece").is_in(_NEVER_PROXY)).fill_null(False)
-
-
-def _steps_taken(games: GameSet, sides: pl.DataFrame, last_loop: int) -> pl.DataFrame:
-    pieces = numbered_pieces(games, last_loop).collect().with_columns(proxy=is_proxy(sides))
-    counted = pl.col("nth") <= _MOST_OF_A_BUILDING
-    for role, counts in _COUNTED.items():
-        counted = pl.when(role=role).then(pl.col("nth").is_in(counts)).otherwise(counted)
-    # Rushers cancel many a cannon, but a cancelled base far from home was only a block.
-    away = pieces.filter("proxy", pl.col("kept") | (pl.col("role") != "base"))
-    opens = (pl.col("start_loop") <= to_loop(PROXY_UNTIL_SECONDS)) | (pl.col("role") == "tech")
-    proxies = away.filter(opens.any().over("row")).with_columns(nth=pl.lit(1, pl.UInt32))
-    any_proxy = proxies.with_columns(piece=pl.lit(ANYTHING), role=pl.lit("production"))
-    return pl.concat(
-        [
-            pieces.filter(counted).with_columns(proxy=False),
-            pl.concat([proxies, any_proxy]).unique(["row", "piece"], keep="first"),
-        ]
-    ).select("row", "piece", "nth", "proxy", "role", "start_loop")
+def _all_steps(orders: Orders) -> list[Step]:
+    steps = [
+        Step(name, nth, False, piece.role)
+        for name, piece in orders.pieces.items()
+        for nth in _COUNTS.get(piece.role, _BUILDING_COUNTS)
+        if nth <= piece.nth.max()
+    ]
+    return sorted([*steps, *(step_of(name, proxy=True) for name in orders.proxies)])

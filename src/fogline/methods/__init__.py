@@ -1,47 +1,72 @@
-"""The three ways to discover strategies, each run over a workspace's games and stored in it."""
+"""The ways to discover strategies, each run over a workspace's games and stored in it."""
 
 import importlib
 from dataclasses import replace
 from types import ModuleType
-from typing import get_args
+from typing import cast, get_args
 
-from fogline.defaults import Method
+from fogline.defaults import CHAPTERS, Method
 from fogline.errors import UsageError
 from fogline.explain.agreement import agreement, labelled_assignments
+from fogline.explain.known_builds import digest_of_own_rules
+from fogline.methods import strategies
 from fogline.methods.run import Run, Settings
+from fogline.methods.strategies import StrategiesRun
 from fogline.progress import Progress, silent
 from fogline.workspace.store import Workspace
 
-METHODS: tuple[Method, ...] = get_args(Method)
+METHODS: tuple[Method, ...] = ("openings", "timeseries", "embedding")
+"""Those with a stored result of their own. That of `openings` holds all three chapters."""
 
 
 def run_method(store: Workspace, settings: Settings, progress: Progress = silent) -> Run:
     """Discover, and store the result in place of that method's last one."""
-    result: Run = _module(settings.method).run(store, settings, progress)
+    stored_as = "openings" if settings.method in CHAPTERS else settings.method
+    result: Run = _module(stored_as).run(store, replace(settings, method=stored_as), progress)
     result = replace(result, notes=[*store.cautions(), *result.notes])
     if store.batches().has_labels():
         labelled = labelled_assignments(result.assignments, store.games())
         result = replace(result, agreement=agreement(labelled) if labelled.height else None)
-    store.save(settings.method, result)
-    return result
+    store.save(stored_as, result)
+    return _showing(result, settings.method)
 
 
 def stored_run(store: Workspace, method: Method) -> Run | None:
-    if not store.result_path(method).exists():
-        return None
-    return store.load(method, _module(method).RESULT)
+    if method not in CHAPTERS:
+        is_there = store.result_path(method).exists()
+        return store.load(method, _module(method).RESULT) if is_there else None
+    if settings := strategies.released_settings(store):
+        return run_method(store, replace(settings, method=method))
+    stored = strategies.stored_strategies(store)
+    return stored and _showing(stored, method)
 
 
 def current_run(store: Workspace, method: Method, progress: Progress = silent) -> Run:
     """The stored result, made first if there is none, or again if the games have changed."""
     stored = stored_run(store, method)
-    if stored and stored.state == store.state():
+    if stored and is_current(stored, store):
         return stored
-    return run_method(store, stored.settings if stored else Settings(method=method), progress)
+    return run_method(store, stored.settings if stored else Settings.of(method), progress)
+
+
+def current_strategies(store: Workspace, progress: Progress = silent) -> StrategiesRun:
+    return cast(StrategiesRun, current_run(store, "openings", progress))
+
+
+def is_current(run: Run, store: Workspace) -> bool:
+    if isinstance(run, StrategiesRun) and run.rules_digest != digest_of_own_rules(store.root):
+        return False
+    return run.state == store.state()
+
+
+def _showing(run: Run, method: Method) -> Run:
+    if isinstance(run, StrategiesRun) and method != run.settings.method:
+        return run.showing(replace(run.settings, method=method))
+    return run
 
 
 def _module(method: str) -> ModuleType:
     if method not in METHODS:
-        raise UsageError(f"{method!r} is not a method. Choose from {', '.join(METHODS)}.")
-    # On demand, since the papers' methods load scikit-learn and Numba.
-    return importlib.import_module(f"{__name__}.{method}")
+        raise UsageError(f"{method!r} is not a method. Choose from {', '.join(get_args(Method))}.")
+    # On demand, since discovering loads SciPy, and the papers' methods scikit-learn and Numba.
+    return importlib.import_module(f"{__name__}.{'chapters' if method == 'openings' else method}")

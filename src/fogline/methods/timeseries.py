@@ -7,15 +7,17 @@ import polars as pl
 from fogline.defaults import LONGEST_THESIS_GAME
 from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries
 from fogline.errors import NotEnoughDataError
-from fogline.features.selection import select
-from fogline.methods.run import Run, Settings, count_strategies, for_each_matchup
+from fogline.explain.plurals import counted
+from fogline.features.selection import select_eras
+from fogline.methods.run import Run, Settings, count_strategies, for_each, in_era, matchups_by_era
 from fogline.prediction.recovery import Recovery, score_recovery
 from fogline.progress import Progress
+from fogline.rules.clock import to_loop
 from fogline.tables import TABLE, GameSet
 from fogline.workspace.store import Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class TimeseriesRun(Run):
     results: list[TimeseriesResult]
     recoveries: dict[str, Recovery]
@@ -27,13 +29,20 @@ RESULT = TimeseriesRun
 
 def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesRun:
     state, stored, filters = store.state(), store.games(), settings.filters
-    selection = select(stored, filters, settings.matchup)
-    if filters.max_length is None and selection.era != TABLE:  # A table seldom has lengths.
-        selection = select(
-            stored, replace(filters, max_length=LONGEST_THESIS_GAME), settings.matchup
+    notes = []
+    if filters.max_length is None:
+        # A table seldom has lengths.
+        is_long = (pl.col("end_loop") > to_loop(LONGEST_THESIS_GAME)) & pl.col("source").ne_missing(
+            TABLE
         )
+        if long := len(stored.where(is_long)):
+            notes.append(f"Left out {counted(long, 'game')} longer than {LONGEST_THESIS_GAME}.")
+            stored = stored.where(~is_long)
+    selections = select_eras(stored, filters, settings.matchup)
+    matchups, newest = matchups_by_era(selections), selections[0]
 
-    def cluster(games: GameSet) -> TimeseriesResult:
+    def cluster(title: str) -> TimeseriesResult:
+        _, games = matchups[title]
         if games.sides()["side"].has_nulls():
             raise NotEnoughDataError(
                 "The thesis's method compares whole games, and this table has games with only one "
@@ -47,26 +56,27 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesR
             min_share=settings.min_share,
         )
 
-    results, notes = for_each_matchup(selection.games, cluster, "Clustering games", progress)
-    rows = pl.concat(r.assignments.with_columns(group=pl.lit(r.matchup)) for r in results)
-    strategies = count_strategies(rows, rows["group"])
-    notes = [*selection.notes, *notes]
-    return TimeseriesRun(
-        settings, state, selection.era, notes, rows.drop("group"), strategies, results, {}
+    results, failures = for_each(list(matchups), cluster, "Clustering games", progress)
+    rows = pl.concat(
+        in_era(result.assignments, matchups[title][0], newest.era).with_columns(
+            group=pl.lit(result.matchup)
+        )
+        for title, result in results.items()
     )
+    shown = rows.drop("era", "group"), count_strategies(rows)
+    titled = [replace(result, matchup=title) for title, result in results.items()]
+    notes = [*notes, *newest.notes, *failures]
+    return TimeseriesRun(settings, state, rows["era"][0], notes, *shown, titled, {})
 
 
 def with_recoveries(games: GameSet, clustered: TimeseriesRun, progress: Progress) -> TimeseriesRun:
     """Score how well a forest tells each game's cluster from one side, under fog, and from both."""
     results = {result.matchup: result for result in clustered.results}
 
-    def score(own: GameSet) -> Recovery:
-        return score_recovery(own, results[own.games["matchup"][0]], seed=clustered.settings.seed)
+    def score(title: str) -> Recovery:
+        own = games.only(results[title].assignments["game_id"])
+        return score_recovery(own, results[title], seed=clustered.settings.seed)
 
-    assigned = games.only(clustered.assignments["game_id"])
-    recoveries, notes = for_each_matchup(assigned, score, "Scoring the clusters' forests", progress)
-    return replace(
-        clustered,
-        recoveries={recovery.matchup: recovery for recovery in recoveries},
-        notes=list(dict.fromkeys([*clustered.notes, *notes])),
-    )
+    recoveries, notes = for_each(list(results), score, "Scoring the clusters' forests", progress)
+    notes = list(dict.fromkeys([*clustered.notes, *notes]))
+    return replace(clustered, recoveries=recoveries, notes=notes)

@@ -4,25 +4,27 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.discovery.openings.space import Matrix, centre_of
-from fogline.explain.book import SideOpenings
+from fogline.discovery.strategies import openings as opening_chapter
 from fogline.features.steps import Builds
-from fogline.prediction.model import NO_OPENING
 from fogline.reporting.page import Block, Chart, Partial
 from fogline.reporting.theme import colour, figure, plain
 from fogline.threads import one_blas_thread
 
+_POINT_SCALE = 3  # Brings the distances between openings to about the size of the map.
 _MOST_DOTS = 40_000
 _MOST_DESCRIBED = 4_000  # Beyond this a dot says only whose it is, which keeps the page small.
 _MOST_AS_SVG = 1_500  # A browser allows a page only a few WebGL plots.
 
 
-def blocks(side: str, found: SideOpenings, played: pl.DataFrame, builds: Builds) -> list[Block]:
+def blocks(side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: float) -> list[Block]:
     """`builds` has a row for each row of `played`."""
     rows = np.arange(0, played.height, -(-played.height // _MOST_DOTS))
     sampled = f" It shows an even sample of {len(rows):,}." * (len(rows) < played.height)
-    played, space = played[rows], found.tree.space
-    places = lay_out(space.points(builds.rows(rows).on(space.steps)), played["opening"].to_numpy())
+    played, points = (
+        played[rows],
+        opening_chapter.candidates(builds.rows(rows), horizon_seconds).points,
+    )
+    places = lay_out(points / _POINT_SCALE, played["opening"].to_numpy())
     facts = ["name"]
     if played.height <= _MOST_DESCRIBED:
         played = played.with_columns(
@@ -39,7 +41,7 @@ def blocks(side: str, found: SideOpenings, played: pl.DataFrame, builds: Builds)
         {
             "type": "scatter" if played.height <= _MOST_AS_SVG else "scattergl",
             "mode": "markers",
-            "name": plain(own["strategy"][0] or NO_OPENING),
+            "name": plain(own["strategy"][0] or "Unclassified"),
             "x": own["x"].to_numpy(),
             "y": own["y"].to_numpy(),
             "text": ["<br>".join(map(plain, row)) for row in own[facts].iter_rows()],
@@ -69,10 +71,10 @@ def blocks(side: str, found: SideOpenings, played: pl.DataFrame, builds: Builds)
 
 
 @one_blas_thread()
-def lay_out(points: Matrix, openings: NDArray[np.intp]) -> NDArray[np.int16]:
+def lay_out(points: NDArray[np.float64], openings: NDArray[np.intp]) -> NDArray[np.int16]:
     """Shape (build, 2). Each opening is a disc whose area is its share."""
     groups = [np.flatnonzero(openings == opening) for opening in np.unique(openings)]
-    centres = np.array([centre_of(points[group]) for group in groups])
+    centres = np.array([points[group].mean(axis=0) for group in groups])
     radii = np.sqrt([len(group) / len(points) for group in groups])
     random = np.random.default_rng(0)
     middles = 0.2 * _flatten(centres) + random.normal(0, 0.01, (len(groups), 2))
@@ -83,7 +85,7 @@ def lay_out(points: Matrix, openings: NDArray[np.intp]) -> NDArray[np.int16]:
         middles = middles * (0.998, 0.98) + 0.4 * (apart * (overlaps / gaps)[..., None]).sum(axis=1)
     places = np.zeros((len(points), 2))
     for group, centre, middle, radius in zip(groups, centres, middles, radii, strict=True):
-        offsets = np.nan_to_num(points[group] - centre)
+        offsets = points[group] - centre
         flat = _flatten(offsets) @ (1, 1j) + random.normal(0, 1e-3, len(group))
         # Ranks in place of angles and distances fill the disc evenly and keep their order.
         turn, way = (
@@ -95,7 +97,7 @@ def lay_out(points: Matrix, openings: NDArray[np.intp]) -> NDArray[np.int16]:
     return np.round(4000 * places).astype(np.int16)
 
 
-def _flatten(points: Matrix) -> NDArray[np.float64]:
+def _flatten(points: NDArray[np.float64]) -> NDArray[np.float64]:
     """The first two principal components."""
     centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 2)))
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]

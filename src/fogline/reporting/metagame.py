@@ -1,80 +1,15 @@
-"""Opening against opening, and how the shares move."""
+"""How the shares of openings move."""
 
-from collections.abc import Sequence
 from typing import Any, get_args
 
-import numpy as np
 import polars as pl
 
-from fogline.explain.metagame import Breakdown, counter_matrix, shares_by
-from fogline.prediction.model import NO_OPENING
-from fogline.reporting.page import Block, Chart, Table, Tabs, Text
+from fogline.explain.metagame import Breakdown, shares_by
+from fogline.reporting.page import Block, Chart, Tabs, Text
 from fogline.reporting.theme import axis, colour, figure, plain
 
-_LOSING_TO_WINNING = [
-    [0, "rgba(213,94,0,0.85)"],
-    [0.5, "rgba(150,150,150,0.08)"],
-    [1, "rgba(0,114,178,0.85)"],
-]
 _MOST_GROUPS, _FEW = 24, 20
 _TITLES = {"date": "Over time", "patch": "By patch", "map": "By map", "skill": "By skill"}
-
-
-def counter_blocks(
-    side: str, played: pl.DataFrame, names: Sequence[str], against: Sequence[str]
-) -> list[Block]:
-    """`names` are the side's openings in their order, and `against` the opponents'."""
-    cells = counter_matrix(played)
-    if cells.is_empty():
-        return [Text("No game has a winner and two different openings.")]
-    rows = [name for name in names if name in cells["strategy"]]
-    columns = [name for name in against if name in cells["opponent_strategy"]]
-    rates = np.full((len(rows), len(columns)), np.nan)
-    labels, hovers = (np.full(rates.shape, "", object) for _ in range(2))
-    for cell in cells.iter_rows(named=True):
-        at = rows.index(cell["strategy"]), columns.index(cell["opponent_strategy"])
-        rates[at] = cell["shrunk"]
-        labels[at] = (
-            f"{cell['wins']}–{cell['games'] - cell['wins']}{' ★' if cell['verdict'] else ''}"
-        )
-        hovers[at] = f"{cell['shrunk']:.0%} ({cell['low']:.0%} to {cell['high']:.0%})"
-    heatmap = {
-        "type": "heatmap",
-        "x": [plain(name) for name in columns],
-        "y": [plain(name) for name in rows],
-        "z": rates,
-        "text": labels.tolist(),
-        "customdata": hovers.tolist(),
-        "texttemplate": "%{text}",
-        "hovertemplate": "%{y}<br>against %{x}<br>%{text}, win rate %{customdata}<extra></extra>",
-        "hoverongaps": False,
-        "colorscale": _LOSING_TO_WINNING,
-        "colorbar": {"tickformat": ".0%", "thickness": 10, "outlinewidth": 0},
-        "zmin": 0.35,
-        "zmax": 0.65,
-        "xgap": 2,
-        "ygap": 2,
-    }
-    chart = Chart(
-        f"{side}: wins and losses of each opening (rows) against the opponent's (columns)",
-        grid_figure(heatmap, len(rows)),
-        "Colour is the win rate, pulled toward the side's average where games are few. A star "
-        "marks a result that chance does not explain, even among this many pairs. Stronger "
-        "players may favour an opening, so a star is not proof of cause.",
-    )
-    proven = cells.drop_nulls("verdict").select(
-        Opening="strategy",
-        Verdict="verdict",
-        Against="opponent_strategy",
-        Wins="wins",
-        Games="games",
-    )
-    if proven.is_empty():
-        return [
-            Text("No pair of openings differs from the average by more than chance allows."),
-            chart,
-        ]
-    return [Table(f"{side}: results beyond chance", proven), chart]
 
 
 def grid_figure(heatmap: dict[str, Any], rows: int, **layout: Any) -> Any:
@@ -105,7 +40,7 @@ def _share_chart(title: str, rows: pl.DataFrame) -> Chart:
     traces = [
         {
             "type": "bar",
-            "name": plain(own["strategy"][0] or NO_OPENING),
+            "name": plain(own["strategy"][0] or "Unclassified"),
             "x": [labels[group] for group in own["group"]],
             "y": own["share"].round(3).to_list(),
             "customdata": own.select("count", pl.col("low", "high").round(2)).rows(),

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
+from fogline.explain.book import Book
+from fogline.explain.cards import pooled_evidence
+from fogline.explain.results import results
 from fogline.features.steps import side_builds
-from fogline.methods.openings import OpeningsRun
 from fogline.methods.run import Run
+from fogline.methods.strategies import StrategiesRun
 from fogline.prediction.model import Model
-from fogline.reporting import build_map, labels, metagame, openings, prediction, quality
+from fogline.reporting import build_map, counters, labels, metagame, prediction, quality, strategies
 from fogline.reporting.page import Block, Section, Tabs, Text
 from fogline.rules.clock import clock
 from fogline.tables import TABLE, GameSet
@@ -31,8 +34,8 @@ def outline(
         blocks.append(
             Text("No strategies yet. Run `fogline discover`, then `fogline report`.", True)
         )
-    if isinstance(found := runs.get("openings"), OpeningsRun):
-        blocks += _opening_sections(games, found, model)
+    if isinstance(found := runs.get("openings"), StrategiesRun):
+        blocks += _strategy_sections(games, found, model)
     blocks += labels.sections(games, runs, model.labels if model else None, state)
     if len(watched := games.with_vision()):
         from fogline.reporting import vision
@@ -42,32 +45,44 @@ def outline(
     return blocks
 
 
-def _opening_sections(games: GameSet, run: OpeningsRun, model: Model | None) -> Iterator[Block]:
-    book, games = run.book, games.only(run.placed["game_id"])
-    played = run.played(games).partition_by("side", as_dict=True)
-    sides = {side: played[side,] for side in book.sides if (side,) in played}
-    builds = side_builds(games, book.horizon_seconds)
-
-    def tabs(panel: Callable[[str], list[Block]]) -> Tabs:
-        return Tabs({side: panel(side) for side in sides}, "side")
-
-    def counters(side: str) -> list[Block]:
-        other = book.sides.get("v".join(side.split("v")[::-1]))
-        return metagame.counter_blocks(
-            side, sides[side], book.sides[side].names, other.names if other else []
-        )
-
+def _strategy_sections(games: GameSet, run: StrategiesRun, model: Model | None) -> Iterator[Block]:
+    played = run.played(games)
+    sections: dict[str, dict[str, list[Block]]] = {}
+    for era, book in run.books.items():
+        panels = _era_panels(games, book, played.filter(era=era), model)
+        for title, blocks in panels.items():
+            sections.setdefault(title, {})[era] = blocks
     lead = (
-        f"What each race builds in the first {clock(book.horizon_seconds)}. Times are medians and "
-        "bars hold the middle half. Units and upgrades count when they finish."
+        "A game has three chapters: the start, the opening and the army. The opening ends at "
+        f"{clock(run.book.horizon_seconds)}. Build orders give supply and the time of the order."
     )
-    cards = tabs(lambda side: openings.blocks(side, book.sides[side], sides[side]))
-    yield Section("Openings", [Text(lead), cards, *(Text(note, True) for note in run.notes)])
-    yield Section("Counters", [tabs(counters)])
-    maps = tabs(lambda side: build_map.blocks(side, book.sides[side], sides[side], builds[side][1]))
-    yield Section("Map of builds", [maps])
-    yield Section("Trends", [tabs(lambda side: metagame.trend_blocks(side, sides[side]))])
-    if run.era != TABLE:
-        names = book.table().select("side", method=pl.lit("openings"), key="name", strategy="name")
-        blocks = prediction.blocks(model, names, list(sides), run.era)
-        yield Section("How early you can tell", blocks)
+    for title, eras in sections.items():
+        blocks = [Tabs(eras, "era")] if len(run.books) > 1 else eras[run.era]
+        if title == "Openings":
+            blocks = [Text(lead), *blocks, *(Text(note, quiet=True) for note in run.notes)]
+        yield Section(title, blocks)
+
+
+def _era_panels(
+    games: GameSet, book: Book, played: pl.DataFrame, model: Model | None
+) -> dict[str, list[Block]]:
+    """By the title of the section."""
+    fared = results(played, pooled_evidence(book))
+    sides = {side: own for side in book.sides if (own := played.filter(side=side)).height}
+    builds = side_builds(games.only(played["game_id"]), book.horizon_seconds)
+
+    def tabs(panel: Callable[[str], list[Block]]) -> list[Block]:
+        return [Tabs({side: panel(side) for side in sides}, "side")]
+
+    panels = {
+        "Openings": tabs(lambda side: strategies.blocks(book, side, sides[side], fared)),
+        "Counters": tabs(lambda side: counters.blocks(book, side, fared.filter(side=side))),
+        "Map of builds": tabs(
+            lambda side: build_map.blocks(side, sides[side], builds[side][1], book.horizon_seconds)
+        ),
+        "Trends": tabs(lambda side: metagame.trend_blocks(side, sides[side])),
+    }
+    if book.era != TABLE:
+        names = book.table().select("side", "method", "key", strategy="name")
+        panels["How early you can tell"] = prediction.blocks(model, names, list(sides), book.era)
+    return panels

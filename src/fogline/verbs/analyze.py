@@ -17,23 +17,24 @@ from fogline.rules.clock import Time
 from fogline.sources.game_folders import game_folders
 from fogline.sources.options import TableOptions
 from fogline.sources.simulation import simulate_batches
+from fogline.threads import limit_threads
 from fogline.verbs.discover import settings_of
 from fogline.verbs.ingest import Ingested, ingest
 from fogline.verbs.report import report
-from fogline.verbs.train import score_clusters, train
+from fogline.verbs.train import refresh_model, score_clusters
 from fogline.workspace.store import Location, Workspace
 
 DEMO_GAMES, DEMO_MATCHUPS = 600, ("PvP", "TvZ", "TvZ")
 _THESIS_FROM_PLAYERS = 100
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Analysis(Shown):
     ingested: Ingested | None
     """None for the demo."""
     discovery: Run
     model: Model | None
-    """None unless the method is `openings`."""
+    """None for the papers' methods."""
     report: Path
 
 
@@ -43,13 +44,14 @@ def analyze(
     workspace: Location = defaults.WORKSPACE,
     method: defaults.Method = "openings",
     matchup: str | None = None,
-    horizon: Time = defaults.HORIZON,
+    horizon: Time | None = None,
     filters: Filters | None = None,
     jobs: int | None = None,
     vision: bool = True,
     ignore_clicks: bool = False,
     include_ai: bool = False,
     tables: TableOptions | None = None,
+    restore: bool | None = None,
     thesis: bool = True,
     seed: int = defaults.SEED,
     progress: Progress = silent,
@@ -69,15 +71,16 @@ def analyze(
         ignore_clicks=ignore_clicks,
         include_ai=include_ai,
         tables=tables,
+        restore=restore,
         progress=progress,
     )
     if not ingested.games:
         reasons = ingested.skipped.group_by("reason", maintain_order=True).first()
         causes = (f"{row['reason']}: {row['path']}. {row['detail']}" for row in reasons.to_dicts())
         raise NotEnoughDataError("\n".join(["None of the files could be used.", *causes]))
-    return replace(
-        _explain(Workspace.open(workspace), settings, thesis, progress), ingested=ingested
-    )
+    with limit_threads(jobs):
+        analysis = _explain(Workspace.open(workspace), settings, thesis, progress)
+    return replace(analysis, ingested=ingested)
 
 
 def demo(
@@ -96,11 +99,17 @@ def demo(
 
 def _explain(store: Workspace, settings: Settings, thesis: bool, progress: Progress) -> Analysis:
     discovery, model = run_method(store, settings, progress), None
-    if settings.method == "openings":
+    if settings.method in defaults.CHAPTERS:
         if thesis and discovery.strategies["count"].sum() >= _THESIS_FROM_PLAYERS:
             with suppress(NotEnoughDataError):  # An extra, which must not stop the main job.
-                run_method(store, replace(settings, method="timeseries"), progress)
-        model = train(workspace=store.root, seed=settings.seed, progress=progress)
+                run_method(store, _for_the_thesis(settings), progress)
+        model = refresh_model(store, settings.seed, progress)
     elif settings.method == "timeseries":
         score_clusters(store, progress)
     return Analysis(None, discovery, model, report(workspace=store.root))
+
+
+def _for_the_thesis(settings: Settings) -> Settings:
+    is_usual = settings.horizon_seconds == defaults.OPENING_SECONDS
+    horizon = defaults.THESIS_SECONDS if is_usual else settings.horizon_seconds
+    return replace(settings, method="timeseries", horizon_seconds=horizon)

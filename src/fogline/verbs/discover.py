@@ -20,7 +20,7 @@ def discover(
     workspace: Location = defaults.WORKSPACE,
     method: defaults.Method = "openings",
     matchup: str | None = None,
-    horizon: Time = defaults.HORIZON,
+    horizon: Time | None = None,
     filters: Filters | None = None,
     use_atlas: bool = True,
     linkage: str = "cosine",
@@ -30,7 +30,9 @@ def discover(
 ) -> Run:
     """Find strategies in the first `horizon` of play. The result replaces that method's last one.
 
-    `use_atlas` is for the method `openings`, and `linkage` and `min_share` for `timeseries`;
+    Each era is analysed apart. Starts, openings and armies are always found together, and `method`
+    says which of them the result shows. The horizon is 5:30 for openings and 4:30 for `timeseries`.
+    `use_atlas` is for those three, and `linkage` and `min_share` for `timeseries`;
     `embedding` looks at whole games. Raises NotEnoughDataError if no match-up yields any strategy.
     """
     settings = settings_of(
@@ -47,16 +49,18 @@ def discover(
 
 
 def settings_of(
-    *, horizon: Time = defaults.HORIZON, filters: Filters | None = None, **others: Any
+    *, horizon: Time | None = None, filters: Filters | None = None, **others: Any
 ) -> Settings:
     """Checked, so that a mistake shows before any replay is read."""
-    seconds, (least, most) = to_seconds(horizon), _HORIZON_SECONDS
-    if not least <= seconds <= most:
-        raise UsageError(
-            f"The horizon is {seconds:g} seconds, but it must be from 0:30 to 60:00. "
-            "Give seconds (270) or minutes:seconds (4:30)."
-        )
-    settings = Settings(horizon_seconds=seconds, filters=filters or Filters(), **others)
+    if horizon is not None:
+        seconds, (least, most) = to_seconds(horizon), _HORIZON_SECONDS
+        if not least <= seconds <= most:
+            raise UsageError(
+                f"The horizon is {seconds:g} seconds, but it must be from 0:30 to 60:00. "
+                "Give seconds (270) or minutes:seconds (4:30)."
+            )
+        others["horizon_seconds"] = seconds
+    settings = Settings.of(filters=filters or Filters(), **others)
     check_seed(settings.seed)
     check_filters(settings.filters)
     return settings

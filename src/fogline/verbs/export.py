@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import cast, get_args
+from typing import get_args
 
 import polars as pl
 
 from fogline import defaults
 from fogline.errors import UsageError
-from fogline.explain.metagame import counter_matrix
+from fogline.explain.book import Book
+from fogline.explain.cards import card_table, flow, pooled_evidence
+from fogline.explain.known_builds import known_builds
+from fogline.explain.results import counter_matrix
+from fogline.explain.tags import tag_games
 from fogline.features.splits import split_games
-from fogline.methods import METHODS, current_run
-from fogline.methods.openings import OpeningsRun
+from fogline.methods import METHODS, current_run, current_strategies
 from fogline.pseudonyms import StandIns
 from fogline.tables import GAME_TABLES
 from fogline.workspace.store import Location, Workspace
@@ -31,7 +34,8 @@ def export(
 ) -> pl.LazyFrame:
     """A table, also written to the file `to` if given, as Parquet or CSV by its extension.
 
-    `assignments` has every method that was run, unless `method` names one. `splits` lists each
+    `assignments` has every method that was run, unless `method` names one. With `method`,
+    `openings` lists the starts or the armies instead. `splits` lists each
     clustered replay under `train`, `validation` or `test`; `by`, `shares` and `seed` are for it.
     Results are brought up to date first. With `pseudonyms`, names and ids are replaced.
     """
@@ -49,9 +53,9 @@ def export(
     if table in GAME_TABLES:
         rows = games.scan(table)
     elif table == "skipped":
-        rows = store.skipped(games)
+        rows = store.skipped()
     elif table == "assignments":
-        methods = [method] if method else _methods_run(store)
+        methods = [method] if method else _with_all_chapters(_methods_run(store))
         rows = pl.concat(current_run(store, each).assignments for each in methods)
     elif table == "splits":
         assigned = current_run(store, method or _methods_run(store)[0]).assignments
@@ -60,19 +64,41 @@ def export(
         rows = (
             assigned.drop_nulls("strategy")
             .join(parts, on="game_id")
-            .join(games.games.select("game_id", "matchup", "path"), on="game_id")
+            .join(games.games.select("game_id", "matchup", "era", "path"), on="game_id")
             .join(games.sides().select("game_id", "player", "side"), ["game_id", "player"], "left")
-            .select("method", "matchup", "side", "strategy", "part", "game_id", "player", "path")
+            .select(
+                "method", "matchup", "side", "strategy", "part", "game_id", "player", "path", "era"
+            )
             .sort(pl.all())
         )
+    elif table == "tags":
+        rows = tag_games(games, known_builds(store.root))
     else:
-        run = cast(OpeningsRun, current_run(store, "openings"))
-        rows = run.book.table() if table == "openings" else counter_matrix(run.played(games))
+        run = current_strategies(store)
+        played = run.played(games)
+        rows = pl.concat(
+            _of_era(table, book, played.filter(era=era), method).with_columns(era=pl.lit(era))
+            for era, book in run.books.items()
+        )
     if stand_ins:
         rows = stand_ins.table(rows)
     if path:
         write_table(rows, path)
     return rows.lazy()
+
+
+def _of_era(
+    table: str, book: Book, played: pl.DataFrame, method: defaults.Method | None
+) -> pl.DataFrame:
+    if table == "flow":
+        return flow(played)
+    if table == "win_rates":
+        return counter_matrix(played, pooled_evidence(book))
+    return card_table(book, played).filter(method=method or "openings")
+
+
+def _with_all_chapters(methods: list[defaults.Method]) -> list[defaults.Method]:
+    return [*methods, "starts", "armies"] if "openings" in methods else methods
 
 
 def _check_not_in_use(path: Path, store: Workspace) -> None:

@@ -1,62 +1,72 @@
-"""`rename`: give an opening a name of your own."""
+"""`rename`: give a strategy a name of your own."""
 
-import difflib
-from typing import cast
+from dataclasses import replace
 
 import polars as pl
 
 from fogline import defaults
 from fogline.errors import UsageError
-from fogline.explain.book import Book
-from fogline.explain.renames import Rename, Renames
-from fogline.methods import current_run
-from fogline.methods.openings import RENAMES, OpeningsRun, assemble
-from fogline.prediction.model import NO_OPENING
+from fogline.explain.book import Strategy
+from fogline.explain.renames import RENAMES, Rename, Renames
+from fogline.methods import current_strategies
+from fogline.methods.strategies import RESULT, StrategiesRun
 from fogline.workspace.store import Location, Workspace
+
+_RESERVED = ("", "unclassified", "(unclassified)")
 
 
 def rename(
-    name: str, new_name: str, *, workspace: Location = defaults.WORKSPACE, side: str | None = None
+    name: str,
+    new_name: str,
+    *,
+    workspace: Location = defaults.WORKSPACE,
+    side: str | None = None,
+    method: defaults.Chapter | None = None,
 ) -> str:
-    """Rename an opening, and return its side. `side` (`ZvP`) is needed if several have the name.
+    """Rename a strategy in every era, and return its side. The name stays when games are added.
 
-    In later discoveries the name goes to the opening that holds most of the same players.
+    `side` (`ZvP`) is needed if several sides have the name. It is an opening's name, unless only a
+    start or an army has it, or `method` says which. Raises UsageError for an unknown or taken name.
     """
     store = Workspace.open(workspace)
-    run = cast(OpeningsRun, current_run(store, "openings"))
-    side, opening = _find(run.book, name.strip(), side)
-    names, new_name = run.book.sides[side].names, " ".join(new_name.split())
-    if new_name in ("", NO_OPENING, *names[:opening], *names[opening + 1 :]):
-        raise UsageError(
-            f"The new name must not be empty, {NO_OPENING}, or another {side} opening's."
+    with store.writing():
+        run = current_strategies(store)
+        era, strategy = _find(run, name, side, method)
+        new_name, key = " ".join(new_name.split()), strategy.key
+        taken = {
+            other.name.lower()
+            for book in run.books.values()
+            for other in book.by_key.values()
+            if (other.side, other.chapter) == (strategy.side, strategy.chapter) and other.key != key
+        }
+        if new_name.lower() in (*_RESERVED, *taken):
+            raise UsageError(
+                "The new name must not be empty, Unclassified, or that of another "
+                f"{strategy.side} strategy."
+            )
+        players = run.placed.filter(side=strategy.side, method=strategy.chapter).select(
+            "game_id", "player", member=pl.col("key").eq_missing(key)
         )
-    players = run.placed.filter(side=side).select(
-        "game_id", "player", member=pl.col("opening") == opening
-    )
-    if not players["member"].any():
-        raise UsageError(
-            f"None of your games has {names[opening]!r}, so a name could not follow it."
-        )
-
-    earlier = (store.load(RENAMES, Renames) or Renames([])).renames
-    kept = [r for r in earlier if r.side != side or r.name not in (names[opening], new_name)]
-    store.save(RENAMES, Renames([*kept, Rename(side, new_name, players)]))
-    book = run.book.renamed(side, opening, new_name)
-    store.save("openings", assemble(run.settings, run.state, run.notes, book, run.placed))
-    return side
+        kept = [
+            other
+            for other in (store.load(RENAMES, Renames) or Renames()).renames
+            if (other.side, other.chapter) != (strategy.side, strategy.chapter)
+            or other.name not in (strategy.name, new_name)
+        ]
+        named = Rename(strategy.side, new_name, players, replace(strategy, name=new_name), era)
+        store.save(RENAMES, Renames([*kept, named]))
+        store.save(RESULT, run.with_names({key: new_name}))
+    return strategy.side
 
 
-def _find(book: Book, name: str, side: str | None) -> tuple[str, int]:
-    sides = [own for own in book.sides if side is None or own.lower() == side.strip().lower()]
-    if not sides:
-        raise UsageError(f"There is no side {side!r}. Choose from {', '.join(book.sides)}.")
-    known = [(own, *entry) for own in sides for entry in enumerate(book.sides[own].names)]
-    matches = [(own, opening) for own, opening, text in known if text.lower() == name.lower()]
-    if len(matches) > 1:
-        listed = ", ".join(own for own, _ in matches)
-        raise UsageError(f"{listed} each have an opening called {name!r}. Choose one with --side.")
-    if not matches:
-        close = difflib.get_close_matches(name, sorted({text for *_, text in known}), cutoff=0.3)
-        hint = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
-        raise UsageError(f"No opening is called {name!r}.{hint}")
-    return matches[0]
+def _find(
+    run: StrategiesRun, name: str, side: str | None, chapter: defaults.Chapter | None
+) -> tuple[str, Strategy]:
+    """In the newest era that has it."""
+    errors = []
+    for era, book in run.books.items():
+        try:
+            return era, book.find(name, side, chapter)
+        except UsageError as error:
+            errors.append(error)
+    raise errors[0]

@@ -51,7 +51,7 @@ def _blocks(store: Workspace, games: GameSet, pseudonyms: bool = False) -> list[
     runs = {str(method): run for method in METHODS if (run := stored_run(store, method))}
     path = store.result_path(MODEL)
     model = load_model(path) if path.exists() else None
-    skipped = store.skipped(games)
+    skipped = store.skipped()
     if pseudonyms:
         stand_ins = StandIns.of(store, games)
         games, runs = stand_ins.games(games), stand_ins.result(runs)

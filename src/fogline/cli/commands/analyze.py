@@ -13,7 +13,7 @@ def analyze(
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     method: options.Method = "openings",
     matchup: options.Matchup = None,
-    horizon: options.Horizon = defaults.HORIZON,
+    horizon: options.Horizon = None,
     jobs: options.Jobs = None,
     vision: options.Vision = True,
     ignore_clicks: options.IgnoreClicks = False,

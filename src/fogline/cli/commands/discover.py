@@ -13,7 +13,7 @@ def discover(
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     method: options.Method = "openings",
     matchup: options.Matchup = None,
-    horizon: options.Horizon = defaults.HORIZON,
+    horizon: options.Horizon = None,
     atlas: bool = True,
     linkage: Literal["cosine", "chord", "euclidean", "manhattan"] = "cosine",
     min_share: float = defaults.MIN_CLUSTER_SHARE,
@@ -26,7 +26,7 @@ def discover(
     Parameters
     ----------
     atlas
-        Use the shipped openings for sides with fewer than 200 players.
+        Start from the shipped strategies, and add what is new in your games.
     linkage
         For timeseries: what Ward's method measures.
     min_share

@@ -1,6 +1,7 @@
 """The `rename` command."""
 
 import fogline
+from fogline import defaults
 from fogline.cli import options
 from fogline.cli.options import DEFAULT_WORKSPACE
 
@@ -12,16 +13,19 @@ def rename(
     *,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     side: str | None = None,
+    method: defaults.Chapter | None = None,
 ) -> None:
-    """Give an opening a name of your own, which it keeps when games are added.
+    """Give a strategy a name of your own, which it keeps when games are added.
 
     Parameters
     ----------
     side
-        Such as ZvP, if several sides have an opening of that name.
+        Such as ZvP, if several sides have a strategy of that name.
+    method
+        The chapter, if a start or an army has the same name as an opening.
     """
     from fogline.cli import display, summaries
 
-    renamed = fogline.rename(name, new_name, workspace=workspace, side=side)
-    display.say(f"The {renamed} opening {name!r} is now {new_name!r}.")
+    renamed = fogline.rename(name, new_name, workspace=workspace, side=side, method=method)
+    display.say(f"The {renamed} strategy {name!r} is now {new_name!r}.")
     display.suggest(f"{summaries.command('report', workspace)} shows the new name.")

@@ -1,1 +1,1 @@
-"""Openings: one player's early game, sorted by a tree of questions that the data picks."""
+"""The openings as a scikit-learn estimator."""

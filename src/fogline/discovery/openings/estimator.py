@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fogline.discovery.openings.growth import MIN_GAIN, MIN_SHARE, grow_tree
+from fogline.discovery.strategies import find_strategies
+from fogline.discovery.strategies.tree import MIN_GAIN, MIN_SHARE
+from fogline.features.conditions import first_met
 from fogline.features.steps import Builds, Step
 
 
@@ -16,15 +18,15 @@ class OpeningClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """X has the second at which each player took each step, and NaN or infinity for never.
 
     `steps` describes the columns, as in `features.steps.side_builds`; by default each is some
-    building. `played` gives each game's length, where some ended before the horizon. The label
-    -1 is unclassified, and `tree_` holds the rules.
+    building. `played` gives each game's length, and changes no label. The label
+    -1 is unclassified, and `rules_` holds each opening's conditions.
     """
 
     def __init__(
         self,
         *,
         steps: Sequence[Step] | None = None,
-        horizon_seconds: float = 270,
+        horizon_seconds: float = 330,
         min_share: float = MIN_SHARE,
         min_gain: float = MIN_GAIN,
     ) -> None:
@@ -35,14 +37,20 @@ class OpeningClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: None = None, played: Any = np.inf) -> Self:
         builds = self._builds(X, played, reset=True)
-        settings = {name: value for name, value in self.get_params().items() if name != "steps"}
-        self.tree_ = grow_tree(builds.in_order(), **settings)
-        self.labels_ = self.tree_.place(builds)[0]
+        leaves = find_strategies(
+            builds,
+            "openings",
+            self.horizon_seconds,
+            min_share=self.min_share,
+            min_gain=self.min_gain,
+        )
+        self.rules_ = [leaf.rule for leaf in leaves]
+        self.labels_ = first_met(builds, self.rules_)
         return self
 
     def predict(self, X: Any, played: Any = np.inf) -> NDArray[np.intp]:
         check_is_fitted(self)
-        return self.tree_.place(self._builds(X, played, reset=False))[0]
+        return first_met(self._builds(X, played, reset=False), self.rules_)
 
     def _builds(self, X: Any, played: Any, *, reset: bool) -> Builds:
         X = validate_data(self, X, dtype=np.float32, ensure_all_finite=False, reset=reset)

@@ -1,0 +1,71 @@
+"""How much a step says about a build. It comes from the game's costs and tech tree alone."""
+
+import math
+from functools import cache
+
+from fogline.features.steps import Builds, Step, step_of
+from fogline.rules.pieces import PIECES
+
+COMMITMENT = 1.0
+"""From this importance on, a step is a strategy even if nothing else goes with it."""
+
+_GAS_IN_MINERALS = 3
+_COST_OF_A_COMMITMENT = 400
+_ROLE_WEIGHTS = {"base": 1.5, "upgrade": 1.4, "addon": 0.4, "defence": 0.4, "gas": 0.4, "supply": 0}
+_PROXY, _WORKERS = 1.2, 0.5
+_ANOTHER_BUILDING, _MORE_UNITS = 0.5, 0.25
+# These serve to scout or to hold the fort, whatever the plan.
+_SUPPORT_PIECES, _SUPPORT = ("Queen", "Observer", "Overseer", "overlordspeed"), 0.3
+# These come as a matter of course.
+_ROUTINE = ("WarpGate", "WarpGateResearch", "OrbitalCommand")
+_NO_CHOICE_ROLES = ("defence", "addon", "worker", "supply")
+
+
+def importances(builds: Builds) -> dict[Step, float]:
+    """For each of the builds' steps. In a table of another game, every piece counts alike."""
+    if is_starcraft(builds):
+        return {step: importance(step) for step in builds.steps}
+    return {step: COMMITMENT if step.nth == 1 else _ANOTHER_BUILDING for step in builds.steps}
+
+
+def is_starcraft(builds: Builds) -> bool:
+    return all(step.piece in PIECES for step in builds.steps)
+
+
+def importance(step: Step) -> float:
+    """About 1 for a Robotics Facility or an Oracle, and about 0.6 for an Adept."""
+    piece = PIECES[step.piece]
+    if step.proxy:
+        is_minor = piece.role == "defence" and piece.name != "PhotonCannon"
+        return _PROXY / 2 if is_minor else _PROXY
+    if piece.name in _ROUTINE or _is_levelled(piece.name):
+        return 0.0
+    if piece.role == "worker":
+        return _WORKERS
+    cost = (piece.minerals + _GAS_IN_MINERALS * piece.gas) / _COST_OF_A_COMMITMENT
+    weight = _SUPPORT if piece.name in _SUPPORT_PIECES else _ROLE_WEIGHTS.get(piece.role, 1.0)
+    if step.nth > 1 and piece.role == "army":
+        return weight * _MORE_UNITS * math.sqrt(cost * step.nth / 2)
+    if step.nth > 1 and piece.role != "base":
+        weight *= _ANOTHER_BUILDING
+    return weight * math.sqrt(cost)
+
+
+@cache
+def rivals(step: Step) -> tuple[Step, ...]:
+    """What a player could have chosen instead: for an Oracle, the other Stargate units."""
+    piece = PIECES[step.piece]
+    if step.nth > 1 or step.proxy or not piece.needs or piece.role in _NO_CHOICE_ROLES:
+        return ()
+    return tuple(
+        step_of(other.name)
+        for other in PIECES.values()
+        if other is not piece
+        and (other.needs[:1], other.kind) == (piece.needs[:1], piece.kind)
+        and other.role not in _NO_CHOICE_ROLES
+        and not _is_levelled(other.name)
+    )
+
+
+def _is_levelled(piece: str) -> bool:
+    return "Level" in piece

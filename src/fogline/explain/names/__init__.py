@@ -1,0 +1,83 @@
+"""A name for each strategy. It claims only what its rule ensures or most of its players do."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fogline.defaults import Chapter
+from fogline.explain.known_builds import KnownBuild
+from fogline.explain.names.armies import army_name, share_words
+from fogline.explain.names.builds import build_name
+from fogline.explain.names.words import capitalised, exact_words
+from fogline.features.conditions import Condition, Rule
+from fogline.features.steps import Builds
+
+LENDS_FROM = 0.75
+"""The share of a strategy's players who must match a known build for it to lend its name."""
+
+Matches = Sequence[tuple[KnownBuild, NDArray[np.bool_]]]
+"""Known builds, each with the players who match it."""
+
+
+def name_strategies(
+    rules: Sequence[Rule],
+    labels: NDArray[np.intp],
+    builds: Builds,
+    matches: Matches,
+    chapter: Chapter,
+    horizon_seconds: float,
+    taken: Sequence[str] = (),
+) -> list[str]:
+    """Distinct names such as `Oracle into Blink Stalkers`, none of which is in `taken`."""
+    members = [labels == place for place in range(len(rules))]
+
+    def name(place: int) -> str:
+        lenders = _lenders(members[place], matches)
+        if chapter == "armies":
+            return army_name(rules[place], builds.rows(members[place]), lenders)
+        return build_name(rules[place], builds, members[place], lenders, chapter, horizon_seconds)
+
+    def words(place: int, condition: Condition) -> str:
+        if condition.question.step is None:
+            return share_words(condition, builds.rows(members[place]))
+        return exact_words(condition, horizon_seconds)
+
+    names = [capitalised(name(place)) for place in range(len(rules))]
+    for place, rule in enumerate(rules):
+        while names[place] in taken:
+            names[place] += f", {words(place, rule[-1])}"
+    while twins := next((same for same in _namesakes(names) if len(same) > 1), None):
+        # Where their rules part, those that say yes add that. If it is no news, the others do.
+        turns = enumerate(zip(*(rules[place] for place in twins), strict=False))
+        fork = next((depth for depth, turn in turns if len(set(turn)) > 1), -1)
+        endings = {place: words(place, rules[place][fork]) for place in twins}
+        yes = [place for place in twins if rules[place][fork].answer]
+        news = [place for place in yes if endings[place].lower() not in names[place].lower()]
+        for place in news or [place for place in twins if place not in yes] or twins[1:]:
+            names[place] = _with_ending(names[place], endings[place])
+    return names
+
+
+def _with_ending(name: str, ending: str) -> str:
+    """`Immortal first` takes the place of `Immortal`, and anything else is added."""
+    word = ending.removesuffix(" first")
+    if word != ending and word in name and ending not in name and "rush" not in name:
+        return name.replace(f"{word} opening", word).replace(word, ending, 1)
+    return f"{name}, {ending}"
+
+
+def _namesakes(names: list[str]) -> list[list[int]]:
+    """For each name, the places of those that have the same words in any order."""
+    words = [sorted(name.lower().split()) for name in names]
+    return [[place for place, other in enumerate(words) if other == own] for own in words]
+
+
+def _lenders(members: NDArray[np.bool_], matches: Matches) -> list[KnownBuild]:
+    """The known builds that most of the members play, the most particular first."""
+    fitting = [
+        (matched.sum(), place)
+        for place, (_, matched) in enumerate(matches)
+        if members.any() and matched[members].mean() >= LENDS_FROM
+    ]
+    return [matches[place][0] for _, place in sorted(fitting)]

@@ -1,0 +1,41 @@
+"""Naming an army by the known build that it is, or else by its main units."""
+
+from fogline.explain.known_builds import KnownBuild
+from fogline.explain.names.words import plural, short_word
+from fogline.features.conditions import Condition, Rule
+from fogline.features.steps import Builds
+from fogline.rules.pieces import label_of
+
+_MAIN_UNIT_SHARE, _MOST_UNITS = 0.14, 3
+_PRESENT_SHARE = 0.05
+
+
+def army_name(rule: Rule, members: Builds, lenders: list[KnownBuild]) -> str:
+    shares = _mean_shares(members)
+    asked = [max(each.question.units, key=shares.__getitem__) for each in rule if each.answer]
+    ranked = sorted(shares, key=lambda unit: -shares[unit])
+    main = [unit for unit in ranked if shares[unit] >= _MAIN_UNIT_SHARE or unit in asked]
+    # Roach-Ravager is no name for an army without Ravagers.
+    absent = [label_of(unit) for unit in shares if shares[unit] < _PRESENT_SHARE]
+    fitting = [known for known in lenders if not any(unit in known.name for unit in absent)]
+    if not fitting and len(main) == 1:
+        return plural(short_word(main[0]))
+    if not fitting:
+        return "-".join(map(short_word, main[:_MOST_UNITS])) or "mixed army"
+    known = max(fitting, key=lambda known: members.army_share(_units(known)).mean())
+    extras = [plural(short_word(unit)) for unit in main if unit not in _units(known)]
+    return known.name + (f" with {' and '.join(extras[:2])}" if extras else "")
+
+
+def share_words(condition: Condition, members: Builds) -> str:
+    shares = _mean_shares(members)
+    unit = max(condition.question.units, key=shares.__getitem__)
+    return f"{'more' if condition.answer else 'fewer'} {plural(short_word(unit))}"
+
+
+def _mean_shares(members: Builds) -> dict[str, float]:
+    return {unit: float(own.sum() / max(len(own), 1)) for unit, own in members.army.items()}
+
+
+def _units(known: KnownBuild) -> list[str]:
+    return [unit for each in known.rule if each.answer for unit in each.question.units]

@@ -1,0 +1,55 @@
+"""Which known builds each player's game matches."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from fogline.discovery.strategies import has_chapter
+from fogline.explain.known_builds import KnownBuild
+from fogline.explain.names import Matches
+from fogline.features.conditions import meets
+from fogline.features.pace import era_lag_seconds
+from fogline.features.steps import SideBuilds, Step, read_sides
+from fogline.tables import TABLE, GameSet
+
+TAGS = pl.Schema({"game_id": pl.String, "player": pl.Int8, "tag": pl.String, "method": pl.String})
+
+
+def steps_in(known: Sequence[KnownBuild]) -> set[Step]:
+    return {step for build in known for each in build.rule for step in each.question.steps}
+
+
+def match_known_builds(side: str, builds: SideBuilds, known: Sequence[KnownBuild]) -> Matches:
+    """`builds` must have been read with `steps_in(known)`."""
+    eras = builds.players["era"]
+    if (eras == TABLE).any():
+        return []
+    lags = eras.replace_strict({era: era_lag_seconds(era) for era in eras.unique()})
+    shifted = builds.extra.at_even_pace(lags.to_numpy().astype(np.float32))
+    return [
+        (
+            build,
+            meets(shifted if build.is_shipped else builds.extra, build.rule)
+            & has_chapter(builds.extra, build.chapter),
+        )
+        for build in known
+        if build.is_for(side)
+    ]
+
+
+def tag_table(sides: Mapping[str, SideBuilds], known: Sequence[KnownBuild]) -> pl.DataFrame:
+    """A TAGS row for each known build that a player matches. `method` is its chapter."""
+    tagged = [
+        builds.players.select(
+            "game_id", "player", tag=pl.lit(build.name), method=pl.lit(build.chapter)
+        ).filter(matched)
+        for side, builds in sides.items()
+        for build, matched in match_known_builds(side, builds, known)
+    ]
+    return pl.concat([TAGS.to_frame(), *tagged]).unique().sort(pl.all())
+
+
+def tag_games(games: GameSet, known: Sequence[KnownBuild]) -> pl.DataFrame:
+    replays = games.where(pl.col("source").ne_missing(TABLE))
+    return tag_table(read_sides(replays, 0, steps_in(known)), known)

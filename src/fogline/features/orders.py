@@ -1,0 +1,103 @@
+"""Everything that some players ordered, held by piece so that any step is quick to look up."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.features.proxies import is_away, opens_proxy
+from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
+from fogline.rules.pieces import PIECES
+from fogline.tables import GameSet
+
+Seconds = NDArray[np.float32]
+
+_ROLE_OF_KIND = {"unit": "army", "building": "tech", "upgrade": "upgrade"}
+# One of these may have several rows, since it can turn into something else and back.
+_RETURNING_UNITS = ("Drone", "Hellion", "HellionTank")
+
+
+@dataclass(frozen=True)
+class PieceOrders:
+    """The orders for one piece that were not cancelled, sorted by player and then by time."""
+
+    role: str
+    """As in `rules.pieces`. Pieces of other games get one from their kind."""
+    rows: NDArray[np.uint32]
+    """The player's place in `GameSet.players`."""
+    seconds: Seconds
+    nth: NDArray[np.uint16]
+    """From 1, counting the pieces that the player started with."""
+
+
+@dataclass(frozen=True)
+class Orders:
+    players: int
+    pieces: dict[str, PieceOrders]
+    proxies: dict[str, Seconds]
+    """For each piece, when each player began the first one away from home. Infinite for never."""
+
+    @classmethod
+    def of(cls, games: GameSet, until_seconds: float, longer: Collection[str] = ()) -> Self:
+        """What was ordered by `until_seconds`, and of the pieces in `longer`, at any time."""
+        in_time = pl.col("ordered_loop") <= to_loop(until_seconds)
+        places = games.sides().with_row_index("row").lazy()
+        starts = ("start_x", "start_y", "opponent_x", "opponent_y")
+        can_return = (pl.col("kind") == "building") | pl.col("piece").is_in(_RETURNING_UNITS)
+        ordered = (
+            games.scan("pieces")
+            .filter(in_time | pl.col("piece").is_in(list(longer)))
+            .join(places.select("game_id", "player", "row", *starts), on=["game_id", "player"])
+            .select(
+                "row",
+                pl.col("piece", "kind").cast(pl.Categorical),
+                tag=pl.when(can_return).then("tag").cast(pl.UInt32, wrap_numerical=True),
+                seconds=(pl.col("ordered_loop") / LOOPS_PER_SECOND).cast(pl.Float32),
+                cancelled=pl.col("fate").eq_missing("cancelled"),
+                away=is_away(),
+            )
+            .collect(engine="streaming")
+        )
+        by_piece = ordered.remove("cancelled").partition_by("piece", as_dict=True)
+        pieces = {str(piece): _number(str(piece), rows) for (piece,), rows in by_piece.items()}
+        count = games.players.height
+        return cls(count, dict(sorted(pieces.items())), _proxies(ordered.filter("away"), count))
+
+    def seconds_of(self, piece: str, nth: int = 1, *, proxy: bool = False) -> Seconds:
+        """When each player ordered their `nth` of `piece`. Infinite for never."""
+        seconds = np.full(self.players, np.inf, np.float32)
+        if proxy:
+            return self.proxies.get(piece, seconds)
+        if piece in self.pieces:
+            orders = self.pieces[piece]
+            chosen = np.flatnonzero(orders.nth == nth)
+            seconds[orders.rows[chosen]] = orders.seconds[chosen]
+        return seconds
+
+
+def _number(piece: str, orders: pl.DataFrame) -> PieceOrders:
+    role = PIECES[piece].role if piece in PIECES else _ROLE_OF_KIND[orders["kind"][0]]
+    orders = orders.select("row", "seconds", "tag").sort("row", "seconds")
+    if orders["tag"].count():
+        life = pl.col("row").cast(pl.UInt64) * 2**32 + pl.col("tag")
+        orders = orders.filter(pl.col("tag").is_null() | life.is_first_distinct())
+    rows = orders["row"].to_numpy()
+    nth = np.arange(len(rows)) - rows.searchsorted(rows) + 1
+    return PieceOrders(role, rows, orders["seconds"].to_numpy(), nth.astype(np.uint16))
+
+
+def _proxies(away: pl.DataFrame, players: int) -> dict[str, Seconds]:
+    firsts = (
+        away.cast({"piece": pl.String})
+        .filter(opens_proxy())
+        .group_by("piece", "row")
+        .agg(pl.min("seconds"))
+    )
+    proxies = {}
+    for (piece,), own in firsts.sort("piece").partition_by("piece", as_dict=True).items():
+        proxies[str(piece)] = np.full(players, np.inf, np.float32)
+        proxies[str(piece)][own["row"]] = own["seconds"]
+    return proxies
