@@ -23,13 +23,13 @@ from fogline.rules.pieces import PIECE_CODES, PIECES
 from fogline.tables import FATES
 
 _COLUMNS = ("player", "tag", "piece", "start_loop", "done_loop", "end_loop", "x", "y", "fate")
-_ORIGIN = ("ordered_loop", "supply", "hallucinated", "maker")
+_ORIGIN = ("ordered_loop", "hallucinated", "maker")
 _DEATH = ("end_x", "end_y", "killer_player", "killer", "killer_piece")
 LIFE = np.dtype([(column, np.int64) for column in (*_COLUMNS, *_ORIGIN, *_DEATH)])
 """A row of `pieces`, with `piece` in PIECE_CODES, `fate` a place in FATES, and ABSENT for null.
 
-`replay.orders` fills in `supply`, and `ordered_loop` where no event shows it. `maker` is the tag of
-the building that trained it, and `killer` that of the enemy piece that killed it.
+`replay.orders` fills in `ordered_loop` where no event shows it. `maker` is the tag of the building
+that trained it, and `killer` that of the enemy piece that killed it.
 """
 
 DESTROYED, CANCELLED, MORPHED = map(FATES.index, ("destroyed", "cancelled", "morphed"))
@@ -152,7 +152,7 @@ def _begin(life: np.record, event: np.record, tag: int, piece: int) -> None:
     life["ordered_loop"] = event["loop"] if is_shown else ABSENT
     life["end_loop"] = life["fate"] = life["end_x"] = life["end_y"] = ABSENT
     life["maker"] = life["killer"] = life["killer_piece"] = ABSENT
-    life["supply"] = life["killer_player"] = ABSENT
+    life["killer_player"] = ABSENT
     life["x"], life["y"], life["hallucinated"] = event["x"], event["y"], False
 
 

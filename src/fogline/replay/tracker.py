@@ -78,7 +78,7 @@ _FIRST_STATISTIC = (_FIRST_FIELD | 1) << STEP_BITS
 _ACTIVE_WORKERS = _FIRST_STATISTIC + STATISTIC_NAMES.index("workers_active_count")
 _STATISTIC_COUNT = len(STATISTIC_NAMES)
 _MOST_STATISTIC = 10**8  # Far above any game's, and sums of a few still fit the tables.
-_MIN_STATS_BYTES = 100  # Each of its numbers takes four.
+_MOST_SAMPLES = 2**17  # More than 16 players have in 12 hours.
 _MOST = {"player": 127, "x": 1024, "y": 1024, "index": 2**32, "recycle": 2**RECYCLE_BITS - 1}
 _LIMITS = np.array([(_COLUMNS.index(column), most) for column, most in _MOST.items()])
 _NAME_SLOTS = 4096
@@ -143,7 +143,7 @@ def _decode(
     rows = np.empty((len(data) // _MIN_EVENT_BYTES + 1, _WIDTH), np.int64)
     spans, name_count = np.empty((_NAME_SLOTS // 2, 2), np.int64), 0
     slots = np.zeros(_NAME_SLOTS, np.int16)
-    most_samples = len(data) // _MIN_STATS_BYTES + 1
+    most_samples = min(len(data) // _MIN_EVENT_BYTES + 1, _MOST_SAMPLES)
     statistics, samples = np.empty((most_samples, 2 + _STATISTIC_COUNT), np.int64), 0
     leaves, stack = new_scratch()
     position = count = clock = loop = kind = part = 0

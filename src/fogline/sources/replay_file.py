@@ -24,9 +24,10 @@ from fogline.replay.orders.abilities import ability_uses
 from fogline.replay.reader import Decoded, Replay, open_replay
 from fogline.replay.tracker import ABSENT, join_records
 from fogline.rules.pieces import PIECES
+from fogline.rules.supply import SupplyHistory, supply_costs
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_facts import game_row, player_row
-from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS, conform
+from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording, Side, TooLargeError
 from fogline.vision.sightings import sighting_rows
@@ -153,21 +154,39 @@ def to_tables(games: Sequence[GameRows]) -> dict[str, pl.DataFrame]:
     }
     for table, schema in DETAIL_TABLES.items():
         having = [rows for rows in games if table in rows.details]
-        tables[table] = conform(_detail_frame(having, table) if having else pl.DataFrame(), schema)
-    return tables | {"pieces": tables["pieces"].with_columns(order_estimated=False)}
+        tables[table] = _detail_frame(having, table) if having else schema.to_frame()
+    return tables
 
 
 def _detail_frame(games: Sequence[GameRows], table: str) -> pl.DataFrame:
+    """Built series by series, since a query costs more to set up than so few rows to convert."""
     parts = [rows.details[table] for rows in games]
-    records = join_records(parts)
-    fields = [name for name in records.dtype.names or () if name in DETAIL_TABLES[table]]
-    frame = pl.DataFrame({name: records[name] for name in fields})
-    frame = frame.select(pl.when(pl.all() != ABSENT).then(pl.all()))
+    records, schema = join_records(parts), DETAIL_TABLES[table]
     owners = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
-    return frame.with_columns(
-        game_id=pl.Series([rows.game["game_id"] for rows in games]).gather(owners),
-        **{
-            column: words.gather(frame[code])
-            for column, (code, words) in _WORDS.get(table, {}).items()
-        },
-    )
+    columns = {"game_id": pl.Series([rows.game["game_id"] for rows in games]).gather(owners)}
+    for column, (field, words) in _WORDS.get(table, {}).items():
+        columns[column] = words.gather(_with_nulls(records[field]))
+    if table == "pieces":
+        columns["supply"] = pl.Series(_supply(games, records, owners))
+        columns["order_estimated"] = pl.Series(np.zeros(len(records), bool))
+    for column in schema.keys() - columns.keys():
+        is_read = column in (records.dtype.names or ())
+        columns[column] = _with_nulls(records[column] if is_read else np.full(len(records), ABSENT))
+    return pl.DataFrame({name: columns[name].cast(dtype) for name, dtype in schema.items()})
+
+
+def _with_nulls(values: NDArray[Any]) -> pl.Series:
+    values = np.ascontiguousarray(values)
+    return pl.Series(values).scatter(np.flatnonzero(values == ABSENT), None)
+
+
+def _supply(
+    games: Sequence[GameRows], pieces: NDArray[np.void], owners: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """Before each order in `pieces`, whose `owners` are places in `games`."""
+    costs = np.array([supply_costs(rows.game["base_build"]) for rows in games])
+    second_players = np.array([rows.players[1]["player"] for rows in games])
+    players = 2 * owners + (pieces["player"] == second_players[owners])
+    ordered, start, end = (pieces[f"{moment}_loop"] for moment in ("ordered", "start", "end"))
+    history = SupplyHistory.of(players, costs[owners, pieces["piece"]], ordered, start, end)
+    return history.shown_before(players, ordered)

@@ -1,4 +1,4 @@
-"""When each piece was ordered, and at what supply. `docs/orders.md` describes the method."""
+"""When each piece was ordered. `docs/orders.md` describes the method."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,6 @@ from fogline.replay.orders.training import date_training
 from fogline.replay.orders.unfinished import unfinished_research
 from fogline.replay.tracker import join_records
 from fogline.rules.patches import chrono_boost_in, income_loops_in
-from fogline.rules.supply import SupplyHistory, supply_costs
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class PlayerRecord:
 def date_orders(
     pieces: NDArray[np.void], players: Sequence[PlayerRecord], base_build: int, end_loop: int
 ) -> NDArray[np.void]:
-    """LIFE records with every `ordered_loop` and `supply`, followed by unfinished research.
+    """LIFE records with every `ordered_loop`, followed by unfinished research.
 
     Neither the game's supply figure nor the command of a finished research is read, so both can
     check the result.
@@ -49,12 +48,4 @@ def date_orders(
         pieces["ordered_loop"][rows] = own["ordered_loop"]
         if commands := last_research_commands(record.uses, record.race, base_build):
             parts.append(unfinished_research(own, commands, payments, facts, end_loop))
-    return _with_supply(join_records(parts) if len(parts) > 1 else pieces, base_build)
-
-
-def _with_supply(pieces: NDArray[np.void], base_build: int) -> NDArray[np.void]:
-    players, ordered = pieces["player"], pieces["ordered_loop"]
-    costs = supply_costs(base_build)[pieces["piece"]]
-    history = SupplyHistory.of(players, costs, ordered, pieces["start_loop"], pieces["end_loop"])
-    pieces["supply"] = history.shown_before(players, ordered)
-    return pieces
+    return join_records(parts) if len(parts) > 1 else pieces

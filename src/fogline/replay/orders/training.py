@@ -30,7 +30,7 @@ def date_training(
     `pieces` are LIFE records in the order of time, and `samples` the player's STATISTICS.
     """
     trained, free_since = _date_by_usual_time(pieces, facts)
-    unexplained = unexplained_production(pieces, samples, facts)
+    unexplained = _unexplained_production(pieces, samples, facts)
     for sample in range(len(samples) - 1):
         if not (unexplained[sample, 0] or unexplained[sample, 1] or unexplained[sample, 2]):
             continue
@@ -47,7 +47,7 @@ def date_training(
 
 
 @njit(cache=True, nogil=True)
-def unexplained_production(
+def _unexplained_production(
     pieces: NDArray[np.void], samples: NDArray[np.void], facts: NDArray[np.void]
 ) -> NDArray[np.int64]:
     """What the game counts in production and `pieces` do not, at each sample.
