@@ -23,6 +23,15 @@ def test_watching_waits_through_an_empty_folder_and_a_short_game(folder, workspa
     assert "too short" in reasons[1]
 
 
+def test_a_game_that_is_removed_while_watched_stays_out(folder, workspace):
+    named = stargate_game(seed=1).write(folder / "named.SC2Replay")
+    analyses = fogline.watch([named, folder], workspace=workspace, vision=False, poll_seconds=0)
+    next(analyses)
+    fogline.remove(named, workspace=workspace)
+    stargate_game(seed=2).write(folder / "new.SC2Replay")
+    assert next(analyses).ingested.games == 1
+
+
 def test_watching_a_wrong_path_is_an_error(folder, workspace):
     with pytest.raises(UsageError, match="no file or folder"):
         next(fogline.watch(folder, workspace=workspace))

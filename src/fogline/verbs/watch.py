@@ -37,6 +37,8 @@ def watch(
             on_waiting(str(error))
         else:
             yield analysis
+        if found:
+            options["restore"] = False  # The paths were named once, before any later `remove`.
         # Two equal listings in a row mean that the game has finished writing.
         while (found := _listing(paths)) == analysed or found != previous:
             previous = found
