@@ -12,7 +12,7 @@ import fogline
 from fogline.cli import main
 from fogline.errors import UsageError, WorkspaceError
 from fogline.prediction.model import load_model
-from fogline.sources import reading, replay_file
+from fogline.sources import reading, replay_facts
 from fogline.workspace import batches, ingest
 from fogline.workspace.store import Workspace
 from replay_writer import stargate_game
@@ -77,7 +77,7 @@ def test_a_newer_decoder_is_noticed_and_its_word_replaces_the_old(trained, repla
     for result in (fogline.discover(workspace=trained), fogline.train(workspace=trained)):
         assert result.notes[0].startswith("An older version of Fogline read 12 of the files")
 
-    monkeypatch.setattr(replay_file, "_identify", lambda game, *_: f"new-{game.lobby.seed}")
+    monkeypatch.setattr(replay_facts, "_identify", lambda game, *_: f"new-{game.lobby.seed}")
     result = fogline.ingest(replays, workspace=trained, vision=False)
     assert (result.read, result.games, result.notes) == (13, 11, [])
     assert table("pieces", trained)["game_id"].str.starts_with("new").all()
