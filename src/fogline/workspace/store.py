@@ -119,7 +119,7 @@ class Workspace:
         """The latest reading of each file, or of the paths `within` and of their members."""
         return self.batches().files(within)
 
-    def skipped(self, games: GameSet | None = None) -> pl.DataFrame:
+    def skipped(self) -> pl.DataFrame:
         """The files that gave no game, a game that another file gives better, or a removed one."""
         return self.batches().skipped()
 
