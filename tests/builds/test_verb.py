@@ -1,12 +1,14 @@
 """`fogline build`, as users call it."""
 
 import json
+import re
 
 import pytest
 
 import fogline
 from fogline.cli import main
 from fogline.errors import FoglineError, UsageError
+from fogline.explain.book import shipped_atlas
 from replay_writer import stargate_game
 
 PLAYED = ["Pylon", "Gateway", "Cybernetics Core", "Stargate", "Oracle"]
@@ -47,6 +49,25 @@ def test_what_is_printed_for_pasting_is_read_back(folder, tmp_path, capsys, form
     (found,) = json.loads(capsys.readouterr().out)["builds"]
     assert [line["step"] for line in found["order"]] == PLAYED
     assert [game["name"] for game in found["nearest_games"]] == ["Alice", "Alice"]
+
+
+def test_a_strategys_typical_build_is_read_back_as_that_strategy(tmp_path):
+    book = shipped_atlas().book
+    openings = book.descriptions.facts.join(book.table().filter(method="openings"), on="key")
+    name = openings.filter(side="TvZ").sort("players")["name"][-1]
+    (typical,) = fogline.build(opening=name.upper(), side="tvz", workspace=tmp_path).builds
+    (pasted,) = fogline.build(text=typical.text(), side="TvZ", workspace=tmp_path).builds
+    assert typical.order["step"][0] == "Supply Depot"
+    assert pasted.nearest_strategies["strategy"][0] == name
+    assert pasted.strategies.filter(method="openings")["strategy"].item() == name
+
+
+def test_a_game_is_shown_against_its_typical_build(folder, capsys):
+    replay = str(folder / "1.SC2Replay")
+    assert main(["build", replay, "--player", "1", "-w", str(folder / "none")]) == 0
+    shown = capsys.readouterr().out
+    assert re.search(r"Gateway +0:\d\d +0:39", shown.partition("Against the typical build")[2])
+    assert re.search(r"Assimilator +0:\d\d +left out", shown)
 
 
 def test_an_unread_line_is_printed(folder, tmp_path, capsys):

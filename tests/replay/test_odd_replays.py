@@ -13,6 +13,7 @@ _SKIPPED = {
     "arcade_map": ("co-op game", "not a melee game"),
     "resumed_original": ("duplicate", "resumed_continued"),
     "duplicate_filed_twice_copy": ("duplicate", "duplicate_filed_twice.SC2Replay"),
+    "china_repaired_copy": ("duplicate", "china_version_0_0_0"),
     "no_tracker_pre_2_0_8": ("too old", "2.0.8"),
     "game_speed_normal": ("too old", "2.0.8"),
     "anonymised_backup_only": ("needs the game engine", "anonymised"),

@@ -12,12 +12,22 @@ from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
 
 _LAST_MINUTE_SHOWN = 8
+_CHAPTERS = {"starts": "Start", "openings": "Opening", "armies": "Army"}
 
 
 def show(build: Build) -> None:
     display.show_table(build.title, build.order.select("supply", "time", "step"))
+    for (side,), placed in build.strategies.partition_by("side", as_dict=True).items():
+        chapters = (
+            f"{_CHAPTERS[method]}: {name}." for method, name in placed["method", "strategy"].rows()
+        )
+        display.say(f"{side}. {' '.join(chapters)}")
+    display.say()
     if build.execution:
         _show_execution(build.execution)
+    if not build.nearest_strategies.is_empty():
+        openings = build.nearest_strategies.select("match", "side", opening="strategy")
+        display.show_table("Nearest typical builds", openings, {"match": ".0%"})
     if not build.nearest_games.is_empty():
         games = build.nearest_games.select("match", "name", "side", "result", "map", "game_id")
         display.show_table("Nearest stored games", games, {"match": ".0%"})

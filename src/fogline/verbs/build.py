@@ -2,23 +2,31 @@
 
 import os
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from fogline import defaults
 from fogline.errors import NotEnoughDataError, UsageError
-from fogline.explain.builds.described import Build, describe_player, describe_written
+from fogline.explain.builds.described import (
+    Build,
+    describe_player,
+    describe_strategy,
+    describe_written,
+)
 from fogline.explain.builds.reading import MOST_CHARACTERS, read_build
+from fogline.methods.strategies import StrategiesRun, stored_strategies
 from fogline.notebook import Shown
 from fogline.progress import silent
 from fogline.rules.clock import Time, to_seconds
-from fogline.rules.races import RACES, parse_matchup
+from fogline.rules.eras import MAIN_ERA
+from fogline.rules.races import parse_matchup
 from fogline.sources import urls
 from fogline.sources.files import find_replays
 from fogline.sources.found import kind_of
 from fogline.sources.options import ReadOptions
-from fogline.tables import GameSet
+from fogline.tables import TABLE, GameSet
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 
@@ -51,24 +59,24 @@ def build(
     """
     if sum(given is not None for given in (source, text, opening)) != 1:
         raise UsageError("Give one of these: a replay, a file with a build, or --opening NAME.")
-    until_seconds, side = to_seconds(until), None if side is None else _parse_side(side)
+    until_seconds = to_seconds(until)
     store = Workspace.open_if_there(workspace)
     stored = store.games() if store else GameSet.of({})
+    run = stored_strategies(store) or StrategiesRun.empty()
+    side = side if side is None or run.era == TABLE else _parse_side(side)
     game = None if source is None else _game_at(os.fspath(source), stored)
     if game is not None:
-        return Builds(
-            [
-                describe_player(game, game_id, seat, stored=stored, until_seconds=until_seconds)
-                for game_id, seat in _chosen(game, player, side)
-            ]
-        )
+        book = run.book_for(game.games["era"].item())
+        describe = partial(describe_player, book=book, stored=stored, until_seconds=until_seconds)
+        return Builds([describe(game, *who) for who in _chosen(game, player, side)])
     if player is not None:
         raise UsageError("Only a game has players to choose from, so leave out --player.")
+    if opening is not None:
+        book = run.book_for(run.era or MAIN_ERA)
+        return Builds([describe_strategy(book.find(opening, side), book=book, stored=stored)])
     written = read_build(_text_at(source) if source is not None else text or "")
-    sides = [f"{written.race[0]}v{enemy}" for enemy in RACES]
-    if side is not None and side not in sides:
-        raise UsageError(f"The build is {written.race}, so --side must be {' or '.join(sides)}.")
-    return Builds([describe_written(written, [side] if side else sides, stored=stored)])
+    book = run.book_for(MAIN_ERA if run.era in ("", TABLE) else run.era)
+    return Builds([describe_written(written, side, book=book, stored=stored)])
 
 
 def _parse_side(text: str) -> str:
@@ -83,7 +91,8 @@ def _game_at(given: str, stored: GameSet) -> GameSet | None:
             return game
     if kind_of(given) not in ("replay", "sc2egset", "pack") and not urls.is_url(given):
         return None
-    options = ReadOptions(vision=False, include_ai=True)
+    # With vision the commands are read, and only they show research that was never finished.
+    options = ReadOptions(vision=True, include_ai=True)
     games, skipped = read_unstored(find_replays(given), options, silent)
     if len(games) > 1:
         raise UsageError(f"There are {len(games):,} games at {urls.redacted(given)}. Give one.")
