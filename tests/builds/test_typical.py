@@ -39,7 +39,7 @@ def test_a_mixed_group_gets_one_of_its_builds_and_not_a_blend():
 def test_a_third_gas_never_comes_before_the_second():
     early = [("Assimilator", 50), ("Assimilator", 60), ("Assimilator", 70)]
     late = [("Assimilator", 50), ("Assimilator", 200), ("Assimilator", 250)]
-    found = typical_of([early] * 3 + [late] * 2 + [late[:2]] * 4)
+    found = typical_of([early] * 2 + [late] + [late[:2]] * 2)
     assert found["nth", "seconds"].rows() == [(1, 50), (2, 200), (3, 250)]
 
 

@@ -27,7 +27,7 @@ TYPICAL_STEPS = pl.Schema(
 )
 
 _MOST_PLAYERS = 300
-_CORE_SHARE, _SMALLEST_CORE = 1 / 3, 9
+_CORE_SHARE, _SMALLEST_CORE = 1 / 3, 5
 _STEP = ["piece", "nth", "role"]
 
 
@@ -92,7 +92,7 @@ def _typical_build(steps: pl.DataFrame) -> pl.DataFrame:
             proxy=2 * proxies > np.isfinite(seconds[core]).sum(axis=0),
         )
         .filter(pl.col("seconds").is_finite())
-        .sort("seconds", "supply", "piece", "nth")
+        .sort("seconds", pl.col("supply").min().over("seconds", "piece"), "piece", "nth")
         .with_columns(pl.col("seconds").round())
     )
     return build.with_columns(supply=_rising_supply(build)).select(
