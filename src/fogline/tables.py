@@ -5,6 +5,7 @@ Times are game loops and places are map cells.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
 import polars as pl
@@ -181,11 +182,19 @@ GAME_TABLES = {"games": GAMES, "players": PLAYERS, **DETAIL_TABLES}
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
     """`frame` with exactly the columns of `schema`. Those that it lacks are null."""
     if frame.is_empty():
-        return schema.to_frame()
+        return _no_rows(tuple(schema.items())).clone()
+    if frame.columns == schema.names() and frame.dtypes == schema.dtypes():
+        return frame.clone()
     return frame.with_columns(
         (pl.col(name) if name in frame.columns else pl.lit(None)).cast(dtype).alias(name)
         for name, dtype in schema.items()
     ).select(schema.names())
+
+
+@lru_cache(maxsize=64)
+def _no_rows(columns: tuple[tuple[str, pl.DataType], ...]) -> pl.DataFrame:
+    """Kept, because ingest asks for hundreds of these and each takes a while to make."""
+    return pl.DataFrame(schema=columns)
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from fogline.rules.pieces import PIECES
 from fogline.rules.supply import SupplyHistory, supply_costs
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_facts import game_row, player_row
-from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS
+from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS, conform
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording, Side, TooLargeError
 from fogline.vision.sightings import sighting_rows
@@ -154,7 +154,7 @@ def to_tables(games: Sequence[GameRows]) -> dict[str, pl.DataFrame]:
     }
     for table, schema in DETAIL_TABLES.items():
         having = [rows for rows in games if table in rows.details]
-        tables[table] = _detail_frame(having, table) if having else schema.to_frame()
+        tables[table] = _detail_frame(having, table) if having else conform(pl.DataFrame(), schema)
     return tables
 
 
