@@ -2,21 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from fogline.explain.book import Book
 from fogline.explain.plurals import counted
-from fogline.reporting.metagame import grid_figure
-from fogline.reporting.page import Block, Chart, Headline, Headlines, Text
-from fogline.reporting.theme import plain
+from fogline.reporting.page import Block, Headline, Headlines, Table, Text
 
-_LOSING_TO_WINNING = [
-    [0, "rgba(213,94,0,0.85)"],
-    [0.5, "rgba(150,150,150,0.08)"],
-    [1, "rgba(0,114,178,0.85)"],
-]
 _FULL_COLOUR = 0.15
+_FIRST_COLUMN = "Own opening"
 
 
 def blocks(book: Book, side: str, fared: pl.DataFrame) -> list[Block]:
@@ -50,46 +43,28 @@ def _advice(book: Book, cell: dict[str, Any]) -> Headline:
     )
 
 
-def _grid(side: str, cells: pl.DataFrame) -> Chart:
-    rows, columns = (
-        cells.group_by(name)
-        .agg(pl.sum("games"))
-        .sort("games", name, descending=True)[name]
-        .to_list()
-        for name in ("own", "theirs")
-    )
-    gains = np.full((len(rows), len(columns)), np.nan)
-    labels, hovers = (np.full(gains.shape, "", object) for _ in range(2))
-    for cell in cells.iter_rows(named=True):
-        at = rows.index(cell["own"]), columns.index(cell["theirs"])
-        gains[at] = cell["shrunk"] - cell["base"]
-        labels[at] = (
-            f"{cell['wins']}–{cell['games'] - cell['wins']}{' ★' if cell['verdict'] else ''}"
-        )
-        hovers[at] = (
-            f"{cell['expected']:.1f} wins expected<br>between equals {cell['shrunk']:.0%} "
-            f"({cell['low']:.0%} to {cell['high']:.0%})"
-        )
-    heatmap = {
-        "type": "heatmap",
-        "x": [plain(name) for name in columns],
-        "y": [plain(name) for name in rows],
-        "z": gains,
-        "text": labels.tolist(),
-        "customdata": hovers.tolist(),
-        "texttemplate": "%{text}",
-        "hovertemplate": "%{y}<br>against %{x}<br>%{text}, %{customdata}<extra></extra>",
-        "hoverongaps": False,
-        "colorscale": _LOSING_TO_WINNING,
-        "colorbar": {"tickformat": "+.0%", "thickness": 10, "outlinewidth": 0},
-        "zmin": -_FULL_COLOUR,
-        "zmax": _FULL_COLOUR,
-        "xgap": 2,
-        "ygap": 2,
+def _grid(side: str, cells: pl.DataFrame) -> Table:
+    def by_games(name: str) -> list[str]:
+        totals = cells.group_by(name).agg(pl.sum("games"))
+        return totals.sort("games", name, descending=True)[name].to_list()
+
+    opponents = by_games("theirs")
+    rows: dict[str, dict[str, Any]] = {
+        family: {_FIRST_COLUMN: family, **dict.fromkeys(opponents, "")}
+        for family in by_games("own")
     }
-    return Chart(
-        f"{side}: wins and losses of each family (rows) against the opponent's (columns)",
-        grid_figure(heatmap, len(rows)),
-        "Colour is the estimated change in the chance of winning between equal players. Only a "
-        "starred cell stands out from chance.",
+    for cell in cells.iter_rows(named=True):
+        theirs, star = cell["theirs"], " ★" if cell["verdict"] else ""
+        rows[cell["own"]] |= {
+            theirs: f"{cell['wins']} of {cell['games']}{star}",
+            f"note on {theirs}": f"{cell['expected']:.0f} expected",
+            f"shade of {theirs}": (cell["shrunk"] - cell["base"]) / _FULL_COLOUR,
+        }
+    return Table(
+        f"{side}: wins of each family (rows) against the opponent's (columns)",
+        pl.DataFrame(list(rows.values())),
+        "Expected wins come from the players' ratings. Blue leans toward the row's family between "
+        "equal players, orange toward the column's. Only a starred cell stands out from chance.",
+        notes={theirs: f"note on {theirs}" for theirs in opponents},
+        shades={theirs: f"shade of {theirs}" for theirs in opponents},
     )

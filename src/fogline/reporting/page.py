@@ -113,8 +113,10 @@ class Table:
 
     `formats` has a format spec by column, such as `.1%`, or `clock` for seconds. `links`, `tones`
     and `notes` each map a shown column to a hidden one, which holds its cells' addresses, tones
-    or second lines. If the rows are one page of many, the server must sort them: `sort_addresses`
-    then has a link for each sortable column, and `sorted_by` the column and whether it descends.
+    or second lines. So does `shades`, whose values from -1 (orange) to 1 (blue) make a heat map.
+
+    If the rows are one page of many, the server must sort them: `sort_addresses` then has a link
+    for each sortable column, and `sorted_by` the column and whether it descends.
     """
 
     title: str
@@ -124,12 +126,17 @@ class Table:
     links: Mapping[str, str] = field(default_factory=dict)
     tones: Mapping[str, str] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
+    shades: Mapping[str, str] = field(default_factory=dict)
     sort_addresses: Mapping[str, str] | None = None
     sorted_by: tuple[str, bool] | None = None
 
     @property
     def columns(self) -> list[str]:
-        hidden = {*self.links.values(), *self.tones.values(), *self.notes.values()}
+        hidden = {
+            name
+            for own in (self.links, self.tones, self.notes, self.shades)
+            for name in own.values()
+        }
         return [name for name in self.rows.columns if name not in hidden]
 
 

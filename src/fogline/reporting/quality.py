@@ -33,7 +33,7 @@ def blocks(games: GameSet, skipped: pl.DataFrame) -> list[Block]:
             skipped.group_by(Reason="reason").len("Files").sort("Files", "Reason", descending=True)
         )
         tables.append(Table("Files not used", reasons))
-    return [Row(tables), *_oddities(games.games), *_skipped_files(skipped)]
+    return [Row(tables), *_oddities(games.games), *skipped_files(skipped)]
 
 
 def _oddities(games: pl.DataFrame) -> list[Block]:
@@ -58,7 +58,7 @@ def _oddities(games: pl.DataFrame) -> list[Block]:
     return [Text(note) for note in notes]
 
 
-def _skipped_files(skipped: pl.DataFrame) -> list[Block]:
+def skipped_files(skipped: pl.DataFrame) -> list[Block]:
     if skipped.is_empty():
         return []
     # Folders stay out of a page that is passed on: they name the user.

@@ -1,6 +1,7 @@
 """Turning a page's blocks into HTML, for the app or for a saved file."""
 
 import functools
+import importlib.metadata
 import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -87,5 +88,10 @@ def _templates(*, served: bool) -> jinja2.Environment:
         link=lambda text, address: prose_html(Link(text, address), served=served),
         slug=lambda text: re.sub(r"\W+", "-", text.lower()).strip("-"),
     )
-    templates.globals.update(served=served, addresses=addresses, plotly_script=plotly_script)
+    templates.globals.update(
+        served=served,
+        addresses=addresses,
+        plotly_script=plotly_script,
+        plotly_version=importlib.metadata.version("plotly"),
+    )
     return templates

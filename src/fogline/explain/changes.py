@@ -1,0 +1,58 @@
+"""Telling a change of the game from a change of who was playing it.
+
+A group's figure counts each player once, however many games they played. A difference is a change
+of the game only if the players who are in both groups show it themselves.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from scipy.special import ndtr
+
+CHANGED, OTHER_PLAYERS = "changed", "other players"
+"""The verdicts: the same players changed, or the groups differ but their common players do not
+show it beyond chance."""
+
+Z_95 = 1.959964
+FEWEST_PLAYERS = 3
+
+_FALSE_DISCOVERY_RATE = 0.05
+
+
+def with_verdicts(rows: pl.DataFrame, per_player: Sequence[pl.DataFrame], key: str) -> pl.DataFrame:
+    """Adds how the `returning` players' own values moved (`own_change`), and the `verdict`.
+
+    `rows` has `key` and the standard score `z` of the difference between the groups. `per_player`
+    has, for each group, `key`, `who`, their `value`, and the number of `games` that it rests on.
+    """
+    first, second = per_player
+    games, later_games = pl.col("games"), pl.col("games_right")
+    weight = (games * later_games / (games + later_games)).sqrt()
+    change = weight * (pl.col("value_right") - pl.col("value"))
+    paired = (
+        first.join(second, on=[key, "who"])
+        .group_by(key)
+        .agg(
+            returning=pl.len(),
+            own_change=change.sum() / weight.sum(),
+            # A sign-flip test, in which no single player can score more than 1.
+            own_z=change.sum() / (change**2).sum().sqrt(),
+        )
+    )
+    rows = rows.join(paired, on=key, how="left", maintain_order="left")
+    verdict = (
+        pl.when(beyond_chance(rows["own_z"]))
+        .then(pl.lit(CHANGED))
+        .when(beyond_chance(rows["z"]))
+        .then(pl.lit(OTHER_PLAYERS))
+    )
+    return rows.with_columns(pl.col("returning").fill_null(0), verdict=verdict).drop("z", "own_z")
+
+
+def beyond_chance(z: pl.Series) -> pl.Series:
+    """Which of these standard scores pass together (Benjamini and Hochberg). Null never does."""
+    p = 2 * ndtr(-np.abs(z.cast(pl.Float64).fill_nan(0).fill_null(0).to_numpy()))
+    ordered = np.sort(p)
+    passing = ordered[ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, len(p) + 1) / max(len(p), 1)]
+    return pl.Series(p <= passing.max(initial=-1.0))

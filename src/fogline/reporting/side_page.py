@@ -1,0 +1,61 @@
+"""The Strategies page: one side's cards, and how they fare against the opponent's."""
+
+import polars as pl
+
+from fogline.errors import NotEnoughDataError, UsageError
+from fogline.methods.snapshot import Snapshot
+from fogline.reporting import addresses, counters, metagame, strategies
+from fogline.reporting.page import Block, Choices, Page, Section
+from fogline.reporting.prose import Link
+from fogline.rules.races import side_words
+
+
+def side_page(snapshot: Snapshot, side: str | None = None, era: str | None = None) -> Page:
+    """By default, the side and the era of the newest game. Raises UsageError for unknown ones."""
+    run, played = snapshot.run, snapshot.played
+    eras = played["era"].unique(maintain_order=True).to_list()
+    books = {own: book for own in eras if (book := run.book_for(own)).sides}
+    sides = sorted({own for book in books.values() for own in book.sides})
+    if not sides:
+        raise NotEnoughDataError("These games have no strategies yet. Run `fogline discover`.")
+    side = _chosen(side or _usual_side(played, sides), sides, "side")
+    eras = [own for own, book in books.items() if side in book.sides]
+    era = _chosen(era or eras[0], eras, "era")
+
+    book, fared = books[era], snapshot.results(era)
+    own = played.filter(side=side, era=era)
+    kept_era = era if len(books) > 1 else None
+    blocks: list[Block] = [
+        Choices({name: addresses.strategies(name, era=kept_era) for name in book.sides}, side)
+    ]
+    if len(eras) > 1:
+        blocks.append(Choices({e: addresses.strategies(side, era=e) for e in eras}, era, "Era"))
+    blocks.append(Section("Strategies", strategies.blocks(book, side, own, fared, unplayed=True)))
+    if own.height:
+        blocks.append(Section("Counters", counters.blocks(book, side, fared.filter(side=side))))
+        blocks.append(Section("Trends", metagame.trend_blocks(side, own)))
+    subtitle = [
+        "What is played, when it hits and how to tell. See ",
+        Link("the games", addresses.games(side=side)),
+        ", or ",
+        Link("what has changed", addresses.metagame(side=side)),
+        ".",
+    ]
+    return Page(side_words(side), subtitle, blocks)
+
+
+def _usual_side(played: pl.DataFrame, sides: list[str]) -> str:
+    """That of the latest game of the account with the most games."""
+    known = played.select("side", "account").filter(pl.col("side").is_in(sides))
+    return (
+        known["side"][known.select(pl.len().over("account").arg_max()).item()]
+        if known.height
+        else sides[0]
+    )
+
+
+def _chosen(wanted: str, choices: list[str], kind: str) -> str:
+    for choice in choices:
+        if choice.lower() == wanted.lower():
+            return choice
+    raise UsageError(f"There is no {kind} {wanted!r}. Choose from {', '.join(choices)}.")
