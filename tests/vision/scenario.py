@@ -47,6 +47,10 @@ class Scenario:
     def dies(self, tag, loop, at, killer=None):
         self.event(tracker.DIED, loop, tag, at=at, other=killer, player=self.owners.get(killer, -1))
 
+    def fights(self, tag, loop, at):
+        """The tracker lists a unit that has dealt or taken damage in the last 240 loops."""
+        self.event(tracker.POSITIONS, loop, tag, at=at)
+
     def command(self, player, kind, loop, listed=(), added=(), **fields):
         fields |= {"first": len(self.items), "listed": len(listed), "added": len(added)}
         self.input.append({"user": player - 1, "kind": kind, "loop": loop, **fields})

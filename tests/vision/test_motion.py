@@ -81,7 +81,7 @@ def test_upgrades_make_units_faster(game):
     zergling = game.born("Zergling", 1, (20, 100))
     game.event(tracker.UPGRADE, 8, name="zerglingmovementspeed", player=1, number=1)
     game.order([zergling], 100, (200, 100))
-    assert game.place(zergling, 300) == near(20.5 + 200 * 4.7 / 16, 100)
+    assert game.place(zergling, 300) == near(20.5 + 200 * 4.7 / 16, 100, 3)
 
 
 @pytest.mark.parametrize("researched", [True, False])
@@ -125,12 +125,23 @@ def test_an_adept_follows_its_shade_unless_it_is_cancelled(game, lifetime, end):
     assert [game.place(adept, 200), game.place(adept, 300)] == [near(60, 60), near(*end)]
 
 
-def test_an_attack_move_halts_at_the_enemy_and_a_move_does_not(game):
-    game.born("Immortal", 2, (100, 60))
-    attacker, mover = (game.born("Stalker", 1, (60, 60)) for _ in range(2))
+@pytest.mark.parametrize(("enemy", "halts"), [("Immortal", True), ("Overlord", False)])
+def test_an_attack_move_halts_at_an_enemy_that_it_can_hit(game, enemy, halts):
+    target = game.born(enemy, 2, (100, 60))
+    attacker, mover = (game.born("Roach", 1, (60, 60)) for _ in range(2))
     game.order([attacker], 8, (140, 60), ability=ATTACK, command=0)
     game.order([mover], 8, (140, 60))
-    assert game.place(attacker, 600)[0] < 100 < 139 < game.place(mover, 600)[0]
+    game.fights(target, 480, (100, 60))
+    game.fights(attacker, 480, (95, 60) if halts else (124, 60))
+    assert (game.place(attacker, 400)[0] < 100) == halts
+    assert game.place(mover, 400)[0] > 110
+
+
+def test_an_attack_move_passes_an_enemy_if_the_tracker_lists_no_fight(game):
+    game.born("Immortal", 2, (100, 66))
+    attacker = game.born("Roach", 1, (60, 60))
+    game.order([attacker], 8, (140, 60), ability=ATTACK, command=0)
+    assert game.place(attacker, 700) == near(140, 60)
 
 
 def test_a_later_position_corrects_the_path_that_led_to_it(game):

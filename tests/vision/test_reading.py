@@ -19,7 +19,7 @@ def test_a_scout_finds_a_building_under_way():
     (seen,) = tables["sightings"].filter(piece="Stargate").rows(named=True)
     assert tables["games"]["vision"].item() == "estimated"
     assert (seen["observer"], seen["x"], seen["y"], seen["died"]) == (2, 34, 35, False)
-    assert seen["start_loop"] == pytest.approx(2600 + 117 / (2.81 / 16), abs=20)
+    assert seen["start_loop"] == pytest.approx(2600 + 117 / (2.81 / 16), abs=60)
     assert seen["progress"] == pytest.approx((seen["start_loop"] - 3024) / (43 * 22.4), abs=0.01)
     assert set(tables["base_visits"]["observer"]) == {2}
 

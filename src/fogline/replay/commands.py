@@ -21,7 +21,8 @@ SET, APPEND, RECALL, CLEAR, STEAL_SET, STEAL_APPEND = range(6)
 
 SELECTION = 10
 """The group that holds what is selected."""
-QUEUED = 0x2
+QUEUED, FROM_API = 0x2, 0x2000000
+"""Bits of `flags`: the order waits its turn, or a bot gave it through the game's API."""
 LIVE, SNAPSHOT = 0x40, 0x80
 """Bits of `target_flags`: the target was in sight, or was only its picture left in the fog."""
 ORDER_SCALE, CAMERA_SCALE = 4096, 256

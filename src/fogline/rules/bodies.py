@@ -1,19 +1,22 @@
 """How far each form of a unit sees, how fast it moves and how it hides.
 
-Sight, speed, size and range are the engine's figures for versions 4 and 5, as python-sc2
-(BurnySc2/python-sc2) recorded them. Patches moved some of them by a cell or a few percent.
+Sight, speed, size and range are the engine's figures as python-sc2 (BurnySc2/python-sc2) recorded
+them. The table holds from version 4.0 to 5.0.10, and `bodies_in` applies the later patches.
 """
 
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fogline.rules.clock import to_loop
 from fogline.rules.forms import piece_of
 
 FLIES, SEES_OVER_CLIFFS, DETECTS, CLOAKED, BUILDING, WORKER, CARRIES, NYDUS = (
     1 << bit for bit in range(8)
 )
 MAKES_CREEP, ARMY, HALL, STAYS_TO_BUILD = (1 << bit for bit in range(8, 12))
+HITS_GROUND, HITS_AIR, LOWERED, SHOWS_TO_FIRE = (1 << bit for bit in range(12, 16))
 _TRAITS = {
     "flies": FLIES | SEES_OVER_CLIFFS,
     "tall": SEES_OVER_CLIFFS,
@@ -27,11 +30,14 @@ _TRAITS = {
     "army": ARMY,
     "hall": HALL | BUILDING,
     "stays": STAYS_TO_BUILD,
+    "lowered": LOWERED,
+    "shows": SHOWS_TO_FIRE,
 }
 
 UNFINISHED_SIGHT = 4.0
 SCAN_LOOPS = 197
 TOWER_SIGHT, TOWER_REACH = 22.0, 3.0
+REVELATION_RADIUS = 6.0
 
 # Each row is: names | sight, speed in cells per 16 loops, radius, weapon range | traits.
 _TABLE = """
@@ -39,7 +45,9 @@ _TABLE = """
     Scan | 13 0 0 0 | flies detects
     Nexus CommandCenter OrbitalCommand | 11 0 2.75 0 | hall
     PlanetaryFortress | 11 0 2.75 6 | hall
-    Hatchery Lair Hive | 12 0 2.75 0 | hall creep
+    Hatchery | 10 0 2.75 0 | hall creep
+    Lair | 11 0 2.75 0 | hall creep
+    Hive | 12 0 2.75 0 | hall creep
     CommandCenterFlying OrbitalCommandFlying | 11 0.94 2.5 0 | building flies
     BarracksFlying FactoryFlying StarportFlying | 9 0.94 1.7 0 | building flies
     Gateway WarpGate Forge CyberneticsCore TwilightCouncil Stargate | 9 0 1.8 0 | building
@@ -48,6 +56,7 @@ _TABLE = """
     Refinery Extractor SpawningPool EvolutionChamber RoachWarren | 9 0 1.8 0 | building
     BanelingNest HydraliskDen LurkerDenMP InfestationPit UltraliskCavern | 9 0 1.8 0 | building
     Pylon ShieldBattery DarkShrine SupplyDepot Spire GreaterSpire | 9 0 1.1 0 | building
+    SupplyDepotLowered | 9 0 1.1 0 | building lowered
     TechLab BarracksTechLab FactoryTechLab StarportTechLab | 9 0 1.1 0 | building
     Reactor BarracksReactor FactoryReactor StarportReactor | 9 0 1.1 0 | building
     PhotonCannon MissileTurret SporeCrawler | 11 0 1.1 7 | building detects
@@ -57,7 +66,7 @@ _TABLE = """
     SensorTower | 12 0 0.75 0 | building
     NydusNetwork | 9 0 1.8 0 | building nydus
     NydusCanal | 10 0 1.1 0 | building nydus
-    CreepTumor CreepTumorQueen CreepTumorBurrowed | 11 0 0.5 0 | building creep
+    CreepTumor CreepTumorQueen CreepTumorBurrowed | 11 0 0.5 0 | building creep lowered
     AutoTurret PointDefenseDrone | 7 0 1 6 |
     OracleStasisTrap | 4 0 0.4 0 |
     Probe Drone MULE | 8 2.81 0.375 0.1 | worker
@@ -73,7 +82,7 @@ _TABLE = """
     Immortal | 9 2.25 0.75 6 | army
     Colossus | 10 2.25 1 8 | army tall
     Disruptor | 9 2.25 0.5 0 | army
-    DisruptorPhased | 4 4.25 0.5 1.5 |
+    DisruptorPhased | 9 4.25 0.5 1.5 |
     Observer | 11 1.88 0.5 0 | army flies detects cloaked
     ObserverSiegeMode | 13.75 0 0.5 0 | flies detects cloaked
     WarpPrism | 10 2.95 0.875 0 | army flies carries
@@ -92,7 +101,7 @@ _TABLE = """
     Hellion | 10 4.25 0.625 5 | army
     HellionTank | 10 2.25 0.625 2 | army
     WidowMine | 7 2.81 0.5 0 | army
-    WidowMineBurrowed | 7 0 0.5 5 | army cloaked
+    WidowMineBurrowed | 7 0 0.5 5 | army cloaked shows
     Cyclone | 11 3.38 0.75 7 | army
     SiegeTank | 11 2.25 0.875 7 | army
     SiegeTankSieged | 11 0 0.875 13 | army
@@ -130,7 +139,8 @@ _TABLE = """
     LocustMP | 6 1.88 0.375 3 |
     LocustMPFlying | 6 1.88 0.375 0 | flies
     Broodling | 7 3.84 0.375 0.1 |
-    Changeling ChangelingZealot ChangelingMarine ChangelingMarineShield | 8 2.25 0.375 0 |
+    Changeling | 8 2.25 0.375 0 |
+    ChangelingZealot ChangelingMarine ChangelingMarineShield | 9 2.25 0.375 0 |
     ChangelingZergling ChangelingZerglingWings | 8 2.95 0.375 0 |
     BanelingCocoon RavagerCocoon LurkerMPEgg | 5 0 0.5 0 |
     BroodLordCocoon OverlordCocoon TransportOverlordCocoon | 5 0 0.625 0 | flies
@@ -139,6 +149,25 @@ _TABLE = """
     RoachBurrowed RavagerBurrowed HydraliskBurrowed QueenBurrowed | 5 0 0.6 0 | cloaked
     UltraliskBurrowed | 5 0 0.875 0 | cloaked
 """
+# From each base build on: the new sight or speed of some forms.
+_PATCHES: dict[int, dict[str, dict[str, float]]] = {
+    89634: {  # 5.0.11
+        "sight": {"Hatchery Lair": 12, "CreepTumor CreepTumorQueen CreepTumorBurrowed": 10},
+        "speed": {"Sentry": 2.5, "HighTemplar Observer": 2.02, "BroodLord": 1.6},
+    },
+    91115: {"sight": {"OracleStasisTrap": 7}},  # 5.0.12
+    92440: {"sight": {"Pylon": 10}, "speed": {"OverlordTransport": 0.914}},  # 5.0.13
+}
+_SPEED_LOOPS = 16
+# From each base build on: for how long Revelation shows what it hit.
+_REVELATION_SECONDS = {0: 43, 59587: 30, 79998: 15, 81433: 20}
+_HITS_ONLY_GROUND = """
+    PlanetaryFortress SpineCrawler Probe Drone SCV Zealot Adept HighTemplar DarkTemplar Immortal
+    Colossus Oracle MothershipCore Marauder Reaper Hellion HellionTank SiegeTank SiegeTankSieged
+    VikingAssault LiberatorAG Banshee Zergling Baneling Roach Ravager LurkerMPBurrowed Ultralisk
+    BroodLord LocustMP Broodling
+"""
+_HITS_ONLY_AIR = "MissileTurret SporeCrawler Phoenix VikingFighter Liberator Corruptor"
 _ON_CREEP = {
     **dict.fromkeys(("Zergling", "Baneling", "Roach", "Ravager", "Hydralisk", "LurkerMP"), 1.3),
     **dict.fromkeys(("Infestor", "SwarmHostMP", "Ultralisk", "LocustMP"), 1.3),
@@ -160,8 +189,8 @@ SPEED_UPGRADES = {
 """The factor by which each upgrade speeds up each form."""
 
 BODY = np.dtype(
-    [(name, np.float32) for name in ("sight", "speed", "radius", "range", "on_creep", "extent")]
-    + [("traits", np.int32)]
+    [(name, np.float64) for name in ("sight", "speed", "radius", "range", "on_creep", "extent")]
+    + [("traits", np.int64)]
 )
 """`speed` is in cells per loop, and `on_creep` is a factor on it.
 
@@ -179,7 +208,9 @@ def _read_table() -> dict[str, tuple[float, ...]]:
         extent = (int(2 * radius) - 1) / 2 if bits & BUILDING else radius
         for name in names:
             creep = _ON_CREEP.get(name, 1)
-            bodies[name] = (sight, speed / 16, radius, reach, creep, extent, bits)
+            hits = HITS_GROUND if reach and name not in _HITS_ONLY_AIR.split() else 0
+            hits |= HITS_AIR if reach and name not in _HITS_ONLY_GROUND.split() else 0
+            bodies[name] = (sight, speed / _SPEED_LOOPS, radius, reach, creep, extent, bits | hits)
     return bodies
 
 
@@ -189,6 +220,25 @@ BODIES = np.array(list(_BODIES.values()), BODY)
 """A BODY for each code in FORMS."""
 NOTHING = FORMS["Nothing"]
 """The form of what adds no sight of its own: larvae, eggs, interceptors, markers, scenery."""
+
+
+@lru_cache(maxsize=256)
+def bodies_in(base_build: int) -> NDArray[np.void]:
+    """BODIES with the sight and speed of one version. Callers share the array."""
+    bodies = BODIES.copy()
+    for first_build, patch in _PATCHES.items():
+        if base_build < first_build:
+            break
+        for column, changes in patch.items():
+            for names, value in changes.items():
+                forms = [FORMS[name] for name in names.split()]
+                bodies[column][forms] = value / _SPEED_LOOPS if column == "speed" else value
+    return bodies
+
+
+def revelation_loops(base_build: int) -> int:
+    latest = max(build for build in _REVELATION_SECONDS if build <= max(base_build, 0))
+    return to_loop(_REVELATION_SECONDS[latest])
 
 
 @lru_cache(maxsize=4096)

@@ -24,6 +24,7 @@ from fogline.vision.cues import (
     JUMP,
     MOVE,
     RECALL,
+    REVEAL,
     SCAN,
     UNLOAD,
 )
@@ -35,6 +36,10 @@ from fogline.vision.units import NEVER, Units
 _FIRST_BASIC, _ATTACKS = 34, range(44, 50)
 _LOAD_COMMAND, _PATROL_COMMAND, _OFF_COMMAND = 0, 1, 1
 _NO_TARGET, _POINT, _UNIT = range(3)
+# Ids grow as abilities are added. Revelation is older than the Stasis Ward, and Tactical Jump than
+# the Battlecruiser's own Attack and Move. These ids lie between them in every build.
+_AFTER_REVELATION, _AFTER_TACTICAL_JUMP = 500, 650
+_REVELATION_RANGE = 12
 
 # Casters, in the order in which they lead a mixed selection, and what each does with each kind of
 # target: the effect, then a range in cells or a time in loops.
@@ -43,7 +48,7 @@ _SPELLS: dict[str, dict[int, tuple[int, float]]] = {
     "OrbitalCommand": {_POINT: (SCAN, 0)},
     "Raven Viper Infestor HighTemplar Sentry Oracle": {_POINT: (CAST, 8), _UNIT: (CAST, 8)},
     "Ghost": {_NO_TARGET: (CLOAK, 1000), _POINT: (CAST, 10), _UNIT: (CAST, 10)},
-    "Battlecruiser": {_POINT: (JUMP, 100), _UNIT: (CAST, 10)},
+    "Battlecruiser": {_POINT: (JUMP, 24), _UNIT: (CAST, 10)},
     "Disruptor Adept SwarmHostMP SwarmHostBurrowedMP": {_POINT: (AIM, 0)},
     "Phoenix": {_UNIT: (CAST, 4)},
     "Stalker": {_POINT: (BLINK, 8)},
@@ -118,7 +123,8 @@ def order_cues(
     first[spells] = len(orders.actors) + count[spells].cumsum() - count[spells]
 
     other = np.where(what == cues.GATHER, resources, orders.target)
-    columns = {"loop": orders.loop, "what": what, "other": other, "x": orders.x, "y": orders.y}
+    loop = orders.loop - (what == AIM)  # A shade is born in the very loop in which it is aimed.
+    columns = {"loop": loop.clip(0), "what": what, "other": other, "x": orders.x, "y": orders.y}
     columns |= {"reach": reach, "first": first, "count": count, "queued": orders.queued}
     return cues.only(columns, (what != IGNORED) & (count > 0)), np.append(orders.actors, casters)
 
@@ -154,6 +160,11 @@ def _spells(
     is_load = is_cargo & (orders.command[rows] == _LOAD_COMMAND) & (orders.target[rows] != ABSENT)
     what[is_load] = cues.FOLLOW
     what[(what == CLOAK) & (orders.command[rows] == _OFF_COMMAND)] = cues.DECLOAK
+    is_revelation = (caster == FORMS["Oracle"]) & (target == _POINT)
+    is_revelation &= orders.ability[rows] < _AFTER_REVELATION
+    what[is_revelation], reach[is_revelation] = REVEAL, _REVELATION_RANGE
+    is_basic = (caster == FORMS["Battlecruiser"]) & (orders.ability[rows] > _AFTER_TACTICAL_JUMP)
+    what[is_basic] = np.array([cues.STOP, MOVE, cues.ATTACK])[target[is_basic]]
     what[loop < _unlocked(recording)[side, caster]] = IGNORED
     casts = family == caster[order]
     return what, reach, np.bincount(order[casts], minlength=len(rows)), actor[casts]

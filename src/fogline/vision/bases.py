@@ -9,7 +9,7 @@ from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import MAP_CELLS, Recording
 from fogline.vision.units import Units
 
-POST = np.dtype([("x", np.float32), ("y", np.float32), ("first", np.int32), ("count", np.int32)])
+POST = np.dtype([("x", np.float64), ("y", np.float64), ("first", np.int64), ("count", np.int64)])
 """Where a resource's workers are on average. They spread over `count` posts from `first` on."""
 
 _MAX_RESOURCES = 600

@@ -6,49 +6,62 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import ARMY, BODIES
+from fogline.rules.bodies import ARMY, BODIES, SHOWS_TO_FIRE
 from fogline.vision import cues
-from fogline.vision.arrays import Ints
+from fogline.vision.arrays import Records
 from fogline.vision.orders import Input, Picks
 from fogline.vision.recording import FRAME_LOOPS, Recording
-from fogline.vision.units import NEVER, Units, duels
+from fogline.vision.units import NEVER, Units, kills
 
 _PROOF_LOOPS = 16
 _HATCHING_LOOPS = 16  # A new unit joins the selection of its egg, wherever that is.
 _WHOLE_ARMY = 0.8
+
+PROOF = np.dtype([(name, np.int64) for name in ("start", "end", "unit", "detected")])
+"""Between two loops a unit is known to have been out of the fog, and perhaps to be detected."""
 
 
 def input_cues(units: Units, given: Input, *, ignore_clicks: bool) -> Iterator[cues.Columns]:
     """A clicked unit is at the click, a selected one on screen, a centred group in the middle."""
     orders, picks, jumps = given.orders, given.picks, given.cameras
     clicked = (orders.target != ABSENT) & (orders.target_side != ABSENT)
-    clicked &= ~(orders.on_enemy & ignore_clicks)
     columns = {"loop": orders.loop, "unit": orders.target, "x": orders.x, "y": orders.y}
     yield {"what": cues.NEAR, **cues.only(columns, clicked)}
 
+    # A bot's order selects its units wherever they are, and its camera looks at nothing.
+    has_screen = np.array([not orders.by_bot[orders.side == side].any() for side in (0, 1)])
     by_hand = ~_is_whole_army(units, picks) & (
         picks.loop > units.born[picks.unit] + _HATCHING_LOOPS
     )
     on_screen = np.where(units.side[picks.unit] == picks.side, by_hand, not ignore_clicks)
     columns = {"loop": picks.loop, "unit": picks.unit, "x": picks.x, "y": picks.y}
-    yield {"what": cues.ON_SCREEN, **cues.only(columns, on_screen)}
+    yield {"what": cues.ON_SCREEN, **cues.only(columns, on_screen & has_screen[picks.side])}
 
     is_own = units.side[np.append(orders.actors, ABSENT)[jumps.first]] == jumps.side
     columns = {name: getattr(jumps, name) for name in ("loop", "first", "count", "x", "y")}
     yield {"what": cues.CENTRED, **cues.only(columns, is_own & (jumps.count > 0))}
 
 
-def find_proofs(recording: Recording, units: Units, given: Input, *, ignore_clicks: bool) -> Ints:
-    """Rows of first loop, unit and end loop, by time: the unit is known to have been in sight."""
-    loops, seen = duels(recording, units)
+def find_proofs(
+    recording: Recording, units: Units, given: Input, *, ignore_clicks: bool
+) -> Records:
+    """PROOF records, by time."""
+    loops, victims, killers = kills(recording, units)
+    shows = BODIES["traits"][units.form_at(killers, loops)] & SHOWS_TO_FIRE > 0
+    # To shoot is to see and to be seen, but it does not lift a cloak.
+    parts = [(loops, victims, True), (loops, killers, shows)]
     if not ignore_clicks:
         orders, picks = given.orders, given.picks
         clicked = orders.on_enemy & (orders.target != ABSENT)
         picked = units.side[picks.unit] == 1 - picks.side
-        loops = np.concatenate([loops, orders.loop[clicked], picks.loop[picked]])
-        seen = np.concatenate([seen, orders.target[clicked], picks.unit[picked]])
-    proofs = np.column_stack([loops - FRAME_LOOPS // 2, seen, loops + _PROOF_LOOPS])
-    return proofs[np.argsort(loops, kind="stable")]
+        parts.append((orders.loop[clicked], orders.target[clicked], True))
+        parts.append((picks.loop[picked], picks.unit[picked], True))
+    loops = np.concatenate([when for when, _, _ in parts])
+    proofs = np.empty(len(loops), PROOF)
+    proofs["start"], proofs["end"] = loops - FRAME_LOOPS // 2, loops + _PROOF_LOOPS
+    proofs["unit"] = np.concatenate([seen for _, seen, _ in parts])
+    proofs["detected"] = np.concatenate([np.broadcast_to(by, len(seen)) for _, seen, by in parts])
+    return proofs.take(np.argsort(loops, kind="stable"))
 
 
 def _is_whole_army(units: Units, picks: Picks) -> NDArray[np.bool_]:

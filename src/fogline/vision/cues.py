@@ -11,20 +11,20 @@ from fogline.vision.arrays import Records
 from fogline.vision.recording import MAP_CELLS
 
 # What happens to `unit`. A MORPH is into the form `other`. SPEED_UP has no unit: it makes the form
-# `other` of side `first` faster by the factor `reach`.
-BIRTH, FINISH, MORPH, DEATH, SPEED_UP, LEAP = range(6)
+# `other` of side `first` faster by the factor `reach`. ENGAGE: it may fight until loop `other`.
+BIRTH, FINISH, MORPH, DEATH, SPEED_UP, LEAP, ENGAGE = range(7)
 # `unit` is within `reach` of the point; is there unless it is cargo; or is on a screen there.
-NEAR, LISTED, ON_SCREEN = range(6, 9)
-# The rest are about `count` units from `first` on in the list of actors.
-CENTRED = 9
+NEAR, LISTED, ON_SCREEN = range(7, 10)
+# The rest are about `count` units from `first` on in the list of actors. The camera jumped to them.
+CENTRED = 10
 # Orders. `other` is the target: a post for GATHER, else a unit. UNLOAD with a `reach` is at once.
-STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(10, 18)
-# Abilities. Of the actors, only the nearest obeys BUILD, CAST and RECALL.
-BUILD, CAST, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(18, 29)
+STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(11, 19)
+# Abilities. Of the actors, only the nearest obeys BUILD, CAST, REVEAL and RECALL.
+BUILD, CAST, REVEAL, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(19, 31)
 
 CUE = np.dtype(
-    [(name, np.int32) for name in ("loop", "what", "unit", "other", "first", "count", "queued")]
-    + [(name, np.float32) for name in ("x", "y", "reach")]
+    [(name, np.int64) for name in ("loop", "what", "unit", "other", "first", "count", "queued")]
+    + [(name, np.float64) for name in ("x", "y", "reach")]
 )
 
 Columns = dict[str, Any]

@@ -6,13 +6,22 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import BUILDING, FORMS, HALL, NOTHING, NYDUS, STAYS_TO_BUILD, WORKER
+from fogline.rules.bodies import (
+    BUILDING,
+    FORMS,
+    HALL,
+    NOTHING,
+    NYDUS,
+    REVELATION_RADIUS,
+    STAYS_TO_BUILD,
+    WORKER,
+)
 from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import BUILD, JUMP, MOVE, PATROL, STOP
 from fogline.vision.evidence import is_present, observe_near
+from fogline.vision.kernels import inner
 from fogline.vision.state import ABOARD
 from fogline.vision.tasks import head_for, leap, send_to_work
 from fogline.vision.units import NEVER
@@ -24,7 +33,7 @@ _RECALL_LOOPS, _RECALL_SPREAD = 80, 4.0
 _PRODUCER_REACH = 5.0
 
 
-@njit(cache=True, nogil=True)
+@inner
 def nearest(
     states: Records, bodies: Records, units: Ints, to: Record, side: int, traits: int
 ) -> int:
@@ -44,13 +53,13 @@ def nearest(
     return best
 
 
-@njit(cache=True, nogil=True)
+@inner
 def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: int) -> None:
     """Send a new unit where its egg, its building or its caster was told to send it."""
     state = states[unit]
     source, is_worker = state.parent, bodies[state.form].traits & WORKER
     if source == ABSENT:  # Old builds do not say what made a unit.
-        source = nearest(states, bodies, active, state, np.int64(state.side), np.int64(BUILDING))
+        source = nearest(states, bodies, active, state, state.side, np.int64(BUILDING))
         if source != ABSENT and _gap(states[source], state.x, state.y) > _PRODUCER_REACH:
             source = ABSENT
     elif states[source].form == NOTHING and states[source].rally_x == 0 and states[source].post < 0:
@@ -73,18 +82,18 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
             send_to_work(state, unit, post, posts)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def start_mining(states: Records, bodies: Records, active: Ints, worker: Record, loop: int) -> None:
     """Far from its own bases, as at the enemy's minerals, a worker walks home and back."""
     worker.task = MOVE
-    hall = nearest(states, bodies, active, worker, np.int64(worker.side), np.int64(HALL))
+    hall = nearest(states, bodies, active, worker, worker.side, np.int64(HALL))
     if hall != ABSENT and _gap(worker, states[hall].x, states[hall].y) > _MINING_REACH:
         worker.rally_x, worker.rally_y = worker.x, worker.y
         head_for(worker, np.int64(PATROL), states[hall].x, states[hall].y)
         worker.wait_until = loop + _MINING_LOOPS
 
 
-@njit(cache=True, nogil=True)
+@inner
 def hold_builder(states: Records, bodies: Records, active: Ints, building: int) -> None:
     """A building has been begun, so the worker that was sent there has arrived."""
     site = states[building]
@@ -96,9 +105,7 @@ def hold_builder(states: Records, bodies: Records, active: Ints, building: int) 
             and state.side == site.side
             and _gap(site, state.goal_x, state.goal_y) < _SAME_SITE
         ):
-            observe_near(
-                state, np.float64(site.x), np.float64(site.y), bodies[site.form].radius + 1.0
-            )
+            observe_near(state, site.x, site.y, bodies[site.form].radius + 1.0)
             stays = bodies[state.form].traits & STAYS_TO_BUILD
             state.task, state.wait_until = STOP, min(site.done, site.gone) if stays else 0
             if state.form == _DRONE and site.done == NEVER:
@@ -108,7 +115,7 @@ def hold_builder(states: Records, bodies: Records, active: Ints, building: int) 
             return
 
 
-@njit(cache=True, nogil=True)
+@inner
 def recall(states: Records, bodies: Records, active: Ints, cast: Record, home: Record) -> None:
     for unit in active:
         state = states[unit]
@@ -122,7 +129,17 @@ def recall(states: Records, bodies: Records, active: Ints, cast: Record, home: R
             state.head, state.wait_until = ABSENT, cast.loop + _RECALL_LOOPS
 
 
-@njit(cache=True, nogil=True)
+@inner
+def reveal(states: Records, active: Ints, oracle: Record, until: int) -> None:
+    """Revelation shows the enemies around the Oracle's goal, wherever they then go."""
+    for unit in active:
+        state = states[unit]
+        is_hit = _gap(state, oracle.goal_x, oracle.goal_y) < REVELATION_RADIUS
+        if is_hit and state.side != oracle.side and is_present(state):
+            state.reveal_until = until
+
+
+@inner
 def leave_nydus(states: Records, bodies: Records, active: Ints, way_out: int) -> None:
     """All that went into any entrance of the network come out of this one."""
     for unit in active:
@@ -133,6 +150,6 @@ def leave_nydus(states: Records, bodies: Records, active: Ints, way_out: int) ->
             leap(state, states[way_out].x, states[way_out].y)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _gap(state: Record, x: float, y: float) -> float:
     return math.sqrt((state.x - x) ** 2 + (state.y - y) ** 2)

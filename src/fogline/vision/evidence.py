@@ -2,15 +2,13 @@
 
 import math
 
-import numpy as np
-from numba import njit
-from numpy.typing import NDArray
-
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import FLIES
 from fogline.vision.arrays import Ints, Record, Records
+from fogline.vision.kernels import inner, kernel
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.state import ABOARD, DEAD, Tuning
+from fogline.vision.routes import UNPLANNED
+from fogline.vision.state import ABOARD, DEAD
 
 EXACT = 0.1
 """The variance of a position that is known."""
@@ -23,97 +21,120 @@ _INSIDE = 0.75  # A unit that must be in an area is more likely well inside it t
 _CAMERA_LAG = 3  # Loops from what the screen shows to the event that records it.
 _GROUP_REACH = 9.0
 _NEGLIGIBLE = 0.01
+_OFF_ROUTE = 3.0  # A unit that turns out to be this far from its place needs a new route.
 
 
-@njit(cache=True, nogil=True)
+@inner
 def is_present(state: Record) -> bool:
     return bool(state.on_map and not state.status & (DEAD | ABOARD))
 
 
-@njit(cache=True, nogil=True)
+@inner
 def frames_early(loop: int) -> float:
     """How long before the middle of its frame, which is when positions hold, a loop is."""
     return 0.5 - loop % FRAME_LOOPS / FRAME_LOOPS
 
 
-@njit(cache=True, nogil=True)
-def observe(state: Record, dx: float, dy: float, doubt: float) -> None:
-    """Evidence moves the unit by this much."""
+@inner
+def observe(state: Record, dx: float, dy: float, variance: float) -> None:
+    """Evidence moves the unit by this much, and leaves it with at most this variance."""
     state.x += dx
     state.y += dy
     state.shift_x += dx
     state.shift_y += dy
-    state.doubt = min(state.doubt, doubt)
+    if variance < state.variance:
+        state.shrink *= variance / state.variance
+        state.variance = variance
+    if dx * dx + dy * dy > _OFF_ROUTE**2:
+        state.route = UNPLANNED
 
 
-@njit(cache=True, nogil=True)
+@inner
 def observe_near(state: Record, x: float, y: float, reach: float) -> None:
     dx, dy = x - state.x, y - state.y
     gap = math.sqrt(dx * dx + dy * dy)
-    if gap >= reach:
-        share = 1 - _INSIDE * reach / max(gap, _NEGLIGIBLE)
-        observe(state, share * dx, share * dy, EXACT + reach * reach / 4)
+    share = 1 - _INSIDE * reach / max(gap, _NEGLIGIBLE) if gap >= reach else 0.0
+    observe(state, share * dx, share * dy, EXACT + reach * reach / 4)
 
 
-@njit(cache=True, nogil=True)
-def observe_on_screen(state: Record, camera: Record, trust: float) -> None:
+@inner
+def observe_on_screen(state: Record, camera: Record, tuning: Record) -> None:
     """Units are mostly selected on screen. Hotkeys can select others, so far ones are left be."""
     x, y = state.x - camera.x, state.y - camera.y - _SCREEN_RISE
-    if abs(x) > _SCREEN_WIDTH or abs(y) > _SCREEN_HEIGHT:
-        dx = min(max(x, -_INSIDE * _SCREEN_WIDTH), _INSIDE * _SCREEN_WIDTH) - x
-        dy = min(max(y, -_INSIDE * _SCREEN_HEIGHT), _INSIDE * _SCREEN_HEIGHT) - y
-        if dx * dx + dy * dy < trust * trust * (state.doubt + 1):
-            observe(state, dx, dy, _SCREEN_WIDTH * _SCREEN_HEIGHT / 4)
+    width, height = _INSIDE * _SCREEN_WIDTH, _INSIDE * _SCREEN_HEIGHT
+    dx, dy = min(max(x, -width), width) - x, min(max(y, -height), height) - y
+    if dx * dx + dy * dy < tuning.screen_trust**2 * (state.variance + 1):
+        is_outside = abs(x) > _SCREEN_WIDTH or abs(y) > _SCREEN_HEIGHT
+        share = 1.0 if is_outside else state.variance / (state.variance + tuning.screen_variance)
+        observe(state, share * dx, share * dy, tuning.screen_variance)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def observe_centred(
-    states: Records,
-    bodies: Records,
-    group: Ints,
-    core: Record,
-    camera: Record,
-    tuning: Tuning,
+    states: Records, bodies: Records, group: Ints, core: Record, camera: Record, tuning: Record
 ) -> None:
     """The camera has jumped to a control group, or to the part of it that is around `core`."""
-    members, count = np.empty(len(group), np.int64), 0
-    dx = dy = doubt = 0.0
+    x, y = core.x, core.y
+    count = dx = dy = variance = 0.0
     early = frames_early(camera.loop) + _CAMERA_LAG / FRAME_LOOPS
     for unit in group:
-        if unit == ABSENT or not is_present(states[unit]):
-            continue
-        state = states[unit]
-        if math.hypot(state.x - core.x, state.y - core.y) < _GROUP_REACH:
+        if _is_beside(states, unit, x, y, _GROUP_REACH):
+            state = states[unit]
             rise = _AIR_RISE if bodies[state.form].traits & FLIES else _GROUND_RISE
             dx += camera.x - state.x + early * state.step_x
             dy += camera.y + rise - state.y + early * state.step_y
-            doubt += state.doubt
-            members[count] = unit
+            variance += state.variance
             count += 1
     if count == 0:
         return
-    dx, dy, doubt = dx / count, dy / count, doubt / count
-    if dx * dx + dy * dy < tuning.centre_trust**2 * (doubt + 1):
-        noise = EXACT if count == 1 else tuning.group_doubt
-        for unit in members[:count]:
+    dx, dy, variance = dx / count, dy / count, variance / count
+    is_credible = dx * dx + dy * dy < tuning.centre_trust**2 * (variance + 1)
+    noise = tuning.single_variance if count == 1 else tuning.group_variance
+    for unit in group:
+        if _is_beside(states, unit, x, y, _GROUP_REACH) and bodies[states[unit].form].speed > 0:
             state = states[unit]
-            if bodies[state.form].speed > 0:
-                share = (state.doubt + EXACT) / (state.doubt + noise)
+            if is_credible:
+                share = (state.variance + EXACT) / (state.variance + EXACT + noise)
                 observe(state, share * dx, share * dy, share * noise)
+            else:  # Either the camera or the estimate is wrong, so the next jump counts for more.
+                state.variance += tuning.refusal_variance
 
 
-@njit(cache=True, nogil=True)
-def smooth(tracks: Records, links: NDArray[np.float32], units: int) -> None:
+@inner
+def pull_companions(
+    states: Records, group: Ints, leader: Record, x: float, y: float, tuning: Record
+) -> None:
+    """Evidence has moved `leader` from (x, y). Those that marched with it erred much as it did."""
+    dx, dy = leader.x - x, leader.y - y
+    for unit in group:
+        if _is_beside(states, unit, x, y, tuning.company_reach):
+            state = states[unit]
+            if state.group == leader.group and state.variance > leader.variance:
+                excess = state.variance - leader.variance
+                share = tuning.company * excess / (excess + tuning.company_variance)
+                observe(state, share * dx, share * dy, state.variance - share * share * excess)
+
+
+@inner
+def _is_beside(states: Records, unit: int, x: float, y: float, reach: float) -> bool:
+    if unit == ABSENT or not is_present(states[unit]):
+        return False
+    return bool((states[unit].x - x) ** 2 + (states[unit].y - y) ** 2 < reach * reach)
+
+
+@kernel
+def smooth(tracks: Records, corrections: Records, carried: Records) -> None:
     """Carry each correction back along the path that led to it: a Rauch-Tung-Striebel pass.
 
-    `links` has each row's gain and shift.
+    `carried` is scratch: a CORRECTION for each unit, with no shift and a `shrink` of 1.
     """
-    carried = np.zeros((units, 2), np.float32)
     for row in range(len(tracks) - 1, -1, -1):
-        track = tracks[row]
-        dx, dy = carried[track.unit, 0], carried[track.unit, 1]
-        track.x += dx
-        track.y += dy
-        dx, dy = dx + links[row, 1], dy + links[row, 2]
-        gain = links[row, 0] if abs(dx) + abs(dy) > _NEGLIGIBLE else 0
-        carried[track.unit, 0], carried[track.unit, 1] = gain * dx, gain * dy
+        track, correction = tracks[row], corrections[row]
+        later = carried[track.unit]
+        track.x += later.shift_x
+        track.y += later.shift_y
+        track.variance *= later.shrink
+        dx, dy = later.shift_x + correction.shift_x, later.shift_y + correction.shift_y
+        gain = correction.gain if abs(dx) + abs(dy) > _NEGLIGIBLE else 0
+        later.shift_x, later.shift_y = gain * dx, gain * dy
+        later.shrink = 1 - correction.gain * (1 - later.shrink * correction.shrink)

@@ -7,7 +7,6 @@ nothing to look at list none, so most units cost almost nothing.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
@@ -21,22 +20,22 @@ from fogline.rules.bodies import (
     TOWER_SIGHT,
     UNFINISHED_SIGHT,
 )
-from fogline.vision.arrays import Floats, Ints, Records
+from fogline.vision.arrays import Floats, Ints, Record, Records
+from fogline.vision.kernels import inner
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.terrain import Heights
 
 EYE = np.dtype(
-    [(name, np.float32) for name in ("x", "y", "sight")]
+    [(name, np.float64) for name in ("x", "y", "sight", "variance", "level")]
     + [(name, np.int32) for name in ("traits", "next")]
 )
 
 _BLOCK_BITS = 4
 BLOCKS = MAP_CELLS >> _BLOCK_BITS
-_EDGE = 0.5  # A cell is visible when its centre is within this of the sight radius.
-_MARGIN = _EDGE + float(BODIES["extent"].max())
-_CLIFF = 1.5  # Levels are 2 apart, and a unit sees the next one from part of the way up a ramp.
-_BLUR = 1.5  # Cells by which the edge of a cliff is uncertain.
+_BENEFIT_OF_DOUBT = 2.5  # Cells beyond its sight at which an eye no longer counts at all.
+_MARGIN = _BENEFIT_OF_DOUBT + float(BODIES["extent"].max())
+_SURE = 0.98  # One eye with this chance makes it needless to ask the others.
 
 
 def _blocks_in_sight(sight: float) -> int:
@@ -47,20 +46,21 @@ EYES_PER_UNIT = _blocks_in_sight(float(BODIES["sight"].max()))
 EYES_PER_TOWER = 2 * _blocks_in_sight(TOWER_SIGHT)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def cell(place: float) -> int:
     return min(max(int(place), 0), MAP_CELLS - 1)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def block(place: float) -> int:
     return cell(place) >> _BLOCK_BITS
 
 
-@njit(cache=True, nogil=True)
+@inner
 def open_eyes(
     rows: Records,
     bodies: Records,
+    heights: Heights,
     towers: Floats,
     holders: Ints,
     wanted: Ints,
@@ -71,7 +71,12 @@ def open_eyes(
 
     Only the blocks that have bit y set in `wanted[side, x]` are served. `holders` is scratch.
     """
-    heads[:], holders[:] = ABSENT, 0
+    for side in range(2):
+        for column in range(BLOCKS):
+            for row in range(BLOCKS):
+                heads[side, column, row] = ABSENT
+    for tower in range(len(towers)):
+        holders[tower] = 0
     count = 0
     for i in range(len(rows) + 2 * len(towers)):
         if i < len(rows):
@@ -79,8 +84,8 @@ def open_eyes(
             if track.status & ABOARD:
                 continue
             body = bodies[track.form]
-            side, x, y = track.side, float(track.x), float(track.y)
-            sight, traits = float(body.sight), body.traits
+            side, x, y = track.side, np.float64(track.x), np.float64(track.y)
+            sight, traits, variance = body.sight, body.traits, track.variance
             if track.status & UNFINISHED:
                 sight, traits = UNFINISHED_SIGHT, traits & ~DETECTS
             if body.speed == 0:  # The engine looks from the middle of a cell, here a known one.
@@ -94,6 +99,7 @@ def open_eyes(
             if not holders[tower] >> side & 1:
                 continue
             x, y, sight, traits = towers[tower, 0], towers[tower, 1], TOWER_SIGHT, SEES_OVER_CLIFFS
+            variance = 0
         reach = sight + _MARGIN
         low, high = block(y - reach), block(y + reach) + 1
         for column in range(block(x - reach), block(x + reach) + 1):
@@ -102,32 +108,53 @@ def open_eyes(
             for row in range(low, high):
                 if wanted[side, column] >> row & 1:
                     eye = eyes[count]
-                    eye.x, eye.y, eye.sight, eye.traits = x, y, sight + _EDGE, traits
+                    eye.x, eye.y, eye.sight, eye.traits = x, y, sight, traits
+                    eye.variance, eye.level = variance, heights[cell(x), cell(y)]
                     eye.next, heads[side, column, row] = heads[side, column, row], count
                     count += 1
 
 
-@njit(cache=True, nogil=True, inline="always")
-def sees(
-    eyes: Records, first: int, heights: Heights, x: float, y: float, extent: float, is_hidden: bool
-) -> bool:
-    """Whether the eyes from `first` on see any part of a square, and detect it if it is hidden."""
-    is_lit, is_detected, number = False, not is_hidden, first
-    while number != ABSENT and not (is_lit and is_detected):
+@inner
+def chance_of_sight(
+    eyes: Records,
+    first: int,
+    heights: Heights,
+    x: float,
+    y: float,
+    extent: float,
+    variance: float,
+    needed: int,
+    tuning: Record,
+) -> float:
+    """How likely the eyes from `first` on are to see any part of a square.
+
+    `variance` is that of the square's place. Only eyes with the `needed` traits count.
+    """
+    best = total = 0.0
+    number = first
+    while number != ABSENT and best < _SURE:
         eye = eyes[number]
         number = eye.next
-        near_x, near_y = (
-            min(max(eye.x, x - extent), x + extent),
-            min(max(eye.y, y - extent), y + extent),
-        )
-        dx, dy = near_x - eye.x, near_y - eye.y
-        if dx * dx + dy * dy <= eye.sight * eye.sight:
-            share = _BLUR / max(math.sqrt(dx * dx + dy * dy), _BLUR)
+        dx = min(max(eye.x, x - extent), x + extent) - eye.x
+        dy = min(max(eye.y, y - extent), y + extent) - eye.y
+        square = dx * dx + dy * dy
+        if square > (eye.sight + _BENEFIT_OF_DOUBT) ** 2 or eye.traits & needed != needed:
+            continue
+        gap = math.sqrt(square)
+        margin = eye.sight + tuning.edge - gap
+        spread = tuning.base_spread + tuning.eye_spread * eye.variance
+        spread += tuning.subject_spread * variance
+        # Student's t with two degrees of freedom, since a position is now and then far out.
+        chance = 0.5 + 0.5 * margin / math.sqrt(margin * margin + spread)
+        chance /= 1 + tuning.unreliability * eye.variance
+        if not eye.traits & SEES_OVER_CLIFFS:
+            share = tuning.cliff_blur / max(gap, tuning.cliff_blur)
             ahead = heights[cell(eye.x + share * dx), cell(eye.y + share * dy)]
-            level = max(heights[cell(eye.x), cell(eye.y)], ahead)
-            is_lit |= (
-                eye.traits & SEES_OVER_CLIFFS > 0
-                or heights[cell(near_x), cell(near_y)] < level + _CLIFF
-            )
-            is_detected |= eye.traits & DETECTS > 0
-    return is_lit and is_detected
+            limit = max(eye.level, ahead) + tuning.cliff_height
+            if heights[cell(eye.x + dx), cell(eye.y + dy)] > limit:
+                chance *= tuning.uphill_chance
+            elif heights[cell(eye.x + 0.6 * dx), cell(eye.y + 0.6 * dy)] > limit:
+                chance *= tuning.ridge_chance
+        best, total = max(best, chance), total + chance * chance
+    # Units that stand together err together, so further eyes add little.
+    return 1 - (1 - best) / (1 + tuning.corroboration * (total - best * best))  # type: ignore[no-any-return]

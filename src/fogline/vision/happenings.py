@@ -1,39 +1,40 @@
 """The cues that are about one unit: its birth, its morphs, its death and its known places."""
 
-import numpy as np
-from numba import njit
-
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, MAKES_CREEP
 from fogline.vision import errands
 from fogline.vision.arrays import Ints, Record, Records
-from fogline.vision.cues import BIRTH, DEATH, FINISH, LEAP, LISTED, MORPH, MOVE, NEAR, STOP
+from fogline.vision.cues import BIRTH, DEATH, ENGAGE, FINISH, LEAP, LISTED, MORPH, MOVE, NEAR, STOP
 from fogline.vision.evidence import EXACT, frames_early, observe_near, observe_on_screen
-from fogline.vision.ground import Ground, spread_creep
-from fogline.vision.state import ABOARD, DEAD, UNFINISHED, Tuning
+from fogline.vision.ground import place_building, spread_creep
+from fogline.vision.kernels import inner
+from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.tasks import leap
 
 _UNLOADED_REACH = 12.0  # How far a unit may have walked from its transport unnoticed.
 
 
-@njit(cache=True, nogil=True)
+@inner
 def happen(
     states: Records,
     bodies: Records,
     active: Ints,
     cue: Record,
     posts: Records,
-    ground: Ground,
-    tuning: Tuning,
+    ground: Record,
+    tuning: Record,
 ) -> None:
     what, state = cue.what, states[cue.unit]
     body = bodies[state.form]
     if what == BIRTH:
         if state.done > cue.loop and body.traits & BUILDING:
-            errands.hold_builder(states, bodies, active, np.int64(cue.unit))
+            errands.hold_builder(states, bodies, active, cue.unit)
         elif state.done == cue.loop and body.speed > 0:
-            errands.rally(states, bodies, active, posts, np.int64(cue.unit))
+            errands.rally(states, bodies, active, posts, cue.unit)
         state.on_map, state.status = True, UNFINISHED
+        place_building(ground, states, body, cue.unit)
+    elif what == ENGAGE:
+        state.fight_until = cue.other
     elif not state.on_map or state.status & DEAD:
         return
     elif what == FINISH:
@@ -43,13 +44,14 @@ def happen(
     elif what == MORPH:
         state.form = cue.other
         if body.traits & BUILDING and body.speed > 0 and state.task == MOVE:  # It has landed.
-            observe_near(state, np.float64(state.goal_x), np.float64(state.goal_y), 0.0)
+            observe_near(state, state.goal_x, state.goal_y, 0.0)
             state.task = STOP
+        place_building(ground, states, bodies[state.form], cue.unit)
     elif what == DEATH:
         state.status |= DEAD
     elif what == LEAP:
         leap(state, cue.x, cue.y)
-        state.doubt = EXACT
+        state.variance = EXACT
         if state.head == ABSENT:
             state.task = STOP
     elif what in (NEAR, LISTED):
@@ -60,7 +62,7 @@ def happen(
             state.status &= ~ABOARD
         stands = body.speed == 0 and body.traits & BUILDING
         if not state.status & ABOARD and not (stands and (cue.reach > 0 or what == LISTED)):
-            observe_near(state, at_x, at_y, np.float64(cue.reach))
+            observe_near(state, at_x, at_y, cue.reach)
     elif body.speed > 0:
         state.status &= ~ABOARD
-        observe_on_screen(state, cue, tuning.screen_trust)
+        observe_on_screen(state, cue, tuning)

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from fogline.rules.bodies import (
-    BODIES,
     BUILDING,
     FLIES,
     FORMS,
     TOWER_REACH,
     TOWER_SIGHT,
     UNFINISHED_SIGHT,
+    bodies_in,
 )
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.forms import piece_of
@@ -22,7 +22,7 @@ from fogline.vision import sight
 from fogline.vision.orders import spread
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS
-from fogline.vision.sightings import covers, find_stretches, in_view, screens
+from fogline.vision.sightings import chance_at, find_stretches, in_view, screens
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 
 _MAX_MARKS = 120_000
@@ -46,7 +46,7 @@ def pack_minimap(scene: Scene) -> dict[str, Any]:
     stretches = in_view(find_stretches(scene, np.empty((0, 3))), sight.FOG)
     stretches["subject"] = scene.units.find(scene.recording.lives["tag"])[stretches["subject"]]
     loops = frames[step] * FRAME_LOOPS + FRAME_LOOPS // 2
-    is_seen = covers(stretches, marks["unit"].astype(np.int64), loops)
+    is_seen = chance_at(stretches, marks["unit"].astype(np.int64), loops) > 0
     bits = marks["side"] | is_seen << 1 | (marks["status"] & UNFINISHED > 0) << 2
     places = [marks[axis].clip(0, MAP_CELLS - 1) for axis in "xy"]
 
@@ -74,7 +74,7 @@ def pack_minimap(scene: Scene) -> dict[str, Any]:
                 int(body["traits"] & BUILDING > 0),
                 int(body["traits"] & (BUILDING | FLIES) == 0),
             ]
-            for name, body in zip(FORMS, BODIES, strict=True)
+            for name, body in zip(FORMS, bodies_in(scene.recording.base_build), strict=True)
         ],
     }
 

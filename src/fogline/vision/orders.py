@@ -1,7 +1,7 @@
 """The players' commands, resolved: who was told to do what, and where each player looked."""
 
-from dataclasses import dataclass, fields
-from typing import Any, TypeVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from fogline.replay.tracker import ABSENT
 from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import Recording, TooLargeError
 from fogline.vision.selections import replay_selections
-from fogline.vision.units import Units
+from fogline.vision.units import Units, time_keys
 
 _T = TypeVar("_T", "Orders", "Picks", "Cameras")
 
@@ -33,6 +33,7 @@ class Orders:
     ability: Ints
     command: Ints
     queued: NDArray[np.bool_]
+    by_bot: NDArray[np.bool_]
     target: Ints
     """A unit's number, or ABSENT."""
     target_flags: Ints
@@ -49,6 +50,15 @@ class Orders:
     @property
     def on_enemy(self) -> NDArray[np.bool_]:
         return self.target_side == 1 - self.side
+
+    def without_enemy_targets(self) -> Self:
+        """The same orders, with no word of which enemy was clicked or whether it was in sight."""
+        on_enemy = self.on_enemy
+        return replace(
+            self,
+            target=np.where(on_enemy, ABSENT, self.target),
+            target_flags=np.where(on_enemy, 0, self.target_flags),
+        )
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,11 @@ class Cameras:
     first: Ints
     count: Ints
     """Not 0 if the camera jumped here to centre this many of `Orders.actors`, from `first` on."""
+
+    def at(self, sides: Ints, loops: Ints) -> tuple[Floats, Floats]:
+        """The x and y of each side's camera at each loop."""
+        latest = np.searchsorted(time_keys(self.side, self.loop), time_keys(sides, loops), "right")
+        return self.x[latest - 1], self.y[latest - 1]
 
 
 @dataclass(frozen=True)
@@ -150,6 +165,7 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
             ability=column("ability", order),
             command=column("command", order),
             queued=column("flags", order) & commands.QUEUED > 0,
+            by_bot=column("flags", order) & commands.FROM_API > 0,
             target=units.find(column("tag", aim)),
             target_flags=column("target_flags", aim),
             target_side=recording.side_of(column("owner", aim)),

@@ -1,29 +1,31 @@
 """From a recording to where every unit was in every frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import BODIES, FORMS, SCAN_LOOPS
+from fogline.rules.bodies import FORMS, SCAN_LOOPS, bodies_in, revelation_loops
 from fogline.vision import cues
 from fogline.vision.abilities import order_cues
 from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.bases import Bases, find_bases
 from fogline.vision.clues import find_proofs, input_cues
 from fogline.vision.evidence import smooth
-from fogline.vision.motion import follow
+from fogline.vision.ground import GROUND
+from fogline.vision.motion import QUEUE_NODE, follow
 from fogline.vision.orders import MAX_ACTORS, Input, read_input
 from fogline.vision.recording import FRAME_LOOPS, Recording, TooLargeError
-from fogline.vision.state import LINKS, STATE, TRACK, Tuning
-from fogline.vision.terrain import Heights, survey_heights
+from fogline.vision.routes import NODE_CELLS
+from fogline.vision.state import CORRECTION, LINKS, STATE, TRACK
+from fogline.vision.terrain import Heights, survey_heights, survey_tolls
+from fogline.vision.tuning import Tuning, as_record
 from fogline.vision.units import NEVER, Units, life_cues, list_units, place_cues
 
-MAX_TRACK_ROWS = 60_000_000
-"""About 1.7 GB: four hours with both players at the limit of supply."""
+MAX_TRACK_ROWS = 48_000_000
+"""About 1.7 GB: three hours with both players at the limit of supply."""
 
 _DEFAULTS = Tuning()
-_LINGER_LOOPS = 8  # For how long the dead still light the ground.
 _MAX_TOWERS = 16
 
 
@@ -43,8 +45,9 @@ class Scene:
     """TRACK records, frame by frame."""
     starts: Ints
     """Each frame's first row in `tracks`, and then their number."""
-    proofs: Ints
+    proofs: Records
     """From `find_proofs`."""
+    tuning: Tuning
 
     def at(self, loop: int) -> Records:
         frame = loop // FRAME_LOOPS
@@ -58,8 +61,9 @@ def reconstruct(
     that enemy was or that it was in sight. Raises TooLargeError."""
     units = list_units(recording)
     given, bases = read_input(recording, units), find_bases(recording, units)
-    heights = survey_heights(given.orders, units, bases)
-    commanded, actors = order_cues(recording, units, given.orders, bases)
+    known = replace(given, orders=given.orders.without_enemy_targets()) if ignore_clicks else given
+    heights = survey_heights(known.orders, units, bases)
+    commanded, actors = order_cues(recording, units, known.orders, bases)
     is_scan = commanded["what"] == cues.SCAN
     scans = cues.only(commanded, is_scan)
     states = _first_states(units, scans, units.side[actors[scans["first"]]])
@@ -70,34 +74,69 @@ def reconstruct(
             *life_cues(recording, units),
             {"loop": scans["loop"], "what": cues.BIRTH, "unit": scan_units},
             {"loop": scans["loop"], "what": cues.FINISH, "unit": scan_units},
-            *input_cues(units, given, ignore_clicks=ignore_clicks),
+            *input_cues(units, known, ignore_clicks=ignore_clicks),
             cues.only(commanded, ~is_scan),
         ]
     )
 
+    if commanded["count"].sum() > MAX_ACTORS:
+        raise TooLargeError("The orders are too many to follow.")
+    tolls = survey_tolls(stream, actors, units, bases, tuning)
+    tracks, starts = _trace(recording, stream, actors, states, bases, heights, tolls, tuning)
+    is_tower = units.named(recording.tracker.names, "XelNagaTower") & (units.born == 0)
+    return Scene(
+        recording=recording,
+        units=units,
+        input=given,
+        bases=bases,
+        heights=heights,
+        towers=np.column_stack([units.x[is_tower], units.y[is_tower]])[:_MAX_TOWERS],
+        unit_count=len(states),
+        tracks=tracks,
+        starts=starts,
+        proofs=find_proofs(recording, units, known, ignore_clicks=ignore_clicks),
+        tuning=tuning,
+    )
+
+
+def _trace(
+    recording: Recording,
+    stream: Records,
+    actors: Ints,
+    states: Records,
+    bases: Bases,
+    heights: Heights,
+    tolls: Floats,
+    tuning: Tuning,
+) -> tuple[Records, Ints]:
+    """Follow the cues forwards and smooth backwards. Returns the tracks and each frame's start."""
     is_birth = stream["what"] == cues.BIRTH
     ends = states["gone"][stream["unit"][is_birth]].clip(0, recording.end_loop)
     rows = int(((ends - stream["loop"][is_birth]).clip(0) // FRAME_LOOPS + 2).sum())
-    if rows > MAX_TRACK_ROWS or commanded["count"].sum() > MAX_ACTORS:
-        raise TooLargeError("The units and their orders are too many to follow.")
-    tracks, links = np.empty(rows, TRACK), np.empty((rows, 3), np.float32)
+    if rows > MAX_TRACK_ROWS:
+        raise TooLargeError("The units are too many to follow.")
+    tracks, corrections = np.empty(rows, TRACK), np.empty(rows, CORRECTION)
     starts = np.empty(recording.frames + 1, np.int64)
-    follow(stream, actors, states, BODIES, bases.posts, tuning, starts, tracks, links)
-    tracks = tracks[: starts[-1]]
-    smooth(tracks, links, len(states))
-    proofs = find_proofs(recording, units, given, ignore_clicks=ignore_clicks)
-    is_tower = units.named(recording.tracker.names, "XelNagaTower") & (units.born == 0)
-    towers = np.column_stack([units.x[is_tower], units.y[is_tower]])[:_MAX_TOWERS]
-    return Scene(
-        recording, units, given, bases, heights, towers, len(states), tracks, starts, proofs
-    )
+
+    ground = np.zeros(1, GROUND)[0]
+    ground["level"], ground["toll"] = heights[1::NODE_CELLS, 1::NODE_CELLS].ravel(), tolls
+    bodies = bodies_in(recording.base_build)
+    queue = np.zeros(1 + stream["count"] @ stream["queued"], QUEUE_NODE)
+    scratch = (queue, np.empty(len(states), np.int64), np.ones((2, len(bodies))))
+    rules = (bodies, bases.posts, ground, as_record(tuning), revelation_loops(recording.base_build))
+    follow(stream, actors, states, *rules, scratch, starts, tracks, corrections)
+
+    tracks, carried = tracks[: starts[-1]], np.zeros(len(states), CORRECTION)
+    carried["shrink"] = 1
+    smooth(tracks, corrections, carried)
+    return tracks, starts
 
 
 def _first_states(units: Units, scans: cues.Columns, scan_sides: Ints) -> Records:
     states = np.zeros(len(units.tag) + len(scan_sides), STATE)
     for link in LINKS:
         states[link] = ABSENT
-    states["task"] = cues.STOP
+    states["task"], states["shrink"] = cues.STOP, 1
     for name, (of_units, of_scans) in {
         "x": (units.x, scans["x"]),
         "y": (units.y, scans["y"]),
@@ -105,7 +144,7 @@ def _first_states(units: Units, scans: cues.Columns, scan_sides: Ints) -> Record
         "side": (units.side.clip(0), scan_sides.clip(0)),
         "parent": (units.parent, ABSENT),
         "done": (units.done, scans["loop"]),
-        "gone": ((units.died + _LINGER_LOOPS).clip(0, NEVER), scans["loop"] + SCAN_LOOPS),
+        "gone": ((units.died + 1).clip(0, NEVER), scans["loop"] + SCAN_LOOPS),
     }.items():
         states[name][: len(units.tag)], states[name][len(units.tag) :] = of_units, of_scans
     # A sunflower pattern spreads any group evenly over a disc, with no random numbers.

@@ -39,6 +39,7 @@ class Recording:
     """From `trace_lives`, hallucinations included."""
     sides: tuple[Side, Side]
     end_loop: int
+    base_build: int
 
     @classmethod
     def until(
@@ -58,7 +59,7 @@ class Recording:
         commands = replace(commands, events=cut(commands.events))
         lives = trace_lives(tracker, base_build=base_build, end_loop=end_loop)
         own = (lives["player"] == sides[0].player) | (lives["player"] == sides[1].player)
-        return cls(tracker, commands, lives.take(np.flatnonzero(own)), sides, end_loop)
+        return cls(tracker, commands, lives.take(np.flatnonzero(own)), sides, end_loop, base_build)
 
     @property
     def frames(self) -> int:

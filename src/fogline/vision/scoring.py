@@ -14,8 +14,9 @@ from fogline.rules.bodies import BODIES, BUILDING
 from fogline.rules.clock import to_loop
 from fogline.vision import sight
 from fogline.vision.arrays import Ints
+from fogline.vision.confidence import as_confidence
 from fogline.vision.reconstruct import Scene
-from fogline.vision.sightings import IS_BUILDING, covers, find_stretches, in_view
+from fogline.vision.sightings import IS_BUILDING, chance_at, find_stretches, in_view
 from fogline.vision.units import or_never
 
 _SAME_CLICK_LOOPS = to_loop(5)
@@ -24,12 +25,14 @@ _ENGINE_VISIBLE = 2
 
 
 def score_clicks(scene: Scene) -> pl.DataFrame:
-    """A row for each click on an enemy, one per player and target in 5 seconds.
+    """A row for each click on an enemy or a snapshot, one per player and target in 5 seconds.
 
     `label` is `unit` or `building` for a piece that was in sight. It is `fogged building` for a
     building's snapshot, and `fogged unit` for a unit that slipped into the fog under the cursor.
+    `fogged scenery` is a snapshot of minerals, a geyser, rocks or a watchtower.
     `in_sight` is the reconstruction's verdict: a snapshot counts as in sight if either the
-    building or the clicked cell is. `error` is the distance to the estimated position, in cells.
+    building or the clicked cell is. `confidence` is that of the piece's sighting, if it has one.
+    `error` is the distance to the estimated position, in cells.
     """
     orders, lives = scene.input.orders, scene.recording.lives
     rows = _distinct_clicks(scene)
@@ -38,7 +41,9 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
     on_grid = (x % 0.5 == 0) & (y % 0.5 == 0)  # Only buildings stand there.
     life, error = np.full(len(rows), ABSENT), np.full(len(rows), np.nan)
     ends = or_never(lives["end_loop"])
-    for i, row in enumerate(rows):
+    on_enemy = orders.on_enemy[rows]
+    for i in np.flatnonzero(on_enemy):
+        row = rows[i]
         tracks = scene.at(loop[i])
         gaps = np.hypot(tracks["x"] - x[i], tracks["y"] - y[i])
         if is_live[i]:
@@ -55,15 +60,25 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
             )
 
     stretches = find_stretches(scene, np.column_stack([orders.side[rows], x, y])[~is_live])
-    in_sight = covers(in_view(stretches, sight.FOG), life, loop)
+    chance = chance_at(in_view(stretches, sight.FOG), life, loop)
+    in_sight = chance > 0
     points = np.arange(np.count_nonzero(~is_live))
-    in_sight[~is_live] |= covers(in_view(stretches, sight.POINT), points, loop[~is_live])
+    in_sight[~is_live] |= chance_at(in_view(stretches, sight.POINT), points, loop[~is_live]) > 0
     label = np.where(
         is_live,
         np.where(IS_BUILDING[lives["piece"][life]], "building", "unit"),
-        np.where(on_grid, "fogged building", "fogged unit"),
+        np.select([~on_enemy, on_grid], ["fogged scenery", "fogged building"], "fogged unit"),
     )
-    scores = pl.DataFrame({"label": label, "loop": loop, "in_sight": in_sight, "error": error})
+    confidence = np.where(chance > 0, as_confidence(chance), np.nan)
+    scores = pl.DataFrame(
+        {
+            "label": label,
+            "loop": loop,
+            "in_sight": in_sight,
+            "confidence": confidence,
+            "error": error,
+        }
+    )
     return scores.fill_nan(None).filter(pl.Series(~is_live | (life != ABSENT)))
 
 
@@ -77,7 +92,7 @@ def engine_overlap(
     rows, columns = (np.indices(grids.shape[1:]).reshape(2, -1) + 0.5) * map_cells / grids.shape[1]
     points = np.column_stack([np.full(len(rows), side), columns, map_cells - rows])
     stretches = in_view(find_stretches(scene, points), sight.POINT)
-    ours = covers(stretches, np.arange(len(points)), loops[:, None])
+    ours = chance_at(stretches, np.arange(len(points)), loops[:, None]) > 0
     theirs = grids.reshape(ours.shape) == _ENGINE_VISIBLE
     return float((ours & theirs).sum() / (ours | theirs).sum())
 
@@ -85,7 +100,9 @@ def engine_overlap(
 def _distinct_clicks(scene: Scene) -> Ints:
     orders, counted = scene.input.orders, []
     last: dict[tuple[float, ...], int] = {}
-    for row in np.flatnonzero(orders.on_enemy & (orders.target_flags & (LIVE | SNAPSHOT) > 0)):
+    flags = orders.target_flags.clip(0)
+    on_scenery = (orders.target_side == ABSENT) & (flags & (LIVE | SNAPSHOT) == SNAPSHOT)
+    for row in np.flatnonzero(on_scenery | (orders.on_enemy & (flags & (LIVE | SNAPSHOT) > 0))):
         is_live = orders.target_flags[row] & LIVE
         key = (
             orders.side[row],

@@ -1,11 +1,13 @@
 """Who sees what in each frame, as stretches of time."""
 
+from typing import NamedTuple
+
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import BUILDING
-from fogline.vision.arrays import Floats, Ints, Records
+from fogline.rules.bodies import BUILDING, DETECTS
+from fogline.vision.arrays import Floats, Ints, Record, Records
 from fogline.vision.eyes import (
     BLOCKS,
     EYE,
@@ -13,18 +15,21 @@ from fogline.vision.eyes import (
     EYES_PER_UNIT,
     block,
     cell,
+    chance_of_sight,
     open_eyes,
-    sees,
 )
+from fogline.vision.kernels import inner, kernel
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.state import ABOARD, HIDDEN
+from fogline.vision.state import ABOARD, HIDDEN, REVEALED
 from fogline.vision.terrain import Heights
 
 FOG, CAMERA, POINT = range(3)
 STRETCH = np.dtype(
     [(name, np.int64) for name in ("view", "subject", "start_loop", "end_loop", "x", "y")]
+    + [("chance", np.float64)]
 )
-"""In the views FOG and CAMERA the subject is a life, and in POINT it is a watched point."""
+"""In the views FOG and CAMERA the subject is a life, and in POINT it is a watched point. `chance`
+is the highest of the stretch's frames."""
 
 SUBJECT = np.dtype([(name, np.int64) for name in ("start", "end", "done", "next")])
 """A life. `next` is the same unit's next one, or ABSENT."""
@@ -32,8 +37,42 @@ SUBJECT = np.dtype([(name, np.int64) for name in ("start", "end", "done", "next"
 CAMERA_REACH = 12
 """The thesis's screen is 24 cells square."""
 
+_TRAIL = np.dtype([("chance", np.float64), ("stretch", np.int64)])
+_REVELATION_CHANCE = 0.8  # Whom it hit is itself estimated.
 
-@njit(cache=True, nogil=True)
+
+class Scratch(NamedTuple):
+    """The memory that one run of `watch` uses up."""
+
+    eyes: Records
+    heads: NDArray[np.int32]
+    wanted: Ints
+    holders: Ints
+    trails: Records
+    """By view and subject: its chance in the last frame, and its latest stretch."""
+    lit_until: Ints
+    """By unit: until when it is proven to be out of the fog."""
+    seen_until: Ints
+    """By unit: until when it is proven to be detected as well."""
+    pictured: Floats
+    """By life: the chance that it has left its picture in the fog."""
+
+
+def new_scratch(starts: Ints, towers: int, units: int, subjects: int) -> Scratch:
+    most_rows = int(np.diff(starts).max(initial=0))
+    return Scratch(
+        eyes=np.empty(EYES_PER_UNIT * most_rows + EYES_PER_TOWER * towers, EYE),
+        heads=np.empty((2, BLOCKS, BLOCKS), np.int32),
+        wanted=np.zeros((2, BLOCKS), np.int64),
+        holders=np.zeros(towers, np.int64),
+        trails=np.zeros((3, subjects), _TRAIL),
+        lit_until=np.zeros(units, np.int64),
+        seen_until=np.zeros(units, np.int64),
+        pictured=np.zeros(subjects),
+    )
+
+
+@kernel
 def watch(
     tracks: Records,
     starts: Ints,
@@ -42,9 +81,11 @@ def watch(
     towers: Floats,
     subjects: Records,
     life_of: Ints,
-    proofs: Ints,
+    proofs: Records,
     cameras: Floats,
     points: Floats,
+    tuning: Record,
+    scratch: Scratch,
     stretches: Records,
 ) -> int:
     """Write the stretches and return their number, or ABSENT if they do not fit.
@@ -52,29 +93,28 @@ def watch(
     `life_of` has each unit's first life, and is used up. `cameras` has the shape (side, frame, 2),
     and `points` has rows of the watching side, x and y.
     """
-    most = 0
-    for frame in range(len(starts) - 1):
-        most = max(most, starts[frame + 1] - starts[frame])
-    eyes = np.empty(EYES_PER_UNIT * most + EYES_PER_TOWER * len(towers), EYE)
-    heads, wanted = np.empty((2, BLOCKS, BLOCKS), np.int32), np.zeros((2, BLOCKS), np.int64)
-    holders = np.zeros(len(towers), np.int64)
-    newest = np.full((3, max(len(subjects), len(points))), ABSENT)
-    proven, pictured = np.zeros(len(life_of), np.int64), np.zeros(len(subjects), np.int64)
-    count = proof = 0
+    eyes, heads, wanted, holders, trails, lit_until, seen_until, pictured = scratch
+    count = next_proof = np.int64(0)  # Typed, or `_note` would be compiled for the literal too.
+    least = tuning.least_chance
+    any_eye, detector = np.int64(0), np.int64(DETECTS)
+    fog, camera, watched = np.int64(FOG), np.int64(CAMERA), np.int64(POINT)
     for frame in range(len(starts) - 1):
         loop, rows = frame * FRAME_LOOPS, tracks[starts[frame] : starts[frame + 1]]
         if count + 2 * len(rows) + len(points) > len(stretches):
             return ABSENT
-        while proof < len(proofs) and proofs[proof, 0] < loop + FRAME_LOOPS:
-            proven[proofs[proof, 1]] = proofs[proof, 2]
-            proof += 1
-        wanted[:] = 0
+        while next_proof < len(proofs) and proofs[next_proof].start < loop + FRAME_LOOPS:
+            proof = proofs[next_proof]
+            lit_until[proof.unit] = proof.end
+            if proof.detected:
+                seen_until[proof.unit] = proof.end
+            next_proof += 1
+        for column in range(BLOCKS):
+            wanted[0, column] = wanted[1, column] = 0
         for track in rows:
-            if life_of[track.unit] != ABSENT:
-                wanted[1 - track.side, block(track.x)] |= 1 << block(track.y)
+            wanted[1 - track.side, block(np.float64(track.x))] |= 1 << block(np.float64(track.y))
         for point in range(len(points)):
             wanted[int(points[point, 0]), block(points[point, 1])] |= 1 << block(points[point, 2])
-        open_eyes(rows, bodies, towers, holders, wanted, eyes, heads)
+        open_eyes(rows, bodies, heights, towers, holders, wanted, eyes, heads)
 
         for track in rows:
             life = life_of[track.unit]
@@ -82,48 +122,68 @@ def watch(
                 life = life_of[track.unit] = subjects[life].next
             if life == ABSENT or subjects[life].start >= loop + FRAME_LOOPS:
                 continue
-            side, body, x, y = 1 - track.side, bodies[track.form], float(track.x), float(track.y)
-            eye, is_seen = heads[side, block(x), block(y)], loop < proven[track.unit]
-            if eye != ABSENT and not is_seen and not track.status & ABOARD:
-                is_seen = sees(
-                    eyes, eye, heights, x, y, float(body.extent), track.status & HIDDEN > 0
+            side, body = 1 - track.side, bodies[track.form]
+            x, y = np.float64(track.x), np.float64(track.y)
+            eye, chance = np.int64(heads[side, block(x), block(y)]), 0.0
+            is_lit, is_hidden = loop < lit_until[track.unit], track.status & HIDDEN
+            if loop < seen_until[track.unit] or (is_lit and not is_hidden):
+                chance = 1.0
+            elif eye != ABSENT and not track.status & ABOARD:
+                needed, variance = detector if is_hidden else any_eye, np.float64(track.variance)
+                chance = chance_of_sight(
+                    eyes, eye, heights, x, y, body.extent, variance, needed, tuning
                 )
-            if is_seen:
-                count = _extend(stretches, count, newest, FOG, life, loop, x, y)
+            if track.status & (REVEALED | ABOARD) == REVEALED:
+                chance = max(chance, _REVELATION_CHANCE)
+            if chance == 0 and trails[FOG, life].chance == 0 and pictured[life] == 0:
+                continue
+            count = _note(stretches, count, trails, fog, life, loop, x, y, chance, least)
+            if chance >= least:
                 # A finished building leaves its picture in the fog, which counts on screen.
-                stands = body.traits & BUILDING and body.speed == 0
-                pictured[life] = stands and subjects[life].done <= loop
-            if is_seen or pictured[life]:
-                across, up = abs(x - cameras[side, frame, 0]), abs(y - cameras[side, frame, 1])
-                if max(across, up) <= CAMERA_REACH:
-                    count = _extend(stretches, count, newest, CAMERA, life, loop, x, y)
+                stands = body.traits & BUILDING and body.speed == 0 and subjects[life].done <= loop
+                pictured[life] = max(pictured[life], chance) if stands else 0.0
+            across, up = abs(x - cameras[side, frame, 0]), abs(y - cameras[side, frame, 1])
+            chance = max(chance, pictured[life]) if max(across, up) <= CAMERA_REACH else 0.0
+            count = _note(stretches, count, trails, camera, life, loop, x, y, chance, least)
 
         for point in range(len(points)):
             x, y = cell(points[point, 1]) + 0.5, cell(points[point, 2]) + 0.5
-            eye = heads[int(points[point, 0]), block(x), block(y)]
-            if eye != ABSENT and sees(eyes, eye, heights, x, y, 0.0, False):
-                count = _extend(stretches, count, newest, POINT, point, loop, x, y)
-    return count
+            eye, chance = np.int64(heads[int(points[point, 0]), block(x), block(y)]), 0.0
+            if eye != ABSENT:
+                chance = chance_of_sight(eyes, eye, heights, x, y, 0.0, 0.0, any_eye, tuning)
+            count = _note(stretches, count, trails, watched, point, loop, x, y, chance, least)
+    return count  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True, inline="always")
-def _extend(
+@inner
+def _note(
     stretches: Records,
     count: int,
-    newest: Ints,
+    trails: Records,
     view: int,
     subject: int,
     loop: int,
     x: float,
     y: float,
+    chance: float,
+    least: float,
 ) -> int:
-    """Add this frame to the subject's stretch, or begin one. Returns the number of stretches."""
-    row = newest[view, subject]
-    is_new = row == ABSENT or stretches[row].end_loop < loop
-    if is_new:
-        row = newest[view, subject] = count
-        stretch = stretches[row]
-        stretch.view, stretch.subject, stretch.start_loop = view, subject, loop
-        stretch.x, stretch.y = cell(x), cell(y)
-    stretches[row].end_loop = loop + FRAME_LOOPS
-    return count + is_new
+    """Begin, extend or end the subject's stretch. Returns the number of stretches.
+
+    A stretch begins and ends where the chance, drawn straight between frames, crosses `least`.
+    """
+    trail = trails[view, subject]
+    before, trail.chance = trail.chance, chance
+    if (before >= least) != (chance >= least):
+        crossing = loop + round(FRAME_LOOPS * ((least - before) / (chance - before) - 0.5))
+        if chance < least:
+            stretches[trail.stretch].end_loop = crossing
+        else:
+            stretch, trail.stretch = stretches[count], count
+            stretch.view, stretch.subject, stretch.start_loop = view, subject, crossing
+            stretch.x, stretch.y, stretch.chance = cell(x), cell(y), 0
+            count += 1
+    if chance >= least:
+        stretch = stretches[trail.stretch]
+        stretch.end_loop, stretch.chance = loop + FRAME_LOOPS, max(stretch.chance, chance)
+    return count

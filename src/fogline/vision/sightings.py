@@ -4,14 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import BODIES
+from fogline.rules.bodies import bodies_in
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECE_CODES, PIECES
 from fogline.rules.spots import SPOTS, watch_spots
 from fogline.vision import sight
 from fogline.vision.arrays import Floats, Ints, Records
+from fogline.vision.confidence import as_confidence
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS
+from fogline.vision.tuning import as_record
 from fogline.vision.units import or_never, time_keys
 
 IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])
@@ -19,7 +21,6 @@ IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])
 
 _BUILD_LOOPS = np.array([piece.seconds * LOOPS_PER_SECOND for piece in PIECES.values()])
 _ALMOST_DONE = 0.99
-_FOG_LAG = 2  # Loops by which the fog on screen trails the units, fitted to clicks.
 
 
 def sighting_rows(scene: Scene) -> dict[str, Records]:
@@ -47,6 +48,7 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
             **{column: seen[column] for column in ("start_loop", "end_loop", "x", "y")},
             progress=np.where(is_rising, share.clip(0, _ALMOST_DONE), 1),
             died=(seen["end_loop"] == died_in_sight[seen["subject"]]).astype(np.int64),
+            confidence=as_confidence(seen["chance"]),
         )
 
     visits = in_view(stretches, sight.POINT)
@@ -63,11 +65,16 @@ def find_stretches(scene: Scene, points: Floats) -> Records:
     """STRETCH records of every view. `points` has rows of a watching side, x and y."""
     subjects, life_of = _subjects(scene)
     cameras, end = screens(scene), scene.recording.end_loop + 1
-    world = (scene.tracks, scene.starts, BODIES, scene.heights, scene.towers, subjects)
+    bodies, tuning = bodies_in(scene.recording.base_build), as_record(scene.tuning)
+    world = (scene.tracks, scene.starts, bodies, scene.heights, scene.towers, subjects)
+    sizes = (len(scene.towers), len(life_of), max(len(subjects), len(points)))
     room, count = 2 * end + 8 * len(points), ABSENT
     while count == ABSENT:
         stretches, room = np.empty(room, sight.STRETCH), 4 * room
-        count = sight.watch(*world, life_of.copy(), scene.proofs, cameras, points, stretches)
+        scratch = sight.new_scratch(scene.starts, *sizes)
+        count = sight.watch(
+            *world, life_of.copy(), scene.proofs, cameras, points, tuning, scratch, stretches
+        )
 
     stretches = stretches[:count]
     life = np.where(stretches["view"] == sight.POINT, ABSENT, stretches["subject"])
@@ -76,7 +83,7 @@ def find_stretches(scene: Scene, points: Floats) -> Records:
         np.append(subjects["end"], end)[life].clip(0, end),
     )
     for column in ("start_loop", "end_loop"):
-        stretches[column] = (stretches[column] + _FOG_LAG).clip(first, last)
+        stretches[column] = (stretches[column] + round(scene.tuning.fog_lag)).clip(first, last)
     return stretches.take(np.flatnonzero(stretches["start_loop"] < stretches["end_loop"]))
 
 
@@ -84,25 +91,19 @@ def in_view(stretches: Records, view: int) -> Records:
     return stretches.take(np.flatnonzero(stretches["view"] == view))
 
 
-def covers(stretches: Records, subjects: Ints, loops: Ints) -> NDArray[np.bool_]:
-    """Whether each subject is in a stretch at its loop: if more have begun by then than ended."""
-    wanted = time_keys(subjects, loops)
-    begun, ended = (
-        np.searchsorted(
-            np.sort(time_keys(stretches["subject"], stretches[column])), wanted, "right"
-        )
-        for column in ("start_loop", "end_loop")
-    )
-    return begun > ended
+def chance_at(stretches: Records, subjects: Ints, loops: Ints) -> Floats:
+    """The chance of the stretch that each subject is in at its loop, or 0 if it is in none."""
+    starts = time_keys(stretches["subject"], stretches["start_loop"])
+    order, wanted = np.argsort(starts), time_keys(subjects, loops)
+    latest = np.searchsorted(starts[order], wanted, "right")
+    ends = np.append(ABSENT, time_keys(stretches["subject"], stretches["end_loop"])[order])
+    return np.where(wanted < ends[latest], np.append(0, stretches["chance"][order])[latest], 0)
 
 
 def screens(scene: Scene) -> Floats:
     """Shape (side, frame, 2): the camera's target."""
-    cameras = scene.input.cameras
     middles = np.arange(scene.recording.frames) * FRAME_LOOPS + FRAME_LOOPS // 2
-    wanted = time_keys(np.array([[0], [1]]), middles)
-    latest = np.searchsorted(time_keys(cameras.side, cameras.loop), wanted, "right") - 1
-    return np.stack([cameras.x[latest], cameras.y[latest]], axis=-1)
+    return np.stack(scene.input.cameras.at(np.array([[0], [1]]), middles), axis=-1)
 
 
 def _subjects(scene: Scene) -> tuple[Records, Ints]:

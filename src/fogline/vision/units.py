@@ -17,6 +17,10 @@ NEVER = 2**31 - 1
 _LOOP_BITS = 32
 _SHADE_LOOPS = 156  # A shade that lasts this long was not cancelled, so its Adept follows it.
 _KILL_SLACK = 1.5  # Cells that a killer and its victim may part by while a shot is in the air.
+_LISTING_LOOPS = 240  # The tracker lists the units that fought at this interval.
+_DISENGAGE_LOOPS = 24
+_BORN_AT_CASTER = ("AdeptPhaseShift", "Changeling", "DisruptorPhased", "Interceptor", "LocustMP")
+_SPAWN_REACH = 1.0
 _NO_MARKSMEN = ("Disruptor", "Ravager", "Infestor", "SwarmHostMP", "Raven", "Viper", "HighTemplar")
 _IS_CHANGELING = np.array([name.startswith("Changeling") for name in FORMS])
 _KILL_REACH = BODIES["range"] + BODIES["radius"] + _KILL_SLACK
@@ -159,15 +163,33 @@ def place_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
     spots = _of_kind(events, tracker.POSITIONS)
     keys = time_keys(units.tag >> RECYCLE_BITS, units.born)
     unit = np.searchsorted(keys, time_keys(spots["index"], spots["loop"]), "right") - 1
-    yield _placed(spots, units.tag[unit] >> RECYCLE_BITS == spots["index"], cues.LISTED, unit)
+    listed = units.tag[unit] >> RECYCLE_BITS == spots["index"]
+    yield _placed(spots, listed, cues.LISTED, unit)
+    yield _engaged(unit[listed], spots["loop"][listed])
+    for fighter in (victim, killer):
+        yield _engaged(fighter[shot], deaths["loop"][shot])
+
+    is_spawn = units.named(recording.tracker.names, *_BORN_AT_CASTER) & (units.parent != ABSENT)
+    columns = {"loop": units.born, "unit": units.parent, "x": units.x, "y": units.y}
+    yield {"what": cues.NEAR, "reach": _SPAWN_REACH, **cues.only(columns, is_spawn)}
 
 
-def duels(recording: Recording, units: Units) -> tuple[Ints, Ints]:
-    """The loops and the units of both parties to each kill: to shoot is to see and to be seen."""
+def kills(recording: Recording, units: Units) -> tuple[Ints, Ints, Ints]:
+    """The loop, the victim and the killer of each kill of one side's unit by the other's."""
     deaths = _of_kind(recording.tracker.events, tracker.DIED)
     victim, killer = units.find(_tags(deaths)), units.find(_tags(deaths, "other_"))
     shot = (victim != ABSENT) & (killer != ABSENT) & (units.side[killer] + units.side[victim] == 1)
-    return np.tile(deaths["loop"][shot], 2), np.append(victim[shot], killer[shot])
+    return deaths["loop"][shot], victim[shot], killer[shot]
+
+
+def _engaged(units: Ints, loops: Ints) -> cues.Columns:
+    """These units fought at some time in the span that ends at their loops."""
+    return {
+        "loop": (loops - _LISTING_LOOPS).clip(0),
+        "what": cues.ENGAGE,
+        "unit": units,
+        "other": loops + _DISENGAGE_LOOPS,
+    }
 
 
 def _placed(events: Records, kept: NDArray[np.bool_], what: int, unit: Ints) -> cues.Columns:

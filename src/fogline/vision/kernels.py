@@ -1,0 +1,23 @@
+"""How the reconstruction's loops are compiled.
+
+Python allocates every array and passes it in. Without reference counts, checks for division by
+zero and a Python wrapper for each inner function, the loops compile and run much faster.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It may not allocate or return an array."""
+    return cast(_Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def inner(function: _Function) -> _Function:
+    """Compile a function that only kernels call. Calling it from Python would crash."""
+    return cast(_Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))

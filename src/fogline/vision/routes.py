@@ -1,0 +1,180 @@
+"""The way that a ground unit takes around cliffs and chasms.
+
+The map is a grid of nodes, two cells wide, each with a level and a toll. The terrain is only an
+estimate, so nothing is impassable: a cliff or untrodden ground is merely dear to cross.
+"""
+
+import numpy as np
+
+from fogline.vision.arrays import Record
+from fogline.vision.kernels import inner
+from fogline.vision.recording import MAP_CELLS
+
+NODE_CELLS = 2
+SIDE = MAP_CELLS // NODE_CELLS
+"""Nodes along the map's edge. A node's number is x * SIDE + y."""
+
+UNPLANNED, STRAIGHT = -1, 0
+"""Any other route packs the nodes of its next few waypoints into one number, the first lowest."""
+
+_NODES = SIDE * SIDE
+_WAYPOINTS = 4
+_CACHED_ROUTES = 4093
+_MAX_FRONTIER, _MAX_SEARCHED = 4096, 1500
+_SHORT_WALK = 4.0  # Cells within which a unit just walks straight.
+_DIAGONAL = 2**0.5
+
+ROUTING_FIELDS = [
+    ("level", np.float32, _NODES),
+    ("toll", np.float32, _NODES),
+    # The rest is scratch. A node's cost and successor hold if its `search` is the latest.
+    ("searches", np.int64),
+    ("search", np.int32, _NODES),
+    ("cost", np.float32, _NODES),
+    ("successor", np.int16, _NODES),
+    ("frontier", np.int64, _MAX_FRONTIER),
+    ("cached_key", np.int64, _CACHED_ROUTES),
+    ("cached_route", np.int64, _CACHED_ROUTES),
+]
+"""The fields of the ground that routing uses. `toll` is the cost of a step, and at least 1."""
+
+
+@inner
+def next_waypoint(ground: Record, state: Record, tuning: Record) -> tuple[float, float]:
+    """Where the unit heads now. Plans its route if it has none, and drops what it has passed."""
+    if state.route == UNPLANNED:
+        is_short = (state.goal_x - state.x) ** 2 + (state.goal_y - state.y) ** 2 < _SHORT_WALK**2
+        start, goal = _node(state.x, state.y), _node(state.goal_x, state.goal_y)
+        state.route = STRAIGHT if is_short else _route(ground, start, goal, tuning)
+    while state.route > STRAIGHT:
+        node = state.route % _NODES
+        x, y = NODE_CELLS * (node // SIDE + 0.5), NODE_CELLS * (node % SIDE + 0.5)
+        if (x - state.x) ** 2 + (y - state.y) ** 2 > tuning.corner_reach**2:
+            return x, y
+        state.route = state.route // _NODES if state.route >= _NODES else UNPLANNED
+    return state.goal_x, state.goal_y
+
+
+@inner
+def _node(x: float, y: float) -> int:
+    """Never one on the rim, so that its neighbours exist too."""
+    column = min(max(int(x / NODE_CELLS), 1), SIDE - 2)
+    return column * SIDE + min(max(int(y / NODE_CELLS), 1), SIDE - 2)
+
+
+@inner
+def _route(ground: Record, start: int, goal: int, tuning: Record) -> int:
+    """The units of a group, and repeated clicks, share the route between their neighbourhoods."""
+    key = _neighbourhood(ground, start) << 32 | _neighbourhood(ground, goal)
+    slot = key % _CACHED_ROUTES
+    if ground.cached_key[slot] != key:
+        ground.cached_key[slot], ground.cached_route[slot] = key, STRAIGHT
+        straight = _line_cost(ground, start, goal, tuning)
+        is_blocked = straight > _distance(start, goal) * tuning.free_toll + tuning.least_saving
+        if is_blocked and _search(ground, start, goal, straight, tuning):
+            ground.cached_route[slot] = _waypoints(ground, start, goal, tuning)
+    return ground.cached_route[slot]  # type: ignore[no-any-return]
+
+
+@inner
+def _neighbourhood(ground: Record, node: int) -> int:
+    """Four nodes on one level."""
+    return (int(ground.level[node] + 0.5) & 0xFF) * _NODES + (node & ~(SIDE | 1))
+
+
+@inner
+def _distance(node: int, other: int) -> float:
+    """In steps along and across the grid."""
+    across, up = abs(node // SIDE - other // SIDE), abs(node % SIDE - other % SIDE)
+    return max(across, up) + (_DIAGONAL - 1) * min(across, up)  # type: ignore[no-any-return]
+
+
+@inner
+def _step_cost(ground: Record, node: int, to: int, length: float, tuning: Record) -> float:
+    is_cliff = abs(ground.level[node] - ground.level[to]) > tuning.cliff_step
+    return length * ground.toll[to] + (tuning.cliff_toll if is_cliff else 0.0)  # type: ignore[no-any-return]
+
+
+@inner
+def _line_cost(ground: Record, start: int, goal: int, tuning: Record) -> float:
+    across, up = goal // SIDE - start // SIDE, goal % SIDE - start % SIDE
+    steps = max(abs(across), abs(up), 1)
+    length, cost, node = _distance(start, goal) / steps, 0.0, start
+    x, y, dx, dy = start // SIDE + 0.5, start % SIDE + 0.5, across / steps, up / steps
+    for step in range(1, steps + 1):
+        to = int(x + step * dx) * SIDE + int(y + step * dy)
+        cost += _step_cost(ground, node, to, length, tuning)
+        node = to
+    return cost
+
+
+@inner
+def _search(ground: Record, start: int, goal: int, straight: float, tuning: Record) -> bool:
+    """A* from the goal back to the start. True if it finds a way that beats going straight."""
+    ground.searches += 1
+    ground.search[goal], ground.cost[goal] = ground.searches, 0
+    ground.frontier[0], size = goal, 1
+    for _ in range(_MAX_SEARCHED):
+        if size == 0:
+            break
+        node, size = _pop(ground, size), size - 1
+        if node == start:
+            return True
+        if ground.search[node] < 0:  # Done already, at a lower cost.
+            continue
+        ground.search[node] = -ground.searches
+        for across in range(-1, 2):
+            for up in range(-1, 2):
+                x, y = node // SIDE + across, node % SIDE + up
+                other = x * SIDE + y
+                if not (0 < x < SIDE - 1 and 0 < y < SIDE - 1):
+                    continue
+                if ground.search[other] == -ground.searches:
+                    continue
+                length = _DIAGONAL if across and up else 1.0
+                cost = ground.cost[node] + _step_cost(ground, other, node, length, tuning)
+                if ground.search[other] == ground.searches and cost >= ground.cost[other]:
+                    continue
+                ahead = _distance(other, start)
+                if cost + ahead < straight - tuning.least_saving and size < _MAX_FRONTIER:
+                    ground.search[other], ground.cost[other] = ground.searches, cost
+                    ground.successor[other] = node
+                    _push(ground, size, int(8 * (cost + tuning.greed * ahead)) * _NODES + other)
+                    size += 1
+    return False
+
+
+@inner
+def _waypoints(ground: Record, start: int, goal: int, tuning: Record) -> int:
+    """Pull the found path taut: keep a node only where going straight past it would cost more."""
+    route, place, corner, node = STRAIGHT, 1, start, start
+    while node != goal and place < _NODES**_WAYPOINTS:
+        after = np.int64(ground.successor[node])
+        by_path = ground.cost[corner] - ground.cost[after]
+        if node != corner and _line_cost(ground, corner, after, tuning) > by_path + tuning.slack:
+            route, place, corner = route + place * node, place * _NODES, node
+        node = int(after)
+    return route
+
+
+@inner
+def _push(ground: Record, size: int, entry: int) -> None:
+    """The frontier is a binary heap of priority * _NODES + node."""
+    while size > 0 and ground.frontier[(size - 1) >> 1] > entry:
+        ground.frontier[size] = ground.frontier[(size - 1) >> 1]
+        size = (size - 1) >> 1
+    ground.frontier[size] = entry
+
+
+@inner
+def _pop(ground: Record, size: int) -> int:
+    first, last = ground.frontier[0], ground.frontier[size - 1]
+    place, child = 0, 1
+    while child < size - 1:
+        child += child + 1 < size - 1 and ground.frontier[child + 1] < ground.frontier[child]
+        if last <= ground.frontier[child]:
+            break
+        ground.frontier[place] = ground.frontier[child]
+        place, child = child, 2 * child + 1
+    ground.frontier[place] = last
+    return first % _NODES  # type: ignore[no-any-return]

@@ -1,0 +1,99 @@
+"""One frame of one unit's movement, and the uncertainty that it adds."""
+
+import math
+
+from fogline.replay.tracker import ABSENT
+from fogline.rules.bodies import FLIES, HITS_AIR, HITS_GROUND, WORKER
+from fogline.vision.arrays import Record, Records
+from fogline.vision.cues import ATTACK, ATTACK_MOVE, PATROL, STOP
+from fogline.vision.ground import building_in_way, nearest_enemy
+from fogline.vision.kernels import inner
+from fogline.vision.recording import FRAME_LOOPS
+from fogline.vision.routes import next_waypoint
+
+_THERE, _NEARLY_THERE = 0.01, 2.0
+
+
+@inner
+def stand(state: Record, added_variance: float) -> None:
+    state.step_x = state.step_y = 0
+    state.gain = state.variance / (state.variance + added_variance)
+    state.variance += added_variance
+
+
+@inner
+def walk(
+    states: Records,
+    bodies: Records,
+    ground: Record,
+    state: Record,
+    speed: float,
+    loop: int,
+    tuning: Record,
+) -> bool:
+    """Spend a frame on the way to the goal, or on an enemy. True if the unit has arrived."""
+    body = bodies[state.form]
+    dx, dy = state.goal_x - state.x, state.goal_y - state.y
+    left = 0.0 if state.task == STOP else math.sqrt(dx * dx + dy * dy) - state.reach
+    is_idle, is_fighting = left <= _THERE, loop < state.fight_until
+    if is_idle and not is_fighting:
+        kept = state.variance * tuning.idle_memory
+        state.variance = kept
+        stand(state, tuning.idle_variance)
+        return True
+
+    flies = body.traits & FLIES
+    pace, added, is_diverted = 1.0, tuning.move_variance, False
+    if is_fighting:
+        added += tuning.fight_variance
+        enemy = ABSENT
+        if body.traits & (HITS_GROUND | HITS_AIR):
+            enemy = nearest_enemy(ground, states, state, body, loop)
+        if enemy != ABSENT:
+            ex, ey = states[enemy].x - state.x, states[enemy].y - state.y
+            gap = math.sqrt(ex * ex + ey * ey) - bodies[states[enemy].form].radius - body.radius
+            is_free = state.task in (ATTACK_MOVE, PATROL) or (is_idle and state.task == ATTACK)
+            if gap < max(body.range, tuning.least_range) + tuning.notice_reach:
+                if is_free or (is_idle and not body.traits & WORKER):
+                    dx, dy, is_diverted = ex, ey, True
+                    left = gap - body.range - tuning.range_slack
+                    pace = tuning.charge_pace if is_free else tuning.idle_charge_pace
+                elif gap < tuning.contact_reach and not flies:
+                    pace = tuning.contact_pace
+
+    step = 0.0
+    if left > _THERE:
+        if not flies and not is_diverted:
+            x, y = next_waypoint(ground, state, tuning)
+            dx, dy = x - state.x, y - state.y
+        length = max(math.sqrt(dx * dx + dy * dy), _THERE)
+        dx, dy, full = dx / length, dy / length, speed * FRAME_LOOPS
+        # Momentum is all kept when going straight on, and all lost when turning back.
+        last = math.sqrt(state.step_x**2 + state.step_y**2)
+        momentum = (last + dx * state.step_x + dy * state.step_y) / 2
+        crowd = 1 - 1 / math.sqrt(max(state.group_size, 1))
+        if flies:
+            step = min(full * tuning.air_pace, momentum + full * tuning.air_ramp)
+            added += step * tuning.air_variance
+        else:
+            top = full * (tuning.ground_pace - crowd * tuning.crowd_drag)
+            step = min(top, momentum + full * tuning.ground_ramp)
+            added += step * (tuning.walk_variance + crowd * tuning.crowd_variance)
+            ahead = building_in_way(ground, states, bodies, state, step * dx, step * dy)
+            if ahead != ABSENT and left > step:
+                is_wall = states[ahead].in_wall and states[ahead].side != state.side
+                pace *= tuning.wall_pace if is_wall else tuning.building_pace
+                added += tuning.wall_variance if is_wall else 0
+        step = min(step * pace, left)
+        if step == left:
+            state.head_start = 0
+
+    kept = state.variance * tuning.memory
+    if not is_diverted:
+        kept *= 1 - tuning.focus * step / (max(left, 0.0) + _NEARLY_THERE)
+    dx, dy = step * dx, step * dy
+    state.x += dx + state.head_start * (dx - state.step_x)
+    state.y += dy + state.head_start * (dy - state.step_y)
+    state.step_x, state.step_y, state.head_start = dx, dy, 0
+    state.variance, state.gain = kept + added, kept / (kept + added)
+    return bool(is_idle or (not is_diverted and left - step <= _THERE))
