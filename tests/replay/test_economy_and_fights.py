@@ -45,7 +45,7 @@ def test_the_economy_is_what_sc2reader_reads(shared):
 def test_a_supply_block_needs_a_full_cap_that_holds_and_minerals_to_spend():
     game = Game(loops=1920)
     samples = [
-        *[(14, 15, 50), (15, 15, 50), (16, 23, 50)],  # The cap is only touched.
+        *[(15, 15, 50), (15, 15, 50), (16, 23, 50)],  # The last worker is still in training.
         *[(23, 23, 60), (23, 23, 200), (23, 23, 300)],  # A block.
         *[(31, 31, 90), (39, 39, 70)],  # Each new cap is filled at once.
         *[(47, 47, 10), (47, 47, 20)],  # There is nothing to spend.

@@ -23,7 +23,7 @@ def economy_rows(samples: NDArray[np.void], base_build: int) -> NDArray[np.void]
     return rows[:count]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _convert(samples: NDArray[np.void], income_scale: float, rows: NDArray[np.void]) -> int:
     count = 0
     for sample in samples:

@@ -70,7 +70,7 @@ def find_fights(
     return fights[: _find(pieces, dead, players, np.array(starts), fights, tallies)].copy()
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _find(
     pieces: NDArray[np.void],
     dead: NDArray[np.int64],
@@ -101,7 +101,7 @@ def _find(
     return kept
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _group(
     pieces: NDArray[np.void], dead: NDArray[np.int64], fights: NDArray[np.void]
 ) -> tuple[NDArray[np.int64], int]:
@@ -135,7 +135,7 @@ def _group(
     return fight_of, count
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _lose(tally: np.record, piece: int) -> None:
     tally["value_lost"] += _VALUE[piece]
     if _IS_WORKER[piece]:
@@ -146,7 +146,7 @@ def _lose(tally: np.record, piece: int) -> None:
         tally["army_lost"] += _VALUE[piece]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _take_part(
     tally: np.record, seen_in: NDArray[np.int32], fight: int, tag: int, piece: int
 ) -> None:
@@ -163,7 +163,7 @@ def _take_part(
         tally["defences"] += 1
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _judge(
     fight: np.record,
     tallies: NDArray[np.void],
@@ -197,7 +197,7 @@ def _judge(
     fight["defender_buildings_lost"] = defence.buildings_lost
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _is_proxy(building: np.record, starts: NDArray[np.int64], side: int) -> bool:
     x, y = building["x"], building["y"]
     from_home = (x - starts[side, 0]) ** 2 + (y - starts[side, 1]) ** 2
@@ -205,7 +205,7 @@ def _is_proxy(building: np.record, starts: NDArray[np.int64], side: int) -> bool
     return bool(from_enemy < from_home)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _kind(attack: np.record, defence: np.record, army_value: int, is_at_base: bool) -> int:
     if is_at_base:
         value = attack["value"]

@@ -79,7 +79,7 @@ def _meaning(name: str) -> int:
     return PIECE_CODES.get(piece_of(name) or name, _NO_PIECE)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _trace(
     events: NDArray[np.void], meanings: NDArray[np.int64], end_loop: int, lives: NDArray[np.void]
 ) -> int:
@@ -143,7 +143,7 @@ def _trace(
     return count
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _begin(life: np.record, event: np.record, tag: int, piece: int) -> None:
     life["player"], life["tag"], life["piece"] = event["player"], tag, piece
     life["start_loop"] = event["loop"]
@@ -156,7 +156,7 @@ def _begin(life: np.record, event: np.record, tag: int, piece: int) -> None:
     life["x"], life["y"], life["hallucinated"] = event["x"], event["y"], False
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _add_upgrade(lives: NDArray[np.void], count: int, event: np.record, piece: int) -> int:
     for life in lives[:count]:
         if life.piece == piece and life.player == event["player"]:
@@ -165,7 +165,7 @@ def _add_upgrade(lives: NDArray[np.void], count: int, event: np.record, piece: i
     return 1
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _end(life: np.record, death: np.record) -> None:
     life["end_loop"], life["fate"] = death["loop"], DESTROYED
     life["end_x"], life["end_y"], life["killer_player"] = death["x"], death["y"], death["player"]
@@ -175,7 +175,7 @@ def _end(life: np.record, death: np.record) -> None:
         life["fate"] = MORPHED
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _end_drones_at_their_buildings(lives: NDArray[np.void], spent: NDArray[np.int64]) -> None:
     """A drone's death is recorded only when its building is finished or destroyed, on the spot.
 
@@ -196,7 +196,7 @@ def _end_drones_at_their_buildings(lives: NDArray[np.void], spent: NDArray[np.in
             lives[best]["end_loop"], lives[best]["fate"] = building.start_loop, MORPHED
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _mark_units_without_producer(lives: NDArray[np.void]) -> None:
     """Old builds do not say what made a unit, but a real one is born beside its producer."""
     for row, unit in enumerate(lives):
@@ -215,7 +215,7 @@ def _mark_units_without_producer(lives: NDArray[np.void]) -> None:
         lives[row]["hallucinated"] = has_sentry and not has_source
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _copy_real(lives: NDArray[np.void], pieces: NDArray[np.void]) -> int:
     count = 0
     for life in lives:
@@ -230,7 +230,7 @@ def _copy_real(lives: NDArray[np.void], pieces: NDArray[np.void]) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _lend_drone(pieces: NDArray[np.void], count: int, building: np.record) -> int:
     """Take a drone away for as long as a building stands that was cancelled or never finished.
 

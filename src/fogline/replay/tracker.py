@@ -127,7 +127,7 @@ def checked_tracker(
     return Tracker(events, names, statistics.clip(0, _MOST_STATISTIC).view(STATISTICS)[:, 0])
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _is_within(rows: NDArray[np.int64], limits: NDArray[np.int64]) -> bool:
     for row in range(len(rows)):
         for limit in range(len(limits)):

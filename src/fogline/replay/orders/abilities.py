@@ -79,7 +79,7 @@ def ability_uses(commands: Commands, user: int | None) -> NDArray[np.void]:
     return uses[: _collect_uses(commands.events, user, uses)].copy()
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _collect_uses(events: NDArray[np.void], user: int, uses: NDArray[np.void]) -> int:
     ability = command = target = ABSENT
     count = 0

@@ -28,7 +28,7 @@ def find_payments(samples: NDArray[np.void], income_loops: int) -> NDArray[np.vo
     return payments
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _balance(samples: NDArray[np.void], income_loops: int, payments: NDArray[np.void]) -> None:
     for step in range(len(payments)):
         before, after, payment = samples[step], samples[step + 1], payments[step]
@@ -41,7 +41,7 @@ def _balance(samples: NDArray[np.void], income_loops: int, payments: NDArray[np.
             _refund(payments[max(step - _LONGEST_WAIT, 0) : step], -payment.paid)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _booked_gas(sample: np.record) -> int:
     return int(
         sample["vespene_current"]
@@ -57,7 +57,7 @@ def _booked_gas(sample: np.record) -> int:
     )
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _refund(recent: NDArray[np.void], amount: float) -> None:
     """Take gas that came back from the last payment of that size, or else from the last ones."""
     for step in range(len(recent) - 1, -1, -1):

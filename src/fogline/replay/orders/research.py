@@ -27,7 +27,7 @@ _EARLY_BOOST_LOOPS = 12  # A boost is often cast a moment before the research, o
 _JUST_ITS_COST, _MORE, _CAME_BACK, _LESS, _NOTHING = 1.0, 0.3, 0.15, 0.03, 0.004
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def date_research(
     pieces: NDArray[np.void],
     facts: NDArray[np.void],
@@ -61,14 +61,14 @@ def date_research(
             _claim(payments, claims[row], fact.gas)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _claim(payments: NDArray[np.void], step: int, gas: int) -> None:
     if step != ABSENT:
         payments[step].paid -= gas
         payments[step].kept -= gas
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _likely_starts(
     pieces: NDArray[np.void],
     row: int,
@@ -100,7 +100,7 @@ def _likely_starts(
     return starts
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _start_under_boosts(
     done: int, loops: int, building: int, boosts: NDArray[np.void], speed: float, saved_loops: int
 ) -> int:
@@ -119,7 +119,7 @@ def _start_under_boosts(
     return round(moment - work)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _preconditions(
     pieces: NDArray[np.void], row: int, facts: NDArray[np.void], starts: list[tuple[int, float]]
 ) -> tuple[int, int]:
@@ -138,7 +138,7 @@ def _preconditions(
     return max(built, level_before), previous_finish
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _likeliest_start(
     done: int,
     fact: np.record,
@@ -188,7 +188,7 @@ def _likeliest_start(
     return best, best_step
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _last_payment(payments: NDArray[np.void], gas: int, by_loop: int) -> int:
     for step in range(len(payments) - 1, -1, -1):
         if payments[step].start_loop <= by_loop and payments[step].kept > gas - NOISE:
@@ -196,7 +196,7 @@ def _last_payment(payments: NDArray[np.void], gas: int, by_loop: int) -> int:
     return ABSENT
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _likelihood(paid: float, kept: float, cost: int) -> float:
     if abs(kept - cost) < NOISE:
         return _JUST_ITS_COST

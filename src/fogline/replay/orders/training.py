@@ -17,7 +17,7 @@ _MOST_IN_DOUBT = 8  # Every subset of these is tried.
 _SHORTEST_SHARE = 1 / 3  # Of the usual time: a boosted Gateway with Warp Gate, from 5.0.16 on.
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def date_training(
     pieces: NDArray[np.void],
     samples: NDArray[np.void],
@@ -46,7 +46,7 @@ def date_training(
             _begin_one_earlier(pieces, trained, free_since, facts, samples, unexplained, sample)
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _unexplained_production(
     pieces: NDArray[np.void], samples: NDArray[np.void], facts: NDArray[np.void]
 ) -> NDArray[np.int64]:
@@ -74,7 +74,7 @@ def _unexplained_production(
     return unexplained
 
 
-@njit(cache=True, nogil=True, inline="always")
+@njit(cache=True, inline="always")
 def _book(amounts: NDArray[np.int64], fact: np.record, sign: int) -> None:
     if fact["account"] == ARMY:
         amounts[_ARMY_MINERALS] += sign * fact["minerals"]
@@ -83,7 +83,7 @@ def _book(amounts: NDArray[np.int64], fact: np.record, sign: int) -> None:
         amounts[_ECONOMY_MINERALS] += sign * fact["minerals"]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _date_by_usual_time(
     pieces: NDArray[np.void], facts: NDArray[np.void]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -112,7 +112,7 @@ def _date_by_usual_time(
     return trained[:count], free_since
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _begun_later(
     pieces: NDArray[np.void],
     trained: NDArray[np.int64],
@@ -153,7 +153,7 @@ def _begun_later(
     return rows[np.flatnonzero(best >> np.arange(count) & 1)]
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _boosted_start(
     done: int, usual_loops: int, earliest: int, before: int, boost_speed: float, saved_loops: int
 ) -> int:
@@ -165,7 +165,7 @@ def _boosted_start(
     return (earliest + min(before, done)) // 2
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True)
 def _begin_one_earlier(
     pieces: NDArray[np.void],
     trained: NDArray[np.int64],
