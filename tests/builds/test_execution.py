@@ -24,15 +24,22 @@ def delayed(*pieces):
 
 
 def test_where_a_build_fell_behind(execution_of):
-    found = execution_of(planted([delayed("Assimilator", "Stargate", "Oracle")]))
+    found = execution_of(planted([delayed("Gateway", "CyberneticsCore", "Stargate", "Oracle")]))
     assert found.steps.filter(verdict="late")["step", "behind"].rows() == [
-        ("Assimilator", 25),
+        ("Gateway", 25),
+        ("Cybernetics Core", 25),
         ("Stargate", 25),
         ("Oracle", 25),
     ]
     assert found.summary() == [
-        "Fell behind at the Stargate: 2:45 against 2:20, 25 s late. Ended the build 25 s behind."
+        "Fell behind at the Cybernetics Core: 2:00 against 1:35, 25 s late. "
+        "Ended the build 25 s behind."
     ]
+
+
+def test_another_build_is_not_called_badly_played(execution_of):
+    found = execution_of(planted([[("Pylon", 18), ("Forge", 40), ("PhotonCannon", 75)]]))
+    assert "choices and not slips" in found.summary()[-1]
 
 
 def test_a_step_is_left_out_only_if_there_was_time_for_it(execution_of):

@@ -9,6 +9,7 @@ import pytest
 
 from fogline.errors import UnusableReplayError
 from fogline.replay.archive import Archive
+from fogline.replay.details import decode_header
 from fogline.replay.layouts import known_builds, protocol_build
 from fogline.replay.reader import open_replay
 from fogline.replay.tracker import ABSENT, POSITIONS, STATS
@@ -60,7 +61,7 @@ def check_against_s2protocol(data):
         theirs.header["user_data_header"]["content"]
     )
     version = header["m_version"]
-    assert ours.header.version == tuple(
+    assert decode_header(ours.archive.header).version == tuple(
         version[f"m_{part}"] for part in ("major", "minor", "revision", "build")
     )
     assert (ours.header.base_build, ours.header.loops) == (

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from fogline.explain.builds.field import by_minute
+from fogline.explain.builds.nearest import match_to
 from fogline.explain.builds.steps import ordered_steps
 from fogline.features.economy import supply_blocks
 from fogline.notebook import Shown
@@ -14,7 +15,8 @@ from fogline.tables import GameSet
 
 _NOTICEABLE_SECONDS = 10
 _LEFT_OUT_AFTER_SECONDS = 90
-_STEPS_IN_A_TREND = 3
+_STEPS_IN_A_TREND, _LAST_STEPS = 3, 5
+_LOOSE_MATCH = 0.55
 _ORDINALS = {1: "", 2: "2nd ", 3: "3rd "}
 
 
@@ -24,6 +26,8 @@ class Execution(Shown):
     """The typical build's `step`s that were due before the game ended, with the `typical` and the
     `actual` seconds and the seconds `behind`. The `verdict` is `early`, `late`, `left out` or null.
     """
+    match: float
+    """How like the typical build the game's is, from 0 to 1."""
     fell_behind_at: str | None
     """The first late step that the next ones did not make up for."""
     minutes: pl.DataFrame
@@ -33,13 +37,19 @@ class Execution(Shown):
 
     def summary(self) -> list[str]:
         """The findings, in sentences."""
-        return [self._timing(), *self._economy()]
+        sentences = [self._timing(), *self._economy()]
+        if self.match < _LOOSE_MATCH:
+            sentences.append(
+                f"The game matches the typical build by only {self.match:.0%}, so some of these "
+                "differences are choices and not slips."
+            )
+        return sentences
 
     def _timing(self) -> str:
         if self.steps["behind"].count() == 0:
             return "No step of the typical build was played."
-        last = self.steps["behind"].drop_nulls().tail(_STEPS_IN_A_TREND).to_numpy()
-        delay = round(float(sorted(last)[len(last) // 2]))
+        last = self.steps["behind"].drop_nulls().tail(_LAST_STEPS)
+        delay = last.sort()[len(last) // 2]
         ending = f"{abs(delay)} s {'behind' if delay > 0 else 'ahead'}"
         ending = "on time" if abs(delay) < _NOTICEABLE_SECONDS else ending
         if self.fell_behind_at is None:
@@ -76,11 +86,15 @@ def measure_execution(
     """`typical` and `field` are one group's rows of `typical_builds` and `field_by_minute`."""
     game = games.only([game_id])
     who = game.players.filter(player=player).select("game_id", "player")
-    steps = _against(typical, game, who)
+    played = game.games["end_loop"].item() / LOOPS_PER_SECOND
+    own = ordered_steps(game, who, played)
+    steps = _against(typical, own, played)
+    matches = match_to(typical, own, ["player"], min(played, typical["seconds"][-1]))["match"]
     blocks = supply_blocks(game).filter(player=player)
     quartiles = field.select("minute", pl.selectors.ends_with("_low", "_median", "_high"))
     return Execution(
         steps=steps,
+        match=matches[0] if len(matches) else 0.0,
         fell_behind_at=_first_lasting_delay(steps),
         minutes=by_minute(game, who)
         .drop("game_id", "player")
@@ -93,12 +107,11 @@ def measure_execution(
     )
 
 
-def _against(typical: pl.DataFrame, game: GameSet, who: pl.DataFrame) -> pl.DataFrame:
-    played = game.games["end_loop"].item() / LOOPS_PER_SECOND
+def _against(typical: pl.DataFrame, own: pl.DataFrame, played: float) -> pl.DataFrame:
     # Later units and supply follow from the economy, and defences from what the enemy does.
     is_first = (pl.col("nth") == 1) & pl.col("role").is_in(["army", "supply"])
     milestones = typical.filter(is_first | ~pl.col("role").is_in(["army", "supply", "defence"]))
-    own = ordered_steps(game, who, played).select("piece", "nth", actual=pl.col("seconds").round())
+    own = own.select("piece", "nth", actual=pl.col("seconds").round())
     deadline = pl.col("seconds") + _LEFT_OUT_AFTER_SECONDS
     actual, behind = pl.col("actual"), pl.col("actual") - pl.col("seconds")
     verdict = (
