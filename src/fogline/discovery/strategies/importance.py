@@ -11,8 +11,8 @@ COMMITMENT = 1.0
 
 _GAS_IN_MINERALS = 3
 _COST_OF_A_COMMITMENT = 400
-_ROLE_WEIGHTS = {"base": 1.5, "upgrade": 1.4, "addon": 0.4, "defence": 0.4, "gas": 0.4, "supply": 0}
-_PROXY, _WORKERS = 1.2, 0.5
+_ROLE_WEIGHTS = {"base": 1.25, "tech": 1.3, "upgrade": 1.4, "addon": 0.4, "defence": 0.4, "gas": 0.4, "supply": 0}
+_PROXY, _MINOR_PROXY, _WORKERS = 1.7, 0.6, 0.5
 _ANOTHER_BUILDING, _MORE_UNITS = 0.5, 0.25
 # These serve to scout or to hold the fort, whatever the plan.
 _SUPPORT_PIECES, _SUPPORT = ("Queen", "Observer", "Overseer", "overlordspeed"), 0.3
@@ -37,7 +37,7 @@ def importance(step: Step) -> float:
     piece = PIECES[step.piece]
     if step.proxy:
         is_minor = piece.role == "defence" and piece.name != "PhotonCannon"
-        return _PROXY / 2 if is_minor else _PROXY
+        return _MINOR_PROXY if is_minor else _PROXY
     if piece.name in _ROUTINE or _is_levelled(piece.name):
         return 0.0
     if piece.role == "worker":

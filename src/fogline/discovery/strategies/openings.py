@@ -1,6 +1,6 @@
 """The opening: which commitments a player has ordered by about 5:30, which first, and how early."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,14 +8,18 @@ from numpy.typing import NDArray
 from fogline.discovery.strategies.importance import COMMITMENT, importances, is_starcraft, rivals
 from fogline.discovery.strategies.tree import Candidate, Candidates
 from fogline.features.conditions import Question
-from fogline.features.steps import Builds, Step
+from fogline.features.steps import Builds, Step, step_of
+from fogline.rules.pieces import PIECES
+from fogline.rules.races import TOWN_HALLS, WORKERS
 
 # A step counts in full this long before the horizon, and not at all this long after it.
 _FULL_BEFORE_SECONDS, _NONE_AFTER_SECONDS = 45, 15
-_EARLINESS, _EARLINESS_SECONDS = 0.7, 180
+_EARLINESS, _EARLINESS_SECONDS = 0.3, 180
 # A rush begins this far ahead of the step's usual time, and is complete so much further.
 _RUSH_FROM_SECONDS, _RUSH_SECONDS = 20, 30
-_CHOSEN_FIRST = 0.7
+# Tech before a base is a one-base or two-base build, and an army before workers is an all-in.
+_CHOSEN_FIRST, _BEFORE_A_BASE, _BEFORE_WORKERS = 0.7, 0.5, 1.6
+_ARMY_FROM, _WORKER_COUNTS = 4, (32, 44)
 # Dividing by this power of the deviation lets a rare commitment outweigh a common choice.
 _RARITY_POWER, _LEAST_DEVIATION = 0.7, 0.05
 _FEWEST_TAKERS = 3
@@ -35,12 +39,11 @@ def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
         seconds = builds.seconds_of(step).astype(np.float64)
         if (seconds <= horizon_seconds).sum() < _FEWEST_TAKERS:
             continue
-        others = tuple(o for o in rivals(step) if o in weights) if has_tech_tree else ()
         asked = list(_deadlines(step, horizon_seconds))
         coordinates = list(_timing(step, seconds, horizon_seconds))
-        if others:
+        for others, emphasis in _orderings(step, weights) if has_tech_tree else ():
             asked.append(Question(step, horizon_seconds, others))
-            coordinates.append(_CHOSEN_FIRST * coordinates[0] * asked[-1].ask(builds))
+            coordinates.append(emphasis * coordinates[0] * asked[-1].ask(builds))
         for values in coordinates:
             columns.append(weight * values / (values.std() + _LEAST_DEVIATION) ** _RARITY_POWER)
             pieces.append(step.piece)
@@ -73,6 +76,19 @@ def _chosen_steps(builds: Builds, horizon_seconds: float) -> dict[Step, float]:
         if weight and ((seconds := builds.seconds_of(step)) > 0).any()
         if (seconds <= horizon_seconds).any()
     }
+
+
+def _orderings(step: Step, chosen: Collection[Step]) -> Iterator[tuple[tuple[Step, ...], float]]:
+    """What it is telling for a step to come before, each with the weight of its coordinate."""
+    race = PIECES[step.piece].race
+    if others := tuple(other for other in rivals(step) if other in chosen):
+        yield others, _CHOSEN_FIRST
+    if step.role == "tech" and not step.proxy:
+        for bases in (2, 3):
+            yield (step_of(TOWN_HALLS[race], bases),), _BEFORE_A_BASE
+    if step.role == "army" and step.nth >= _ARMY_FROM:
+        for workers in _WORKER_COUNTS:
+            yield (step_of(WORKERS[race], workers),), _BEFORE_WORKERS
 
 
 def _deadlines(step: Step, horizon_seconds: float) -> Iterator[Question]:

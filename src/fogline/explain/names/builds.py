@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from fogline.defaults import Chapter
 from fogline.discovery.strategies.importance import importances
 from fogline.explain.known_builds import KnownBuild
-from fogline.explain.names.words import exact_words, is_town_hall, lowered, plural, step_words
+from fogline.explain.names.words import exact_words, is_choice, is_town_hall, lowered, plural, step_words
 from fogline.features.conditions import Condition, Question, Rule
 from fogline.features.steps import Builds, Step
 from fogline.rules.pieces import PIECES, label_of
@@ -153,6 +153,8 @@ def _lacks(rule: Rule, builds: Builds, horizon_seconds: float) -> list[str]:
 def _mark_words(mark: Question, horizon_seconds: float) -> str:
     step = mark.steps[0]
     words = step_words(step)
+    if mark.before and not is_choice(mark, horizon_seconds):
+        return exact_words(Condition(mark), horizon_seconds)
     if step.piece in _MADE_IN_NUMBERS and step.nth == 1:
         return plural(words)
     return f"fast {words}" if (mark.by or horizon_seconds) < horizon_seconds else words

@@ -2,7 +2,7 @@
 
 import re
 
-from fogline.features.conditions import Condition
+from fogline.features.conditions import Condition, Question
 from fogline.features.steps import Step
 from fogline.rules.clock import clock
 from fogline.rules.pieces import PIECES, label_of
@@ -65,15 +65,20 @@ def step_words(step: Step) -> str:
         return _BASES[step.nth]
     if step.role == "gas" and step.nth in _ORDINALS:
         return f"{_ORDINALS[step.nth]} gas"
-    is_double = step.nth == 2 and step.role != "army"
+    is_double = step.nth == 2 and step.role not in ("army", "worker")
     return f"double {word}" if is_double else f"{step.nth} {plural(word)}"
+
+
+def is_choice(question: Question, horizon_seconds: float) -> bool:
+    """Whether it asks if a step came before its rivals, as opposed to a base or some workers."""
+    return question.by == horizon_seconds and any(other.nth == 1 for other in question.before)
 
 
 def exact_words(condition: Condition, horizon_seconds: float) -> str:
     """For telling namesakes apart: `Lair by 4:00`, `no Prism` or `Oracle first`."""
     question = condition.question
     words = step_words(question.steps[0])
-    if question.before and question.by == horizon_seconds:
+    if is_choice(question, horizon_seconds):
         return f"{words} first" if condition.answer else f"{words} later"
     if question.before:
         return (

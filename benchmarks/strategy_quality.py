@@ -1,0 +1,189 @@
+"""How well the strategies match the builds that players know, on sources that were set aside.
+
+python benchmarks/strategy_quality.py WORKSPACE SC2-ML sc2eval olimoleague
+
+The workspace holds all of the atlas's sources. Games whose path has one of the given words are
+only scored on, and an atlas is fitted on the others.
+"""
+
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.defaults import CHAPTERS, OPENING_SECONDS
+from fogline.explain.book import Atlas, Book
+from fogline.explain.known_builds import known_builds
+from fogline.explain.ratings import rate
+from fogline.explain.results import results
+from fogline.explain.tags import match_known_builds, steps_in
+from fogline.explain.vocabularies import Material, from_nothing, grown_from
+from fogline.features.steps import SideBuilds, read_sides
+from fogline.methods.atlas import find_atlas
+from fogline.methods.strategies import StrategiesRun
+from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.eras import MAIN_ERA
+from fogline.tables import GameSet
+from fogline.workspace.store import Workspace
+
+FEWEST_PLAYERS = 15
+EASY = (
+    *("Gate expand", "Two-Gate start", "Nexus first", "Forge first", "Reaper expand", "Gas first"),
+    *("Factory first", "Command Center first", "Hatch first"),
+)
+"""Everyday starts, which would flatter the mean."""
+PLANTED = {
+    "P": [("Stargate", 130), ("FleetBeacon", 180), ("Tempest", 225)],
+    "T": [("GhostAcademy", 150), ("Ghost", 185), ("PersonalCloaking", 190)],
+    "Z": [("Lair", 150), ("InfestationPit", 210), ("SwarmHostMP", 250)],
+}
+KNOWN = known_builds()
+Labels = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Side:
+    builds: SideBuilds
+    materials: dict[str, Material]
+
+
+def read(games: GameSet) -> dict[str, Side]:
+    sides = {}
+    for side, builds in read_sides(games, OPENING_SECONDS, steps_in(KNOWN)).items():
+        matches = match_known_builds(side, builds, KNOWN)
+        materials = {c: Material.of(side, c, OPENING_SECONDS, builds.even, matches) for c in CHAPTERS}
+        sides[side] = Side(builds, materials)
+    return sides
+
+
+def book_of(sides: dict[str, Side], atlas: Atlas | None) -> Book:
+    vocabularies = []
+    for material in (each for side in sides.values() for each in side.materials.values()):
+        if atlas is None:
+            vocabularies.append(from_nothing(material, seed=0))
+            continue
+        usage = atlas.usage.filter(side=material.side, method=material.chapter)
+        trunk = atlas.book.vocabulary(material.side, material.chapter)
+        vocabularies.append(grown_from(trunk, usage.drop("side", "method"), material, []))
+    return Book(MAIN_ERA, OPENING_SECONDS, [each for each in vocabularies if each])
+
+
+def f1(labels: Labels, matched: NDArray[np.bool_]) -> float:
+    """Of the union of the strategies in which the known build is the majority."""
+    sizes, hits = np.bincount(labels + 1), np.bincount(labels + 1, matched)
+    chosen = (2 * hits > sizes) & (np.arange(len(sizes)) > 0)
+    return 2 * hits[chosen].sum() / (sizes[chosen].sum() + matched.sum())
+
+
+def recognition(book: Book, sides: dict[str, Side], rows: pl.Expr) -> pl.DataFrame:
+    scores = []
+    for name, side in sides.items():
+        chosen = side.builds.players.select(rows).to_series().to_numpy()
+        labels = {c: book.vocabulary(name, c).label(side.builds.even)[chosen] for c in CHAPTERS}
+        for known, matched in match_known_builds(name, side.builds, KNOWN):
+            if matched[chosen].sum() >= FEWEST_PLAYERS:
+                chapters = ["armies"] if known.chapter == "armies" else ["starts", "openings"]
+                best = max(f1(labels[chapter], matched[chosen]) for chapter in chapters)
+                scores.append((name, known.name, chapters[-1], int(matched[chosen].sum()), best))
+    return pl.DataFrame(scores, ["side", "build", "chapter", "players", "f1"], orient="row")
+
+
+def show_recognition(title: str, scores: pl.DataFrame) -> None:
+    from scipy.stats import bootstrap
+
+    for chapter, own in scores.filter(~pl.col("build").is_in(EASY)).group_by("chapter"):
+        low, high = bootstrap([own["f1"].to_numpy()], np.mean, rng=0).confidence_interval
+        print(
+            f"{title}, {chapter[0]}: {own['f1'].mean():.3f} ({low:.2f} to {high:.2f}) over "
+            f"{own.height} builds, {(own['f1'] == 0).mean():.0%} never found"
+        )
+
+
+def with_pieces(games: GameSet, pieces: pl.DataFrame) -> GameSet:
+    return replace(games, details={**games.details, "pieces": pieces.lazy()})
+
+
+def delays() -> Iterator[tuple[str, pl.Expr]]:
+    loop, most = pl.col("ordered_loop"), 30 * LOOPS_PER_SECOND
+    yield "reaching 30 s at 1:30, as with 8 workers", (loop / 3).clip(0, most)
+    yield "30 s from the first order on", most * (loop > 0)
+    yield "growing evenly to 30 s at 5:30", loop * 30 / OPENING_SECONDS
+
+
+def show_delays(book: Book, games: GameSet, pieces: pl.DataFrame) -> None:
+    before = book.place(games).filter(method="openings")["key"]
+    for title, delay in delays():
+        later = pieces.with_columns((pl.col("ordered_loop") + delay).cast(pl.Int32))
+        after = book.place(with_pieces(games, later)).filter(method="openings")["key"]
+        print(f"Openings kept with a delay {title}: {before.eq_missing(after).mean():.1%}")
+
+
+def show_planted(atlas: Atlas, games: GameSet, pieces: pl.DataFrame) -> None:
+    """3% of 500 players a side give up their tech after 2:00 for a build that the atlas lacks."""
+    found = []
+    for (side,), players in games.sides().sort("side").group_by("side", maintain_order=True):
+        own = games.only(players["game_id"].unique().sort().head(250 if side[0] == side[2] else 500))
+        planted = own.sides().filter(pl.col("end_loop") > 7400, side=side).sample(15, seed=0)
+        planted = planted.select("game_id", "player", is_planted=True)
+        steps = pl.DataFrame(PLANTED[side[0]], ["piece", "ordered_loop"], orient="row")
+        steps = steps.with_columns((pl.col("ordered_loop") * LOOPS_PER_SECOND).cast(pl.Int32))
+        is_basic = pl.col("piece").str.contains("Probe|SCV|Drone|Pylon|Depot|Overlord$|Queen")
+        kept = pieces.join(planted, ["game_id", "player"], "left").filter(
+            pl.col("is_planted").is_null() | is_basic | (pl.col("ordered_loop") < 2700)
+        )
+        own = with_pieces(own, pl.concat([kept, planted.join(steps, how="cross")], how="diagonal"))
+        book = book_of({side: read(own)[side]}, atlas)
+        keys = book.place(own).filter(method="openings").join(planted, ["game_id", "player"])["key"]
+        found.append(sum(key is not None and book.by_key[key].is_new for key in keys))
+    print(f"Planted players in a new opening, of 15 on each side: {found}")
+
+
+def show_false_advice(book: Book, games: GameSet, shuffles: int = 40) -> None:
+    placed = book.place(games).with_columns(era=pl.lit(MAIN_ERA))
+    run = replace(StrategiesRun.empty(), books={MAIN_ERA: book}, ratings=rate(games.sides()))
+    print("Advice:", results(replace(run, placed=placed).played(games))["verdict"].count())
+    placed = placed.join(games.players.select("game_id", "player", "account"), ["game_id", "player"])
+    random, advised = np.random.default_rng(0), []
+    for _ in range(shuffles):
+        order = pl.Series(random.random(placed.height // 3).repeat(3))
+        labels = pl.col("key", "strategy", "family").sort_by("order").over("account", "side", "method")
+        shuffled = placed.with_columns(order=order).with_columns(labels)
+        fared = results(replace(run, placed=shuffled).played(games))
+        advised.append(fared.drop_nulls("verdict")["side"].n_unique() / len(book.sides))
+    print(f"Sides with advice when labels are shuffled within each player: {np.mean(advised):.1%}")
+
+
+def main(workspace: str, *words: str) -> None:
+    games = Workspace.open(workspace).games().where(pl.col("era") == MAIN_ERA)
+    is_aside = pl.col("path").str.contains_any(list(words))
+    aside, fitted = games.where(is_aside).in_memory("pieces"), games.where(~is_aside)
+    print(f"Fitted on {len(fitted):,} games, scored on {len(aside):,}")
+    atlas, sides = find_atlas(fitted), read(aside)
+    grown, fresh = book_of(sides, atlas), book_of(sides, None)
+    everyone = pl.col("game_id").is_not_null()
+    for title, book in (("With the atlas", grown), ("The atlas alone", atlas.book), ("No atlas", fresh)):
+        show_recognition(title, recognition(book, sides, everyone))
+    for word in words:
+        show_recognition(f"With the atlas, {word}", recognition(grown, sides, pl.col("path").str.contains(word)))
+    with pl.Config(tbl_rows=30):
+        print(recognition(grown, sides, everyone).sort("f1").head(25))
+    openings = [each for each in fresh.vocabularies if each.chapter == "openings"]
+    for each in openings:
+        print(f"{each.side}: {each.players} builds, {len(each.names)} openings, {each.stability:.2f}")
+    print(f"Stability: {np.mean([each.stability for each in openings]):.3f}")
+    print("New:", [f"{each.side} {each.name}" for each in grown.by_key.values() if each.is_new])
+
+    pieces = aside.scan("pieces").collect()
+    show_delays(grown, aside, pieces)
+    show_planted(atlas, aside, pieces)
+    show_false_advice(grown, aside)
+    is_first_half = pl.col("game_id") < "8"
+    like = book_of(read(games.where(~is_first_half)), find_atlas(games.where(is_first_half)))
+    print("New in one random half, given the other:", sum(s.is_new for s in like.by_key.values()))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
