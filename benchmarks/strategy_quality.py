@@ -180,7 +180,7 @@ def main(workspace: str, *words: str) -> None:
     show_delays(grown, aside, pieces)
     show_planted(atlas, aside, pieces)
     show_false_advice(grown, aside)
-    is_first_half = pl.col("game_id") < "8"
+    is_first_half = pl.int_range(pl.len()) % 2 == 0
     like = book_of(read(games.where(~is_first_half)), find_atlas(games.where(is_first_half)))
     print("New in one random half, given the other:", sum(s.is_new for s in like.by_key.values()))
 

@@ -10,7 +10,7 @@ from fogline.features.conditions import Question
 from fogline.features.steps import Builds
 from fogline.threads import one_blas_thread
 
-MOST_STRATEGIES = {"starts": 8, "openings": 32, "armies": 12}
+MOST_STRATEGIES = {"starts": 8, "openings": 32, "armies": 16}
 MOST_PLAYERS = 6000
 """A larger side is fitted on an even sample of this size."""
 

@@ -13,6 +13,7 @@ from fogline.rules.pieces import PIECES
 _SHARES = [percent / 100 for percent in range(5, 70, 5)]
 _WATCHED_SHARES = (0.2, 0.35, 0.5)
 _RARITY_POWER, _LEAST_DEVIATION = 0.5, 0.03
+_LEAST_DISTANCE = 0.7
 _BASIC_TECH = "CyberneticsCore"  # Nearly everything needs it, so it makes no group.
 
 
@@ -21,7 +22,8 @@ def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
     shares = np.array([builds.army_share(group) for group in groups], float).T
     points = shares / (shares.std(axis=0) + _LEAST_DEVIATION) ** _RARITY_POWER
     questions = [Question(units=group, over=share) for group in groups for share in _SHARES]
-    return Candidates(list(map(Candidate, questions)), points, [group[0] for group in groups])
+    pieces = [group[0] for group in groups]
+    return Candidates(list(map(Candidate, questions)), points, pieces, _LEAST_DISTANCE)
 
 
 def watched(builds: Builds, horizon_seconds: float) -> dict[Question, float]:
