@@ -54,7 +54,9 @@ def read(games: GameSet) -> dict[str, Side]:
     sides = {}
     for side, builds in read_sides(games, OPENING_SECONDS, steps_in(KNOWN)).items():
         matches = match_known_builds(side, builds, KNOWN)
-        materials = {c: Material.of(side, c, OPENING_SECONDS, builds.even, matches) for c in CHAPTERS}
+        materials = {
+            c: Material.of(side, c, OPENING_SECONDS, builds.even, matches) for c in CHAPTERS
+        }
         sides[side] = Side(builds, materials)
     return sides
 
@@ -125,7 +127,9 @@ def show_planted(atlas: Atlas, games: GameSet, pieces: pl.DataFrame) -> None:
     """3% of 500 players a side give up their tech after 2:00 for a build that the atlas lacks."""
     found = []
     for (side,), players in games.sides().sort("side").group_by("side", maintain_order=True):
-        own = games.only(players["game_id"].unique().sort().head(250 if side[0] == side[2] else 500))
+        own = games.only(
+            players["game_id"].unique().sort().head(250 if side[0] == side[2] else 500)
+        )
         planted = own.sides().filter(pl.col("end_loop") > 7400, side=side).sample(15, seed=0)
         planted = planted.select("game_id", "player", is_planted=True)
         steps = pl.DataFrame(PLANTED[side[0]], ["piece", "ordered_loop"], orient="row")
@@ -145,11 +149,15 @@ def show_false_advice(book: Book, games: GameSet, shuffles: int = 40) -> None:
     placed = book.place(games).with_columns(era=pl.lit(MAIN_ERA))
     run = replace(StrategiesRun.empty(), books={MAIN_ERA: book}, ratings=rate(games.sides()))
     print("Advice:", results(replace(run, placed=placed).played(games))["verdict"].count())
-    placed = placed.join(games.players.select("game_id", "player", "account"), ["game_id", "player"])
+    placed = placed.join(
+        games.players.select("game_id", "player", "account"), ["game_id", "player"]
+    )
     random, advised = np.random.default_rng(0), []
     for _ in range(shuffles):
         order = pl.Series(random.random(placed.height // 3).repeat(3))
-        labels = pl.col("key", "strategy", "family").sort_by("order").over("account", "side", "method")
+        labels = (
+            pl.col("key", "strategy", "family").sort_by("order").over("account", "side", "method")
+        )
         shuffled = placed.with_columns(order=order).with_columns(labels)
         fared = results(replace(run, placed=shuffled).played(games))
         advised.append(fared.drop_nulls("verdict")["side"].n_unique() / len(book.sides))
@@ -164,15 +172,23 @@ def main(workspace: str, *words: str) -> None:
     atlas, sides = find_atlas(fitted), read(aside)
     grown, fresh = book_of(sides, atlas), book_of(sides, None)
     everyone = pl.col("game_id").is_not_null()
-    for title, book in (("With the atlas", grown), ("The atlas alone", atlas.book), ("No atlas", fresh)):
+    for title, book in (
+        ("With the atlas", grown),
+        ("The atlas alone", atlas.book),
+        ("No atlas", fresh),
+    ):
         show_recognition(title, recognition(book, sides, everyone))
     for word in words:
-        show_recognition(f"With the atlas, {word}", recognition(grown, sides, pl.col("path").str.contains(word)))
+        show_recognition(
+            f"With the atlas, {word}", recognition(grown, sides, pl.col("path").str.contains(word))
+        )
     with pl.Config(tbl_rows=30):
         print(recognition(grown, sides, everyone).sort("f1").head(25))
     openings = [each for each in fresh.vocabularies if each.chapter == "openings"]
     for each in openings:
-        print(f"{each.side}: {each.players} builds, {len(each.names)} openings, {each.stability:.2f}")
+        print(
+            f"{each.side}: {each.players} builds, {len(each.names)} openings, {each.stability:.2f}"
+        )
     print(f"Stability: {np.mean([each.stability for each in openings]):.3f}")
     print("New:", [f"{each.side} {each.name}" for each in grown.by_key.values() if each.is_new])
 

@@ -1,6 +1,8 @@
 """What the commands that fill a workspace say when they are done."""
 
+import os
 import shlex
+import subprocess
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,8 +21,13 @@ if TYPE_CHECKING:
 
 
 def command(words: str, workspace: Path) -> str:
-    place = "" if workspace == DEFAULT_WORKSPACE else f" -w {shlex.quote(str(workspace))}"
+    place = "" if workspace == DEFAULT_WORKSPACE else f" -w {_quoted(str(workspace))}"
     return f"`fogline {words}{place}`"
+
+
+def _quoted(word: str) -> str:
+    """As the system's shell needs it: cmd.exe knows no single quotes."""
+    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
 
 
 def ingested(result: "Ingested", workspace: Path, json: bool) -> None:
@@ -33,7 +40,9 @@ def ingested(result: "Ingested", workspace: Path, json: bool) -> None:
 def discovery(run: "Run", workspace: Path, json: bool) -> None:
     if json:
         return show_json(**_discovery_parts(run))
-    rows = run.strategies.with_columns(pl.col("strategy").fill_null(UNCLASSIFIED))
+    rows = _with_era_if_several(run.strategies).with_columns(
+        pl.col("strategy").fill_null(UNCLASSIFIED)
+    )
     show_table(
         f"Strategies by {run.settings.method}", rows.rename({"group": "in"}), {"share": ".0%"}
     )
@@ -64,18 +73,24 @@ def analysis(result: "Analysis", workspace: Path, json: bool) -> None:
         _say_ingested(result.ingested)
     else:
         say("These games are simulated. No figure here describes real play.", "yellow")
-    rows = run.strategies.group_by("group", maintain_order=True).agg(
+    rows = run.strategies.group_by("era", "group", maintain_order=True).agg(
         strategies=pl.col("strategy").count(),
         commonest=pl.first("strategy").fill_null(UNCLASSIFIED),
         share=pl.first("share"),
     )
-    show_table("What was played", rows.rename({"group": "in"}), {"share": ".0%"})
+    show_table(
+        "What was played", _with_era_if_several(rows).rename({"group": "in"}), {"share": ".0%"}
+    )
     if model and (model.evaluation or model.labels):
         answers.scores(model)
-    say_notes([*run.notes, *(model.notes if model else ())])
+    say_notes(dict.fromkeys([*run.notes, *(model.notes if model else ())]))
     return suggest(
         f"open {result.report} in a browser, or run {command('scout PLAYER', workspace)}."
     )
+
+
+def _with_era_if_several(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows if rows["era"].n_unique() > 1 else rows.drop("era")
 
 
 def _say_ingested(result: "Ingested") -> None:

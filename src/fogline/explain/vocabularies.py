@@ -57,16 +57,16 @@ class Material:
         return Strategy(key, name, family, self.side, self.chapter, rule)
 
 
-def from_nothing(material: Material, *, seed: int) -> Vocabulary | None:
+def from_nothing(material: Material, *, seed: int, fine: bool = False) -> Vocabulary | None:
     """None if the builds show no structure. `seed` affects only the stability figures."""
     chapter, horizon = material.chapter, material.horizon_seconds
     builds = material.builds.sample(MOST_PLAYERS)
-    if not (leaves := find_strategies(builds, chapter, horizon)):
+    if not (leaves := find_strategies(builds, chapter, horizon, fine=fine)):
         return None
     rules = [leaf.rule for leaf in leaves]
 
     def rerun(rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        again = find_strategies(builds.rows(rows), chapter, horizon)
+        again = find_strategies(builds.rows(rows), chapter, horizon, fine=fine)
         return first_met(builds.rows(rows), [leaf.rule for leaf in again])
 
     stable = stability(first_met(builds, rules), rerun, seed=seed)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from types import ModuleType
 from typing import cast, get_args
 
+import polars as pl
+
 from fogline.defaults import CHAPTERS, Method
 from fogline.errors import UsageError
 from fogline.explain.agreement import agreement, labelled_assignments
@@ -34,7 +36,12 @@ def run_method(store: Workspace, settings: Settings, progress: Progress = silent
 def stored_run(store: Workspace, method: Method) -> Run | None:
     if method not in CHAPTERS:
         is_there = store.result_path(method).exists()
-        return store.load(method, _module(method).RESULT) if is_there else None
+        run: Run | None = store.load(method, _module(method).RESULT) if is_there else None
+        if run and "era" not in run.strategies:  # Results of format 1 are of one era.
+            return replace(
+                run, strategies=run.strategies.select(pl.lit(run.era).alias("era"), pl.all())
+            )
+        return run
     if settings := strategies.released_settings(store):
         return run_method(store, replace(settings, method=method))
     stored = strategies.stored_strategies(store)

@@ -48,6 +48,7 @@ class Discovery:
     known: list[KnownBuild]
     renames: Renames = field(default_factory=Renames)
     progress: Progress = silent
+    is_for_atlas: bool = False
 
     def of_era(self, selection: Selection, earlier: Book | None = None) -> EraStrategies:
         """`earlier` is the era's last book, whose descriptions are kept where they still hold."""
@@ -93,7 +94,7 @@ class Discovery:
             return grown_from(shared, usage, material, named)
         if len(material.builds) < FEWEST_PLAYERS:
             return shared
-        return from_nothing(material, seed=self.settings.seed)
+        return from_nothing(material, seed=self.settings.seed, fine=self.is_for_atlas)
 
     def _notes(
         self, selection: Selection, sides: Mapping[str, SideBuilds], book: Book
@@ -114,7 +115,7 @@ class Discovery:
         if new := [f"{each.name} ({each.side})" for each in book.by_key.values() if each.is_new]:
             yield f"New in these games: {'; '.join(new)}."
         ended = (selection.games.games["end_loop"] < to_loop(horizon)).mean()
-        if isinstance(ended, float) and ended > _MOSTLY and len(selection.games) >= FEWEST_PLAYERS:
+        if isinstance(ended, float) and ended > _MOSTLY and horizon > OPENING_SECONDS:
             yield f"{ended:.0%} of the games end before {clock(horizon)}. Try an earlier horizon."
 
 

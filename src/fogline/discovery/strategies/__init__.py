@@ -23,17 +23,21 @@ def find_strategies(
     chapter: Chapter,
     horizon_seconds: float,
     *,
+    fine: bool = False,
     min_share: float = MIN_SHARE,
     min_gain: float = MIN_GAIN,
 ) -> list[Leaf]:
     """One side's strategies, the commonest first. Empty if its builds differ only by chance.
 
-    `horizon_seconds` ends the opening. The other two chapters have fixed ends.
+    `horizon_seconds` ends the opening. The other two chapters have fixed ends. `fine` gives up
+    some stability for finer openings, which suits the atlas, since that is found only once.
     """
     builds = builds.rows(has_chapter(builds, chapter)).sample(MOST_PLAYERS)
     if not len(builds):
         return []
     candidates: Candidates = _CHAPTERS[chapter].candidates(builds, horizon_seconds)
+    if chapter == "openings" and not fine:
+        candidates = candidates.cautious()
     return grow_tree(builds, candidates, MOST_STRATEGIES[chapter], min_share, min_gain)
 
 

@@ -11,7 +11,15 @@ COMMITMENT = 1.0
 
 _GAS_IN_MINERALS = 3
 _COST_OF_A_COMMITMENT = 400
-_ROLE_WEIGHTS = {"base": 1.25, "tech": 1.3, "upgrade": 1.4, "addon": 0.4, "defence": 0.4, "gas": 0.4, "supply": 0}
+_ROLE_WEIGHTS = {
+    "base": 1.25,
+    "tech": 1.3,
+    "upgrade": 1.4,
+    "addon": 0.4,
+    "defence": 0.4,
+    "gas": 0.4,
+    "supply": 0,
+}
 _PROXY, _MINOR_PROXY, _WORKERS = 1.7, 0.6, 0.5
 _ANOTHER_BUILDING, _MORE_UNITS = 0.5, 0.25
 # These serve to scout or to hold the fort, whatever the plan.

@@ -27,9 +27,7 @@ _TIMED_ROLES = ("base", "tech", "production")
 _EARLY_ASKED_ROLES = ("base", "tech")
 _EARLY_PARTS = (8 / 11, 6 / 11)  # 4:00 and 3:00 of 5:30.
 _MINOR_ROLES, _MINOR_WORTH = ("addon", "defence", "gas"), 0.5
-# A deadline parts one build by its speed more readily than a plain question does.
-_EARLY_WORTH = 0.6
-_LEAST_DISTANCE = 2.0
+_LEAST_DISTANCE = 1.5
 _WATCHED_FROM = 0.5
 
 
@@ -50,10 +48,7 @@ def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
             columns.append(weight * values / (values.std() + _LEAST_DEVIATION) ** _RARITY_POWER)
             pieces.append(step.piece)
         if step.role != "worker":
-            questions += [
-                Candidate(question, _worth(question, horizon_seconds), weight >= COMMITMENT)
-                for question in asked
-            ]
+            questions += [_candidate(question, weight, horizon_seconds) for question in asked]
     landmarks = [
         Question(step, horizon_seconds)
         for step in sorted(weights, key=lambda step: (-weights[step], -step.nth))
@@ -82,10 +77,14 @@ def _chosen_steps(builds: Builds, horizon_seconds: float) -> dict[Step, float]:
     }
 
 
-def _worth(question: Question, horizon_seconds: float) -> float:
+def _candidate(question: Question, weight: float, horizon_seconds: float) -> Candidate:
     step = question.steps[0]
-    is_minor = step.role in _MINOR_ROLES and not step.proxy
-    return (_MINOR_WORTH if is_minor else 1.0) * (1.0 if question.by == horizon_seconds else _EARLY_WORTH)
+    return Candidate(
+        question,
+        worth=_MINOR_WORTH if step.role in _MINOR_ROLES and not step.proxy else 1.0,
+        stands_alone=weight >= COMMITMENT,
+        is_deadline=question.by != horizon_seconds,
+    )
 
 
 def _orderings(step: Step, chosen: Collection[Step]) -> Iterator[tuple[tuple[Step, ...], float]]:

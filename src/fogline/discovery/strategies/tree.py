@@ -19,6 +19,7 @@ MIN_GAIN = 0.002
 MOST_FAMILIES = 8
 
 _TIMES_CHANCE = 4.0
+_DEADLINE_WORTH, _FURTHER_APART = 0.6, 4 / 3
 _TYPICAL_SHARE = 0.75
 
 
@@ -29,6 +30,8 @@ class Candidate:
     """Scales its gain. Under 1 for what players would not name a build by."""
     stands_alone: bool = True
     """If not, it must tell more about other pieces than a step taken at random would."""
+    is_deadline: bool = False
+    """It asks whether a step came early, and so may part one build by its speed."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,16 @@ class Candidates:
     """Two branches whose centres are closer than this are one strategy."""
     landmarks: tuple[Question, ...] = ()
     """What may define a strategy that otherwise only lacks things, the most telling first."""
+
+    def cautious(self) -> "Candidates":
+        """With fewer close calls, so that another sample of games gives nearly the same tree."""
+        questions = [
+            replace(each, worth=each.worth * _DEADLINE_WORTH) if each.is_deadline else each
+            for each in self.questions
+        ]
+        return replace(
+            self, questions=questions, least_distance=self.least_distance * _FURTHER_APART
+        )
 
 
 @dataclass(frozen=True)

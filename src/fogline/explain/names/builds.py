@@ -11,7 +11,14 @@ from numpy.typing import NDArray
 from fogline.defaults import Chapter
 from fogline.discovery.strategies.importance import importances
 from fogline.explain.known_builds import KnownBuild
-from fogline.explain.names.words import exact_words, is_choice, is_town_hall, lowered, plural, step_words
+from fogline.explain.names.words import (
+    exact_words,
+    is_choice,
+    is_town_hall,
+    lowered,
+    plural,
+    step_words,
+)
 from fogline.features.conditions import Condition, Question, Rule
 from fogline.features.steps import Builds, Step
 from fogline.rules.pieces import PIECES, label_of
