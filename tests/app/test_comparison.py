@@ -37,9 +37,11 @@ def played(*groups, seed=0):
         account="name",
         side=pl.lit("PvZ"),
         map=pl.lit("Flats"),
-        race=pl.lit("Protoss"),
+        mmr=pl.lit(None, pl.Int32),
         era=pl.lit("12-worker"),
         expected=0.5,
+        **dict.fromkeys(("family", "start", "army"), pl.lit(None, pl.String)),
+        tags=pl.lit(None, pl.List(pl.String)),
     )
 
 
@@ -66,6 +68,13 @@ def test_the_same_players_switching_is_a_change():
     assert blink["second_low"] < 0.7 < blink["second_high"]
     assert blink["own_change"] == pytest.approx(0.6, abs=0.1)
     assert share_of(found, "Glaives")["verdict"] is None
+
+
+@pytest.mark.parametrize(("mmr", "returning"), [(None, 5), (4000, 0)])
+def test_a_name_on_a_new_account_is_the_same_player_only_off_the_ladder(mmr, returning):
+    rows = played((2018, players("a", 5, ORACLES)), (2019, players("a", 5, BLINKS)))
+    rows = rows.with_columns(account=pl.col("name") + pl.col("version"), mmr=pl.lit(mmr, pl.Int32))
+    assert compared(rows).returning == returning
 
 
 def test_newcomers_with_other_habits_are_not_a_change():

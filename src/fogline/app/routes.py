@@ -3,6 +3,7 @@
 import functools
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 from urllib.parse import parse_qsl
@@ -61,7 +62,10 @@ def create_app(snapshots: Snapshots, follower: Follower) -> Starlette:
 
 def warm_up(snapshot: Snapshot) -> None:
     """Load the models and libraries that the first visit would otherwise wait for."""
-    pages.review(snapshot, {}, snapshot.played["game_id"][0])
+    latest, frame = snapshot.played["game_id"][0], Frame(_MENU, None, "", {})
+    for make in (pages.me, functools.partial(pages.review, game_id=latest), pages.strategies):
+        with suppress(FoglineError):
+            render_served(make(snapshot, {}), frame)
 
 
 class _Site:

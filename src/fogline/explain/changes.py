@@ -18,9 +18,21 @@ Z_95 = 1.959964
 FEWEST_PLAYERS = 3
 
 _FALSE_DISCOVERY_RATE = 0.05
+_NAME = pl.col("name").str.to_lowercase()
+_IS_ON_LADDER = pl.col("mmr").is_not_null().any().over("account")
+_IS_BARCODE = _NAME.str.contains("^[il1|]+$")
+
+PERSON = pl.coalesce(
+    pl.when(~_IS_ON_LADDER & ~_IS_BARCODE).then(_NAME),
+    "account",
+    pl.format("{} {}", "game_id", "player"),
+)
+"""Who played a row. Tournaments hand out new accounts, so off the ladder a name counts for more."""
 
 
-def with_verdicts(rows: pl.DataFrame, per_player: Sequence[pl.DataFrame], key: str) -> pl.DataFrame:
+def with_verdicts(
+    rows: pl.DataFrame, per_player: Sequence[pl.DataFrame], key: list[str]
+) -> pl.DataFrame:
     """Adds how the `returning` players' own values moved (`own_change`), and the `verdict`.
 
     `rows` has `key` and the standard score `z` of the difference between the groups. `per_player`
@@ -31,7 +43,7 @@ def with_verdicts(rows: pl.DataFrame, per_player: Sequence[pl.DataFrame], key: s
     weight = (games * later_games / (games + later_games)).sqrt()
     change = weight * (pl.col("value_right") - pl.col("value"))
     paired = (
-        first.join(second, on=[key, "who"])
+        first.join(second, on=[*key, "who"])
         .group_by(key)
         .agg(
             returning=pl.len(),

@@ -5,20 +5,25 @@ from typing import cast, get_args
 
 import polars as pl
 
-from fogline.defaults import CHAPTERS, Chapter
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.explain.builds.groups import PLAYER
 from fogline.explain.builds.steps import ordered_steps
-from fogline.explain.cards import NAME_COLUMNS
-from fogline.explain.changes import FEWEST_PLAYERS, Z_95, beyond_chance, with_verdicts
+from fogline.explain.changes import FEWEST_PLAYERS, PERSON, Z_95, beyond_chance, with_verdicts
 from fogline.explain.game_groups import Grouping, default_pair, groups_of, rows_of
 from fogline.explain.metagame import wilson
 from fogline.explain.plurals import counted
 from fogline.explain.queries import Query
-from fogline.explain.ratings import WHO
 from fogline.notebook import Shown
 from fogline.tables import TABLE, GameSet
 
+LEVELS = {
+    "families": "family",
+    "openings": "strategy",
+    "starts": "start",
+    "armies": "army",
+    "known builds": "tags",
+}
+"""The ways in which a build is named, each with its column of `played`."""
 GROUPS = ("first", "second")
 """The prefixes of the columns that each group has."""
 
@@ -26,12 +31,15 @@ FEWEST_RESULTS = 10
 MOST_TIMED_BUILDS = 1500
 TIMED_SECONDS = 420
 
+_KEY = ["level", "strategy"]
+_LEAST_HABIT = 0.15
+"""One player's games are taken to correlate at least this much."""
 _UNTIMED_ROLES = ("army", "supply", "defence")
 _LAST_TIMED_COPY = 3
 _LEAST_TIMED_SHARE = 0.25
 _DOMINANT_SHARE, _FEWEST_DOMINATED = 0.25, 8
-_SURPRISING_PLAYERS = 3
-"""A strategy is new if this many of the first group's players should have shown it."""
+_CHANCE_OF_ABSENCE = 0.02
+"""A strategy is new or gone if luck would this seldom put all of its players in one group."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +51,6 @@ class ComparisonQuery(Query):
     first: str | None = None
     """Such as `5.0.14`, `2019 Q3`, `2019-07-01 to 2019-08-15`, a map's name, or `other maps`."""
     second: str | None = None
-    chapter: str = "openings"
-    """`starts`, `openings` or `armies`."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +67,7 @@ class Comparison(Shown):
     returning: int
     """The players who are in both groups."""
     shares: pl.DataFrame
-    """Each `strategy`'s `share`, `builds` and `players`, and whether it is `new` or `gone`."""
+    """By `level` and `strategy`: `share`, `builds`, `players`, and whether `new` or `gone`."""
     timings: pl.DataFrame
     """The median `seconds` at which each `piece`'s `nth` copy is ordered."""
     results: pl.DataFrame
@@ -85,7 +91,6 @@ def complete(played: pl.DataFrame, query: ComparisonQuery) -> ComparisonQuery:
     for value, choices in (
         (side or query.side, sorted(sides)),
         (query.by or "patch", get_args(Grouping)),
-        (query.chapter, CHAPTERS),
     ):
         if value not in choices:
             raise UsageError(f"{value!r} cannot be compared. Choose from {', '.join(choices)}.")
@@ -95,22 +100,15 @@ def complete(played: pl.DataFrame, query: ComparisonQuery) -> ComparisonQuery:
             break
     first, second = pair or (None, None)
     return ComparisonQuery(
-        side=side,
-        by=by,
-        first=query.first or first,
-        second=query.second or second,
-        chapter=query.chapter,
+        side=side, by=by, first=query.first or first, second=query.second or second
     )
 
 
 def compare(played: pl.DataFrame, games: GameSet, query: ComparisonQuery) -> Comparison:
     """`played` has a row for each player. Raises NotEnoughDataError without two groups of games."""
     query = complete(played, query)
-    groups = _two_groups(of_side(played, query.side).with_columns(who=WHO), query)
-    column = NAME_COLUMNS[cast(Chapter, query.chapter)]
-    chosen = [rows.with_columns(strategy=column) for rows in groups]
-    if query.chapter == "armies":  # A short game never gets as far as an army.
-        chosen = [rows.drop_nulls("strategy") for rows in chosen]
+    groups = _two_groups(of_side(played, query.side).with_columns(who=PERSON), query)
+    chosen = [_by_level(rows) for rows in groups]
     sizes = pl.concat(map(_size, groups)).insert_column(
         0, pl.Series("group", [query.first, query.second])
     )
@@ -146,6 +144,18 @@ def _plural(by: Grouping) -> str:
     return "patches" if by == "patch" else f"{by}s"
 
 
+def _by_level(rows: pl.DataFrame) -> pl.DataFrame:
+    """A row for each name of each build, with its `level`. It is null where there is none."""
+    shared = (*PLAYER, "who", "result", "expected")
+    parts = [
+        rows.select(*shared, level=pl.lit(level), strategy=column)
+        for level, column in LEVELS.items()
+    ]
+    parts[-1] = parts[-1].explode("strategy", empty_as_null=True)
+    # A short game never gets as far as an army.
+    return pl.concat(parts).remove(pl.col("strategy").is_null(), level="armies")
+
+
 def _size(rows: pl.DataFrame) -> pl.DataFrame:
     players = rows.group_by("who").agg(pl.len(), pl.first("name")).sort("len", "who")
     return players.select(
@@ -163,7 +173,7 @@ def _notes(sizes: pl.DataFrame) -> list[str]:
     )
     return [
         f"{row['busiest'] or 'One player'} made {row['busiest_builds']:,} of the "
-        f"{counted(row['builds'], 'build')} for {row['group']}. Shares and timings count each "
+        f"{counted(row['builds'], 'build')} of {row['group']}. Shares and timings count each "
         "player once, so that does not tilt them."
         for row in dominated.iter_rows(named=True)
     ]
@@ -193,33 +203,33 @@ def _z(figure: str) -> pl.Expr:
 
 
 def _shares(groups: list[pl.DataFrame]) -> pl.DataFrame:
-    strategies = pl.concat(rows.select("strategy") for rows in groups).drop_nulls().unique()
+    strategies = pl.concat(rows.select(_KEY) for rows in groups).drop_nulls().unique()
     per_player = [_own_shares(rows, strategies) for rows in groups]
-    rows = _side_by_side([_mean_shares(own) for own in per_player], ["strategy"])
-    rows = rows.drop_nulls(["first_share", "second_share"]).with_columns(z=_z("share"))
-    players = [own["who"].n_unique() for own in per_player]
+    rows = _side_by_side([_mean_shares(own) for own in per_player], _KEY).drop_nulls()
 
-    def only_in(one: int) -> pl.Expr:
-        own, other = (pl.col(f"{GROUPS[group]}_players") for group in (one, 1 - one))
-        expected = own * players[1 - one] / max(players[one], 1)
-        return (own >= FEWEST_PLAYERS) & (other == 0) & (expected >= _SURPRISING_PLAYERS)
+    def only_in(group: str, other: str) -> pl.Expr:
+        players = pl.col(f"{group}_players")
+        # A player with many games has had more chances to show it.
+        own, others = (pl.col(f"{name}_chances") for name in (group, other))
+        is_unlikely = (own / (own + others)) ** players <= _CHANCE_OF_ABSENCE
+        return (pl.col(f"{other}_players") == 0) & (players >= FEWEST_PLAYERS) & is_unlikely
 
     return (
-        with_verdicts(rows, per_player, "strategy")
-        .with_columns(new=only_in(1), gone=only_in(0))
-        .drop("first_variance", "second_variance")
-        .sort(-pl.col("first_share") - pl.col("second_share"), "strategy")
+        with_verdicts(rows.with_columns(z=_z("share")), per_player, _KEY)
+        .with_columns(new=only_in("second", "first"), gone=only_in("first", "second"))
+        .drop("first_variance", "second_variance", "first_chances", "second_chances")
+        .sort("level", -pl.col("first_share") - pl.col("second_share"), "strategy")
     )
 
 
 def _own_shares(rows: pl.DataFrame, strategies: pl.DataFrame) -> pl.DataFrame:
     """Every player's share of every strategy, as `value`."""
-    counts = rows.group_by("who", "strategy").len("builds")
+    counts = rows.group_by("who", *_KEY).len("builds")
     return (
-        rows.group_by("who")
-        .len("games")
-        .join(strategies, how="cross")
-        .join(counts, on=["who", "strategy"], how="left")
+        rows.group_by("who", "level")
+        .agg(games=pl.struct(PLAYER).n_unique())
+        .join(strategies, on="level")
+        .join(counts, on=["who", *_KEY], how="left")
         .with_columns(pl.col("builds").fill_null(0))
         .with_columns(value=pl.col("builds") / pl.col("games"))
     )
@@ -227,17 +237,19 @@ def _own_shares(rows: pl.DataFrame, strategies: pl.DataFrame) -> pl.DataFrame:
 
 def _mean_shares(per_player: pl.DataFrame) -> pl.DataFrame:
     share, size = pl.col("share"), pl.col("size")
-    # One player's games resemble each other, so together they are worth fewer independent ones:
-    # at least one for each player, and at most as many as equal weights allow.
-    chance = pl.mean("value") * (1 - pl.mean("value"))
-    worth = (pl.len() * chance / pl.var("value")).fill_nan(None).fill_null(0)
+    # One player's games resemble each other, so they are worth fewer independent ones. The spread
+    # between players says how many, from one for each player up to what the least habit allows.
+    own_worth = 1 / (_LEAST_HABIT + (1 - _LEAST_HABIT) / pl.col("games"))
+    most = (pl.len() / (1 / own_worth).mean()).clip(pl.len())
+    worth = pl.len() * pl.mean("value") * (1 - pl.mean("value")) / pl.var("value")
     return (
-        per_player.group_by("strategy")
+        per_player.group_by(_KEY)
         .agg(
             share=pl.mean("value"),
             builds=pl.sum("builds"),
             players=(pl.col("builds") > 0).sum(),
-            size=worth.clip(pl.len(), pl.len() ** 2 / (1 / pl.col("games")).sum()),
+            size=worth.fill_nan(None).fill_null(most).clip(pl.len(), most),
+            chances=own_worth.sum(),
         )
         .with_columns(**wilson(share * size, size))
         .with_columns(variance=((pl.col("high") - pl.col("low")) / (2 * Z_95)) ** 2)
@@ -261,7 +273,7 @@ def _timings(groups: list[pl.DataFrame], games: GameSet) -> pl.DataFrame:
     ]
     rows = _side_by_side([_median_times(own) for own in per_player], ["step"]).drop_nulls()
     return (
-        with_verdicts(rows.with_columns(z=_z("seconds")), per_player, "step")
+        with_verdicts(rows.with_columns(z=_z("seconds")), per_player, ["step"])
         .drop("first_variance", "second_variance")
         .unnest("step")
         .sort("first_seconds", "piece")
@@ -293,8 +305,8 @@ def _results(groups: list[pl.DataFrame]) -> pl.DataFrame:
         rows.filter(pl.col("result").is_in(["win", "loss"]))
         .drop_nulls("strategy")
         # Where both play the same strategy, it has won and lost one game.
-        .filter(~pl.struct("game_id", "strategy").is_duplicated())
-        .group_by("strategy")
+        .filter(~pl.struct("game_id", *_KEY).is_duplicated())
+        .group_by(_KEY)
         .agg(
             games=pl.len(),
             wins=won.sum(),
@@ -305,9 +317,11 @@ def _results(groups: list[pl.DataFrame]) -> pl.DataFrame:
         .with_columns(low=pl.col("edge") - margin, high=pl.col("edge") + margin)
         for rows in groups
     ]
-    rows = _side_by_side(tables, ["strategy"]).drop_nulls()
+    rows = _side_by_side(tables, _KEY).drop_nulls()
+    # An army is partly a result, since the winner lives to make it.
+    z = pl.when(pl.col("level") != "armies").then(_z("edge"))
     return (
-        rows.with_columns(differ=beyond_chance(rows.select(_z("edge")).to_series()))
+        rows.with_columns(differ=beyond_chance(rows.select(z).to_series()))
         .drop("first_variance", "second_variance")
         .sort(pl.col("first_games") + pl.col("second_games"), "strategy", descending=[True, False])
     )

@@ -17,7 +17,7 @@ OTHER_MAPS = "other maps"
 _DAY = pl.col("played_at").dt.date()
 _VERSION = pl.col("version").str.split(".")
 _PERIOD = re.compile(r"([12]\d{3})(?:[ -]?Q([1-4])|-(0[1-9]|1[0-2]))?", re.IGNORECASE)
-_FEWEST_FOR_DEFAULT = (60, 20, 1)
+_FEWEST_FOR_DEFAULT = (300, 60, 20, 1)
 """By default, the latest two groups of this many builds are compared, or else of the next many."""
 
 

@@ -19,10 +19,8 @@ SORTS = {
     "map": "map",
     "length": "end_loop",
     "player": "name",
-    "opponent": "against",
     "result": "result",
     "strategy": "strategy",
-    "against": "opponent_strategy",
     "match": "match",
 }
 """The column behind each value of `GameQuery.sort`."""

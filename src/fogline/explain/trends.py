@@ -4,7 +4,7 @@ from typing import Literal
 
 import polars as pl
 
-from fogline.explain.ratings import WHO
+from fogline.explain.changes import PERSON
 
 Breakdown = Literal["patch", "date", "map", "skill"]
 
@@ -21,7 +21,7 @@ def trend(played: pl.DataFrame, breakdown: Breakdown) -> pl.DataFrame:
     order, and a period without games has a row of zeros. Games that lack a group are left out.
     """
     group = _group(played, breakdown)
-    rows = played.select(group=group, who=WHO, family=pl.col("family").fill_null(UNCLASSIFIED))
+    rows = played.select(group=group, who=PERSON, family=pl.col("family").fill_null(UNCLASSIFIED))
     rows = rows.drop_nulls("group")
     sizes = rows.group_by("group").agg(builds=pl.len(), players=pl.n_unique("who"))
     weights = (

@@ -1,17 +1,17 @@
 """The Metagame page: two patches, periods or maps side by side."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, cast, get_args
 
 import polars as pl
 
-from fogline.defaults import CHAPTERS
 from fogline.errors import FoglineError
 from fogline.explain.changes import CHANGED, OTHER_PLAYERS
 from fogline.explain.comparison import (
     FEWEST_RESULTS,
     GROUPS,
+    LEVELS,
     TIMED_SECONDS,
     Comparison,
     ComparisonQuery,
@@ -31,6 +31,7 @@ from fogline.reporting.page import (
     Partial,
     Section,
     Table,
+    Tabs,
     Text,
     Tile,
     Tiles,
@@ -42,16 +43,18 @@ from fogline.rules.races import side_words
 
 _MOST_HEADLINES = 3  # Of each kind.
 _NOTABLE_SECONDS = 3
+_NOUNS = dict(zip(LEVELS, ("family", "opening", "start", "army", "build"), strict=True))
 _ORDINALS = {1: "", 2: "2nd ", 3: "3rd "}
 _VERDICTS: dict[str | None, tuple[str, Tone]] = {
     CHANGED: ("Changed", ""),
     OTHER_PLAYERS: ("May be the players", "warn"),
     None: ("", ""),
 }
+_NO_RESULTS = f"No strategy has {FEWEST_RESULTS} decided games in both groups."
 _METHOD = (
     "Each player counts once, however many games they played, and lines are 95% intervals. "
     "“Changed” means that the players who are in both groups changed their play beyond chance. "
-    "“May be the players” means that the groups differ, but those players do not show it."
+    "“May be the players” means that the groups differ, but those players do not confirm it."
 )
 
 Record = Mapping[str, Any]
@@ -80,17 +83,16 @@ def comparison_page(
         for row in found.groups.iter_rows(named=True)
     ]
     both = Tile("In both", counted(found.returning, "player"), "who can show a real change")
-    chapters = {
-        chapter.capitalize(): addresses.metagame(**query.given() | {"chapter": chapter}) + "#shares"
-        for chapter in CHAPTERS
-    }
     blocks = [
         *controls,
         Headlines(_headlines(found)),
         Tiles([*sizes, both]),
-        Section("Shares", [Choices(chapters, query.chapter.capitalize()), *_shares(found)]),
+        Section(
+            "Shares",
+            _by_level(found, found.shares, _shares) or [Text("These games have no strategies.")],
+        ),
         Section("Timings", _timings(found)),
-        Section("Results", _results(found)),
+        Section("Results", _by_level(found, found.results, _results) or [Text(_NO_RESULTS)]),
     ]
     subtitle = f"{side_words(str(query.side))}: {query.second} compared with {query.first}."
     return Page("Metagame", subtitle, blocks)
@@ -103,8 +105,7 @@ def _controls(query: ComparisonQuery, played: pl.DataFrame) -> Iterator[Block]:
         {side: addresses.metagame(**given | {"side": side}) for side in sides}, query.side
     )
     groupings = {
-        by.capitalize(): addresses.metagame(side=query.side, by=by, chapter=given.get("chapter"))
-        for by in get_args(Grouping)
+        by.capitalize(): addresses.metagame(side=query.side, by=by) for by in get_args(Grouping)
     }
     yield Choices(groupings, str(query.by).capitalize(), "Compare by")
     groups = groups_of(of_side(played, query.side), cast(Grouping, query.by))
@@ -121,57 +122,86 @@ def _controls(query: ComparisonQuery, played: pl.DataFrame) -> Iterator[Block]:
 
 
 def _headlines(found: Comparison) -> list[Headline]:
-    first, second = found.query.first, found.query.second
-    shares = found.shares.sort(
-        (pl.col("second_share") - pl.col("first_share")).abs(), descending=True
-    )
-    timings = found.timings.filter(pl.col("own_change").abs() >= _NOTABLE_SECONDS, verdict=CHANGED)
-
-    def top(rows: pl.DataFrame) -> list[dict[str, Any]]:
-        return rows.head(_MOST_HEADLINES).to_dicts()
-
-    def moved(row: Record) -> list[Prose]:
-        span = f"{row['first_share']:.0%} to {row['second_share']:.0%}"
-        return [_link(found, row), " went from ", Strong(span), " of builds. "]
-
-    lines = []
-    for row in top(shares.filter("new")):
-        words = (
-            f" is played by {row['second_players']} players for {second}, and by none for {first}."
-        )
-        lines.append(Headline([_link(found, row), words], "New", "good"))
-    for row in top(shares.filter(verdict=CHANGED)):
-        way = "more" if row["own_change"] > 0 else "less"
-        words = f"The {row['returning']} players who are in both play it {way} themselves."
-        lines.append(Headline([*moved(row), words], "Up" if way == "more" else "Down"))
-    for row in top(timings.sort(pl.col("own_change").abs(), descending=True)):
-        way = "later" if row["own_change"] > 0 else "earlier"
-        shift = Strong(f"{abs(row['own_change']):.0f} s {way}")
-        lines.append(Headline([f"The same players order the {_step(row)} ", shift, "."], "Timing"))
-    for row in top(shares.filter("gone", pl.col("verdict").ne_missing(CHANGED))):
-        words = (
-            f" was played by {row['first_players']} players for {first}, and by none for {second}."
-        )
-        lines.append(Headline([_link(found, row), words], "Gone", "quiet"))
-    for row in top(shares.filter(~pl.col("new"), ~pl.col("gone"), verdict=OTHER_PLAYERS)):
-        words = (
-            "That may be who played: the players who are in both do not show it."
-            if found.returning
-            else "That may be who played, since no player is in both."
-        )
-        lines.append(Headline([*moved(row), words], "Unclear", "warn"))
-    for row in top(found.results.filter("differ")):
-        way = "better" if row["second_edge"] > row["first_edge"] else "worse"
-        words = f" does {way} for {second}, allowing for the players' strength."
-        lines.append(Headline([_link(found, row), words], "Results"))
+    lines = [*_share_headlines(found), *_timing_headlines(found), *_result_headlines(found)]
     if not lines:
-        words = f"No {found.query.chapter} or timings stand out from chance in these games."
-        lines.append(Headline(words, "No change", "quiet"))
+        words = "These games are too few or too alike for any difference to stand out from chance."
+        lines.append(Headline(words, "Nothing clear", "quiet"))
     return [*lines, *(Headline(note, "Note", "quiet") for note in found.notes)]
 
 
+def _share_headlines(found: Comparison) -> Iterator[Headline]:
+    first, second = _where(found)
+    move = (pl.col("second_share") - pl.col("first_share")).abs()
+    shares = found.shares.sort(move, descending=True, maintain_order=True)
+    # A known build lends its name to an opening, and an opening to its family.
+    shares = shares.filter(pl.col("strategy").is_first_distinct())
+    stayed = shares.filter(~pl.col("new"), ~pl.col("gone"))
+
+    def moved(row: Record) -> list[Prose]:
+        span = Strong(f"{row['first_share']:.0%} to {row['second_share']:.0%}")
+        return [*_subject(found, row), " went from ", span, ". "]
+
+    for row in _top(shares.filter("new")):
+        who = (
+            "Players who are in both have taken it up."
+            if row["own_change"]
+            else "None of them is in both, so that may be who played."
+        )
+        words = f" has {row['second_players']} players {second}, and had none {first}. {who}"
+        yield Headline([*_subject(found, row), words], "New", "good")
+    for row in _top(stayed.filter(verdict=CHANGED)):
+        way, label = ("more", "Up") if row["own_change"] > 0 else ("less", "Down")
+        words = f"The {row['returning']} players who are in both play it {way} themselves."
+        yield Headline([*moved(row), words], label)
+    for row in _top(shares.filter("gone")):
+        words = f" had {row['first_players']} players {first}, and has none {second}."
+        yield Headline([*_subject(found, row), words], "Gone", "quiet")
+    for row in _top(stayed.filter(verdict=OTHER_PLAYERS)):
+        doubt = (
+            "the players who are in both do not confirm it"
+            if found.returning
+            else "nobody is in both"
+        )
+        yield Headline([*moved(row), f"That may be who played, since {doubt}."], "Unclear", "warn")
+
+
+def _timing_headlines(found: Comparison) -> Iterator[Headline]:
+    shift = pl.col("own_change").abs()
+    timings = found.timings.filter(shift >= _NOTABLE_SECONDS, verdict=CHANGED)
+    for row in _top(timings.sort(shift, descending=True)):
+        way = "later" if row["own_change"] > 0 else "earlier"
+        words = Strong(f"{abs(row['own_change']):.0f} s {way}")
+        yield Headline([f"{_step(row)} comes ", words, " from the same players."], "Timing")
+
+
+def _result_headlines(found: Comparison) -> Iterator[Headline]:
+    for row in _top(found.results.filter("differ")):
+        way = "better" if row["second_edge"] > row["first_edge"] else "worse"
+        words = f" does {way} {_where(found)[1]}, allowing for the players' strength."
+        yield Headline([*_subject(found, row), words], "Results")
+
+
+def _top(rows: pl.DataFrame) -> list[dict[str, Any]]:
+    return rows.head(_MOST_HEADLINES).to_dicts()
+
+
+def _where(found: Comparison) -> list[str]:
+    """Such as `in 2019` and `on Oxide LE`, for both groups."""
+    return [f"{'on' if found.query.by == 'map' else 'in'} {name}" for name in found.groups["group"]]
+
+
+def _subject(found: Comparison, row: Record) -> list[Prose]:
+    return ["The ", _link(found, row), f" {_NOUNS[row['level']]}"]
+
+
 def _link(found: Comparison, row: Record) -> Link:
-    return Link(row["strategy"], addresses.strategy(str(found.query.side), row["strategy"]))
+    side, name = str(found.query.side), row["strategy"]
+    match row["level"]:
+        case "families":
+            return Link(name, addresses.strategies(side))
+        case "known builds":
+            return Link(name, addresses.games(side=side, tag=name))
+    return Link(name, addresses.strategy(side, name))
 
 
 def _step(row: Record) -> str:
@@ -210,21 +240,29 @@ def _numbers(title: str, rows: pl.DataFrame, found: Comparison) -> Block:
     return Details("All the numbers", [Table(title, rows.rename(heading))])
 
 
-def _shares(found: Comparison) -> list[Block]:
-    if found.shares.is_empty():
-        return [Text(f"These games have no {found.query.chapter} to compare.")]
+def _by_level(
+    found: Comparison, rows: pl.DataFrame, panel: Callable[[Comparison, pl.DataFrame], list[Block]]
+) -> list[Block]:
+    panels = {
+        level.capitalize(): panel(found, own)
+        for level in LEVELS
+        if (own := rows.filter(level=level)).height
+    }
+    return [Tabs(panels, "level")] if panels else []
+
+
+def _shares(found: Comparison, rows: pl.DataFrame) -> list[Block]:
     pairs = [
         _Pair(
             _link(found, row),
             _figures(row, "share", [f"{row[f'{group}_share']:.0%}" for group in GROUPS]),
             ("New", "good") if row["new"] else _VERDICTS[row["verdict"]],
         )
-        for row in found.shares.iter_rows(named=True)
+        for row in rows.iter_rows(named=True)
     ]
-    title = f"How often each of the {found.query.chapter} is played"
     return [
-        _chart(found, title, pairs, _METHOD, dots=False),
-        _numbers("Shares", found.shares.drop("new", "gone"), found),
+        _chart(found, "How often each is played", pairs, _METHOD, dots=False),
+        _numbers("Shares", rows.drop("level", "new", "gone"), found),
     ]
 
 
@@ -252,10 +290,7 @@ def _timings(found: Comparison) -> list[Block]:
     ]
 
 
-def _results(found: Comparison) -> list[Block]:
-    if found.results.is_empty():
-        return [Text(f"No strategy has {FEWEST_RESULTS} decided games in both groups.")]
-
+def _results(found: Comparison, rows: pl.DataFrame) -> list[Block]:
     def record(row: Record, group: str) -> str:
         wins, games = row[f"{group}_wins"], row[f"{group}_games"]
         return f"{wins}–{games - wins}, {round(100 * row[f'{group}_edge']):+d}"
@@ -266,15 +301,15 @@ def _results(found: Comparison) -> list[Block]:
             _figures(row, "edge", [record(row, group) for group in GROUPS]),
             ("Differs", "") if row["differ"] else _VERDICTS[None],
         )
-        for row in found.results.iter_rows(named=True)
+        for row in rows.iter_rows(named=True)
     ]
     caption = (
         "The record, and how many points its win rate lies above or below what the players' "
         f"ratings expected. A strategy needs {FEWEST_RESULTS} games in both groups."
     )
-    if not found.results["differ"].any():
+    if not rows["differ"].any():
         caption += " None of these differences stands out from chance."
     return [
         _chart(found, "Results against expectation", pairs, caption, dots=True),
-        _numbers("Results", found.results.drop("differ"), found),
+        _numbers("Results", rows.drop("level", "differ"), found),
     ]

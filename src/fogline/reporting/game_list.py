@@ -10,25 +10,24 @@ from fogline.explain.game_list import GameList, GameQuery
 from fogline.explain.plurals import counted
 from fogline.reporting import addresses
 from fogline.reporting.filter_form import Field, filter_form
-from fogline.reporting.page import Block, Choices, Page, Table, Text
+from fogline.reporting.page import Block, Choices, Page, Partial, Text
 from fogline.reporting.prose import Link, Prose
-from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.clock import LOOPS_PER_SECOND, clock
 
 GAMES_PER_PAGE = 50
 
 _RESULT_WORDS = {"win": "Won", "loss": "Lost", "tie": "Tied"}
+_RESULT_TONES = {"win": "good", "loss": "bad"}
 _SORTS = {
-    "Match": "match",
-    "Played": "date",
+    "Newest": "-date",
+    "Oldest": "date",
+    "Longest": "-length",
+    "Shortest": "length",
     "Player": "player",
-    "Result": "result",
-    "Opening": "strategy",
-    "Opponent": "opponent",
-    "Their opening": "against",
     "Map": "map",
-    "Length": "length",
+    "Opening": "strategy",
+    "Result": "-result",
 }
-_DESCEND_FIRST = ("match", "date", "length", "result")
 _SUGGESTED_FROM_ROWS, _MOST_NOTES = 4000, 5
 _BUILD_HINT = "One step on each line, as in “14 0:18 Pylon”, or SALT"
 
@@ -107,31 +106,17 @@ def _rows(found: GameList, query: GameQuery, page: int) -> Iterator[Block]:
         return
     last_page = -(-found.games.height // GAMES_PER_PAGE)
     page = min(max(page, 1), last_page)
-    skipped = (page - 1) * GAMES_PER_PAGE
-    games = found.games.slice(skipped, GAMES_PER_PAGE)
+    games = found.games.slice((page - 1) * GAMES_PER_PAGE, GAMES_PER_PAGE)
     key, descends = query.order
-
-    def sort_address(own: str) -> str:
-        descending = not descends if own == key else own in _DESCEND_FIRST
-        return addresses.games(**query.given() | {"sort": f"-{own}" if descending else own})
-
-    yield Table(
-        f"Games {skipped + 1:,} to {skipped + games.height:,}",
-        pl.DataFrame([_cells(row) for row in games.iter_rows(named=True)]),
-        "A date opens the game's review. Under each opening are the start and the army.",
-        formats={"Length": "clock", "Match": ".0%"},
-        links={"Played": "game", "Player": "player", "Opponent": "opponent"},
-        tones={"Result": "tone"},
-        notes={
-            "Played": "time",
-            "Player": "race",
-            "Opponent": "opponent_race",
-            "Opening": "chapters",
-            "Their opening": "opponent_chapters",
-        },
-        sort_addresses={column: sort_address(own) for column, own in _SORTS.items()},
-        sorted_by=(next(column for column, own in _SORTS.items() if own == key), descends),
+    sorts = {"Most alike": "-match", **_SORTS} if query.build else _SORTS
+    labels = {sort: label for label, sort in sorts.items()}
+    yield Choices(
+        {label: addresses.games(**query.given() | {"sort": sort}) for label, sort in sorts.items()},
+        labels.get(f"-{key}" if descends else key),
+        "Sort",
     )
+    entries = [_entry(row) for row in games.iter_rows(named=True)]
+    yield Partial("game_list.html", {"games": entries}, ("game_list.css",))
     if last_page > 1:
         near = {1, last_page, *range(max(page - 2, 1), min(page + 2, last_page) + 1)}
         pages = {
@@ -140,31 +125,32 @@ def _rows(found: GameList, query: GameQuery, page: int) -> Iterator[Block]:
         yield Choices(pages, str(page), "Page")
 
 
-def _cells(row: Mapping[str, Any]) -> dict[str, object]:
-    def joined(*parts: object) -> str:
-        return " · ".join(str(part) for part in parts if part)
-
-    def page_of(account: str | None) -> str:
-        return addresses.player(account) if account else ""
-
+def _entry(row: Mapping[str, Any]) -> dict[str, object]:
     moment = row["played_at"] and row["played_at"].astimezone()
+    their_result = {"win": "loss", "loss": "win"}.get(row["result"], row["result"])
     return {
-        **({"Match": row["match"]} if "match" in row else {}),
-        "Played": f"{moment.day} {moment:%b %Y}" if moment else "Undated",
-        "Player": row["name"] or "",
-        "Result": _RESULT_WORDS.get(row["result"], ""),
-        "Opening": row["strategy"] or "",
-        "Opponent": row["against"] or "",
-        "Their opening": row["opponent_strategy"] or "",
-        "Map": row["map"] or "",
-        "Length": row["end_loop"] and row["end_loop"] / LOOPS_PER_SECOND,
-        "game": addresses.game(row["game_id"]),
+        **({"match": row["match"]} if "match" in row else {}),
+        "address": addresses.game(row["game_id"]),
+        "day": f"{moment.day} {moment:%b %Y}" if moment else "Undated",
         "time": f"{moment:%H:%M}" if moment else "",
-        "player": page_of(row["account"]),
-        "opponent": page_of(row["opponent_account"]),
-        "tone": {"win": "good", "loss": "bad"}.get(row["result"], ""),
-        "race": joined(row["race"], row["mmr"]),
-        "opponent_race": joined(row["opponent_race"], row["opponent_mmr"]),
-        "chapters": joined(row["start"], row["army"]),
-        "opponent_chapters": joined(row["opponent_start"], row["opponent_army"]),
+        "map": row["map"] or "",
+        "length": clock(row["end_loop"] / LOOPS_PER_SECOND) if row["end_loop"] else "",
+        "sides": [
+            _side(row, "", row["name"], row["result"]),
+            _side(row, "opponent_", row["against"], their_result),
+        ],
+    }
+
+
+def _side(row: Mapping[str, Any], prefix: str, name: str | None, result: str) -> dict[str, object]:
+    account, race, mmr, start, opening, army = (
+        row[prefix + column] for column in ("account", "race", "mmr", "start", "strategy", "army")
+    )
+    return {
+        "result": _RESULT_WORDS.get(result, ""),
+        "tone": _RESULT_TONES.get(result, "quiet"),
+        "name": Link(name or "Unnamed", account and addresses.player(account)),
+        "race": " ".join(str(part) for part in (race, mmr) if part),
+        "opening": opening or start or "",
+        "army": f"then {army}" if army else "",
     }

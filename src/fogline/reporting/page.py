@@ -114,9 +114,6 @@ class Table:
     `formats` has a format spec by column, such as `.1%`, or `clock` for seconds. `links`, `tones`
     and `notes` each map a shown column to a hidden one, which holds its cells' addresses, tones
     or second lines. So does `shades`, whose values from -1 (orange) to 1 (blue) make a heat map.
-
-    If the rows are one page of many, the server must sort them: `sort_addresses` then has a link
-    for each sortable column, and `sorted_by` the column and whether it descends.
     """
 
     title: str
@@ -127,8 +124,6 @@ class Table:
     tones: Mapping[str, str] = field(default_factory=dict)
     notes: Mapping[str, str] = field(default_factory=dict)
     shades: Mapping[str, str] = field(default_factory=dict)
-    sort_addresses: Mapping[str, str] | None = None
-    sorted_by: tuple[str, bool] | None = None
 
     @property
     def columns(self) -> list[str]:

@@ -5,8 +5,9 @@ import polars as pl
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.methods.snapshot import Snapshot
 from fogline.reporting import addresses, counters, metagame, strategies
-from fogline.reporting.page import Block, Choices, Page, Section
+from fogline.reporting.page import Block, Choices, Page, Partial, Section
 from fogline.reporting.prose import Link
+from fogline.reporting.theme import NEUTRAL
 from fogline.rules.races import side_words
 
 
@@ -20,16 +21,21 @@ def side_page(snapshot: Snapshot, side: str | None = None, era: str | None = Non
         raise NotEnoughDataError("These games have no strategies yet. Run `fogline discover`.")
     side = _chosen(side or _usual_side(played, sides), sides, "side")
     eras = [own for own, book in books.items() if side in book.sides]
-    era = _chosen(era or eras[0], eras, "era")
+    played_in = played.filter(side=side)["era"].unique(maintain_order=True)
+    offered = [own for own in played_in if own in eras] or eras[:1]
+    era = _chosen(era or offered[0], eras, "era")
 
     book, fared = books[era], snapshot.results(era)
     own = played.filter(side=side, era=era)
-    kept_era = era if len(books) > 1 else None
+    kept_era = era if era != offered[0] else None
     blocks: list[Block] = [
         Choices({name: addresses.strategies(name, era=kept_era) for name in book.sides}, side)
     ]
-    if len(eras) > 1:
-        blocks.append(Choices({e: addresses.strategies(side, era=e) for e in eras}, era, "Era"))
+    if len(eras := list(dict.fromkeys([*offered, era]))) > 1:
+        choices = {name: addresses.strategies(side, era=name) for name in eras}
+        blocks.append(Choices(choices, era, "Era"))
+    if own["strategy"].count():
+        blocks.append(_index(side, own, strategies.family_colours(book, side)))
     blocks.append(Section("Strategies", strategies.blocks(book, side, own, fared, unplayed=True)))
     if own.height:
         blocks.append(Section("Counters", counters.blocks(book, side, fared.filter(side=side))))
@@ -42,6 +48,26 @@ def side_page(snapshot: Snapshot, side: str | None = None, era: str | None = Non
         ".",
     ]
     return Page(side_words(side), subtitle, blocks)
+
+
+def _index(side: str, played: pl.DataFrame, colours: dict[str, str]) -> Partial:
+    """Every opening that was played, by family, each a link to its card."""
+    openings = (
+        played.group_by("family", "strategy")
+        .agg(share=pl.len() / played.height)
+        .drop_nulls()
+        .sort(-pl.col("share").sum().over("family"), "family", -pl.col("share"), "strategy")
+    )
+    families = [
+        {
+            "name": family,
+            "share": own["share"].sum(),
+            "colour": colours.get(str(family), NEUTRAL),
+            "openings": own.to_dicts(),
+        }
+        for (family,), own in openings.group_by("family", maintain_order=True)
+    ]
+    return Partial("side_index.html", {"side": side, "families": families}, ("side_index.css",))
 
 
 def _usual_side(played: pl.DataFrame, sides: list[str]) -> str:

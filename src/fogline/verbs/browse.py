@@ -23,12 +23,11 @@ def metagame(
     by: str | None = None,
     first: str | None = None,
     second: str | None = None,
-    chapter: str = "openings",
 ) -> Comparison:
     """Compare two patches, periods or maps of one side, such as `ZvP`. See `ComparisonQuery`.
 
     Raises NotEnoughDataError if either has no games.
     """
     snapshot = Snapshot.of(Workspace.open(workspace))
-    query = ComparisonQuery(side=side, by=by, first=first, second=second, chapter=chapter)
+    query = ComparisonQuery(side=side, by=by, first=first, second=second)
     return compare(snapshot.played, snapshot.games, query)

@@ -46,9 +46,21 @@ for (const form of document.querySelectorAll("form.filters")) {
   addEventListener("pageshow", () => form.reset());
 }
 
-const wantedCard = [...document.querySelectorAll("[data-strategy]")].find((card) => card.dataset.strategy === address.get("strategy"));
-if (wantedCard) {
-  wantedCard.classList.add("wanted");
-  reveal(wantedCard);
-  address.set("strategy", null);
+function showCard(name) {
+  const cards = [...document.querySelectorAll("[data-strategy]")];
+  const wanted = cards.find((card) => card.dataset.strategy === name);
+  cards.forEach((card) => card.classList.toggle("wanted", card === wanted));
+  if (wanted) reveal(wanted);
 }
+
+showCard(address.get("strategy"));
+if (document.querySelector(".wanted")) address.set("strategy", null);
+
+// A card on this page is shown in place, which keeps the era.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest(".side-index a");
+  if (!link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  history.pushState(null, "", location.href);
+  showCard(new URL(link.href).searchParams.get("strategy"));
+});

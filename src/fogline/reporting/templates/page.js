@@ -51,7 +51,7 @@ function reveal(element) {
     if (outer.matches("[role=tabpanel][hidden]")) address.set(tabKey(outer.parentElement), outer.getAttribute("aria-label"));
   }
   showTabs();
-  element.scrollIntoView({ block: "center" });
+  element.scrollIntoView();
 }
 
 address.follow(showTabs);
