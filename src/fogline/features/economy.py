@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from fogline.rules.clock import to_loop
 from fogline.rules.pieces import PIECES
 from fogline.rules.supply import MAX_SUPPLY
 from fogline.tables import GameSet
 
 _CHEAPEST_UNIT = 50  # Minerals: a worker, a Marine or a pair of Zerglings.
+_STARTING_LOOPS = to_loop("1:30")
 _LEAST_LOOPS = 240  # More than one sample stands for, and less than two.
 
 
@@ -24,7 +26,7 @@ def supply_blocks(games: GameSet) -> pl.DataFrame:
     is_blocked = is_full & (pl.col("minerals") >= _CHEAPEST_UNIT)
     # A cap that rose and was filled at once is no block, but one that fell makes it worse.
     continues = (is_blocked.shift() & (cap <= cap.shift())).over(player).fill_null(False)
-    has_starting_cap = cap.cum_max().over(player) == cap.first().over(player)
+    has_starting_cap = (cap == cap.first().over(player)) & (loop < _STARTING_LOOPS)
     free_loops = pl.when(has_starting_cap).then(PIECES["Probe"].loops).otherwise(0)
     return (
         games.scan("economy")

@@ -30,6 +30,7 @@ _PUSH_SHARE, _LARGE_PUSH_VALUE = 0.3, 2000  # and either this share of the army 
 _PUSH_LOSSES = 250  # What both sides lose at least, or else it was only a look.
 _HARASSED_WORKERS = 2
 _BATTLE_LOSSES = 1000
+_MOST_COUNTED = 2**15 - 1  # What the table's columns hold. Only a modded game loses more.
 
 _RAIDERS = (
     *("Reaper", "Hellion", "WidowMine", "Banshee", "Liberator"),
@@ -139,9 +140,9 @@ def _group(
 def _lose(tally: np.record, piece: int) -> None:
     tally["value_lost"] += _VALUE[piece]
     if _IS_WORKER[piece]:
-        tally["workers_lost"] += 1
+        tally["workers_lost"] = min(tally["workers_lost"] + 1, _MOST_COUNTED)
     elif _IS_BUILDING[piece]:
-        tally["buildings_lost"] += 1
+        tally["buildings_lost"] = min(tally["buildings_lost"] + 1, _MOST_COUNTED)
     elif _IS_ARMY[piece]:
         tally["army_lost"] += _VALUE[piece]
 

@@ -28,8 +28,8 @@ _DEATH = ("end_x", "end_y", "killer_player", "killer", "killer_piece")
 LIFE = np.dtype([(column, np.int64) for column in (*_COLUMNS, *_ORIGIN, *_DEATH)])
 """A row of `pieces`, with `piece` in PIECE_CODES, `fate` a place in FATES, and ABSENT for null.
 
-`replay.orders` fills in `ordered_loop` where no event shows it. `maker` is the tag of the building
-that trained it, and `killer` that of the enemy piece that killed it.
+`replay.orders` fills in `ordered_loop` where no event shows it. `maker` is the unit index of the
+building that trained it, and `killer` the tag of the enemy piece that killed it.
 """
 
 DESTROYED, CANCELLED, MORPHED = map(FATES.index, ("destroyed", "cancelled", "morphed"))
@@ -107,7 +107,7 @@ def _trace(
                 _begin(lives[count], event, tag, piece)
                 lives[count].hallucinated = meanings[event.ability] == _HALLUCINATION
                 if 0 <= event.other_index < MAX_UNIT_INDEX:
-                    lives[count].maker = event.other_index << RECYCLE_BITS | event.other_recycle
+                    lives[count].maker = event.other_index
                     lives[count].ordered_loop = in_shell_since[event.other_index]
                 current[event.index] = count
                 count += 1

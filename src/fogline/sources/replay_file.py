@@ -88,7 +88,7 @@ def game_rows(
         with suppress(TooLargeError):
             rows |= sighting_rows(reconstruct(recording, ignore_clicks=options.ignore_clicks))
             vision = "estimated"
-    game = game_row(replay, contenders) | {
+    game: dict[str, Any] = game_row(replay, contenders) | {
         "path": path,
         "end_loop": recording.end_loop,
         "source": source,

@@ -10,7 +10,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from fogline.replay.orders.facts import ARMY, ECONOMY
-from fogline.replay.tracker import ABSENT, MAX_UNIT_INDEX, RECYCLE_BITS
+from fogline.replay.tracker import ABSENT, MAX_UNIT_INDEX
 
 _ARMY_MINERALS, _ARMY_GAS, _ECONOMY_MINERALS = range(3)
 _MOST_IN_DOUBT = 8  # Every subset of these is tried.
@@ -54,7 +54,7 @@ def _unexplained_production(
 
     The columns are the army's minerals, the army's gas and the economy's minerals.
     """
-    loops = samples.loop.copy()
+    loops = samples["loop"].copy()
     changes = np.zeros((len(samples) + 1, 3), np.int64)
     for piece in pieces:
         until = piece.end_loop if piece.done_loop == ABSENT else piece.done_loop
@@ -97,7 +97,7 @@ def _date_by_usual_time(
             continue
         start = max(piece.done_loop - fact.loops, 1)
         if piece.maker >= 0 and fact.is_trained:
-            births = last_births[piece.maker >> RECYCLE_BITS]
+            births = last_births[piece.maker]
             free_since[row] = births[0] if fact.is_boostable else births[1]
             # The next in a queue does its first loop's work in the loop of the birth before.
             if start + 1 in (births[0], births[1]):

@@ -24,7 +24,7 @@ def unfinished_research(
         for code, loop in commands.items()
         if code not in finished and _was_accepted(loop, payments)
     )
-    rows = np.full((len(orders), len(LIFE)), ABSENT).view(LIFE)[:, 0]
+    rows = np.full(len(orders), ABSENT, LIFE)
     for row, (loop, code) in zip(rows, orders, strict=True):
         row["player"], row["piece"], row["ordered_loop"] = pieces["player"][0], code, loop
         # Nothing surer than this shows a cancel: a refund may as well be a queued unit's.
