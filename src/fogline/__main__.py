@@ -1,5 +1,5 @@
 """`python -m fogline`."""
 
-from fogline.cli import main
+from fogline.cli import run
 
-raise SystemExit(main())
+run()

@@ -3,6 +3,8 @@
 A command imports the library only when it runs, so that help is instant.
 """
 
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -29,6 +31,15 @@ app = App(
 for _module in pkgutil.iter_modules(commands.__path__):
     _command = importlib.import_module(f"{commands.__name__}.{_module.name}")
     app.command(getattr(_command, _module.name))
+
+
+def run() -> None:
+    """The program itself, as opposed to `main`, which another program may call."""
+    # Numba and Polars make very many lasting objects. Searching those for garbage, while they load
+    # and again at exit, takes a third of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    raise SystemExit(main())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy.special import bdtrc
 
+from fogline.discovery.strategies.importance import COMMITMENT
 from fogline.discovery.strategies.tree import MIN_PLAYERS, MIN_SHARE
 from fogline.features.conditions import Condition, Question, Rule, first_met, meets
 from fogline.features.steps import Builds
@@ -48,6 +49,8 @@ def find_new(
     while questions and len(found) < MOST_NEW:
         own = _with_side_total(_counts(answers[:, left], labels[left], len(rules)))
         surprise = _surprise(own, known, least) * np.sqrt(importance)
+        # Within a strategy, anything less than a commitment is only somebody's way to play it.
+        surprise[1:] *= importance >= COMMITMENT
         if not surprise.any():
             break
         scope, question = np.unravel_index(surprise.argmax(), surprise.shape)

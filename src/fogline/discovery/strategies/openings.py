@@ -59,11 +59,11 @@ def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
 
 
 def watched(builds: Builds, horizon_seconds: float) -> dict[Question, float]:
+    """Without deadlines: a known build that is played faster is not a new one."""
     return {
-        question: weight
+        Question(step, horizon_seconds): weight
         for step, weight in _chosen_steps(builds, horizon_seconds).items()
         if weight >= _WATCHED_FROM and step.role != "worker"
-        for question in _deadlines(step, horizon_seconds)
     }
 
 
