@@ -9,7 +9,6 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fogline.defaults import CHAPTERS
-from fogline.discovery.strategies import MOST_PLAYERS
 from fogline.discovery.strategies.importance import importances
 from fogline.discovery.strategies.starts import START_SECONDS
 from fogline.explain.book import Book, Vocabulary
@@ -26,6 +25,8 @@ from fogline.threads import one_blas_thread
 OWN_FROM = 8
 """From this many players on, a strategy is described by them and not by the atlas's."""
 
+# These are samples, since the order of games is that of their random ids.
+_MOST_DESCRIBED, _MOST_FOR_TELLS = 120, 2000
 _PLAYER = ["game_id", "player"]
 _ATTACKS_UNTIL = {"starts": 240, "openings": 480, "armies": 840}
 _NOTABLE_DIFFERENCE, _MOST_DIFFERENCES = 0.3, 3
@@ -47,7 +48,8 @@ def describe(
     facts = _facts(games, members)
     unchanged = facts.join(earlier.facts.remove("from_atlas"), on=["key", "members"], how="semi")
     reused = earlier.only(unchanged["key"])
-    changed = members.join(unchanged, on="key", how="anti")
+    changed = members.join(unchanged, on="key", how="anti", maintain_order="left")
+    changed = changed.filter(pl.int_range(pl.len()).over("key") < _MOST_DESCRIBED)
     steps, field = _builds(games, changed, book)
 
     apart, tells, units = {}, [], []
@@ -59,7 +61,9 @@ def describe(
                 units += _units(vocabulary, builds.even, labels)
             else:
                 horizon = START_SECONDS if vocabulary.chapter == "starts" else book.horizon_seconds
-                apart |= _differences(vocabulary, builds.even.until(horizon), labels)
+                apart |= _differences(
+                    vocabulary, builds.even.rows(sample).until(horizon), labels[sample]
+                )
                 tells += _tells(vocabulary, signs, labels[sample])
     own = Descriptions(
         facts=conform(
@@ -134,7 +138,7 @@ def _sequels(members: pl.DataFrame, placed: pl.DataFrame) -> pl.DataFrame:
 def _signs(builds: SideBuilds) -> tuple[Signs, NDArray[np.intp]]:
     """Alternate games choose the tells and score them. Their order is that of their random ids."""
     count = len(builds.lag)
-    sample = np.linspace(0, count - 1, min(count, MOST_PLAYERS)).astype(np.intp)
+    sample = np.linspace(0, count - 1, min(count, _MOST_FOR_TELLS)).astype(np.intp)
     games = builds.players["game_id"].gather(sample).rle_id().to_numpy()
     return Signs(builds.clocked.rows(sample), games % 2 == 0), sample
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from fogline.discovery.strategies import has_chapter
-from fogline.explain.known_builds import KnownBuild
+from fogline.explain.known_builds import LAST_SECONDS, KnownBuild
 from fogline.explain.names import Matches
 from fogline.features.conditions import meets
 from fogline.features.pace import era_lag_seconds
@@ -16,8 +16,11 @@ from fogline.tables import TABLE, GameSet
 TAGS = pl.Schema({"game_id": pl.String, "player": pl.Int8, "tag": pl.String, "method": pl.String})
 
 
-def steps_in(known: Sequence[KnownBuild]) -> set[Step]:
-    return {step for build in known for each in build.rule for step in each.question.steps}
+def steps_in(known: Sequence[KnownBuild]) -> dict[Step, float]:
+    """The steps that the rules ask about, each with the last second that matters."""
+    questions = [condition.question for build in known for condition in build.rule]
+    latest_last = sorted(questions, key=lambda question: question.by or LAST_SECONDS)
+    return {step: each.by or LAST_SECONDS for each in latest_last for step in each.steps}
 
 
 def match_known_builds(side: str, builds: SideBuilds, known: Sequence[KnownBuild]) -> Matches:

@@ -43,7 +43,9 @@ class Material:
     ) -> "Material":
         rows = has_chapter(builds, chapter)
         own = [(known, matched[rows]) for known, matched in matches if known.chapter == chapter]
-        return cls(side, chapter, horizon_seconds, builds.rows(rows), own)
+        if chapter == "armies":  # It needs no steps, which are most of the memory.
+            builds = builds.until(-1).rows(rows)
+        return cls(side, chapter, horizon_seconds, builds, own)
 
     def names(self, rules: Sequence[Rule], taken: Sequence[str] = ()) -> list[str]:
         labels = first_met(self.builds, rules)
@@ -97,7 +99,7 @@ def grown_from(
     `kept` are new strategies that the user has named, which stay even if they no longer stand out.
     """
     unclaimed = first_met(material.builds, [strategy.rule for strategy in kept]) < 0
-    builds = material.builds.rows(unclaimed)
+    builds = material.builds.rows(unclaimed) if kept else material.builds
     watched = watched_questions(builds, material.chapter, material.horizon_seconds)
     rules = find_new(builds, [strategy.rule for strategy in trunk.strategies], usage, watched)
     names = material.names(rules, taken=trunk.names)

@@ -1,6 +1,6 @@
 """Everything that some players ordered, held by piece so that any step is quick to look up."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -41,30 +41,39 @@ class Orders:
     """For each piece, when each player began the first one away from home. Infinite for never."""
 
     @classmethod
-    def of(cls, games: GameSet, until_seconds: float, longer: Collection[str] = ()) -> Self:
-        """What was ordered by `until_seconds`, and of the pieces in `longer`, at any time."""
-        in_time = pl.col("ordered_loop") <= to_loop(until_seconds)
+    def of(cls, games: GameSet, until_seconds: float, longer: Mapping[str, float] = {}) -> Self:
+        """What was ordered by `until_seconds`, or by the second that `longer` gives its piece."""
+        loop = pl.col("ordered_loop")
+        in_time = loop <= to_loop(until_seconds)
+        for piece, seconds in longer.items():
+            if seconds > until_seconds:
+                in_time |= (pl.col("piece") == piece) & (loop <= to_loop(seconds))
         places = games.sides().with_row_index("row").lazy()
         starts = ("start_x", "start_y", "opponent_x", "opponent_y")
         can_return = (pl.col("kind") == "building") | pl.col("piece").is_in(_RETURNING_UNITS)
         ordered = (
             games.scan("pieces")
-            .filter(in_time | pl.col("piece").is_in(list(longer)))
+            .filter(in_time)
             .join(places.select("game_id", "player", "row", *starts), on=["game_id", "player"])
             .select(
                 "row",
-                pl.col("piece", "kind").cast(pl.Categorical),
+                pl.col("piece").cast(pl.Categorical),
+                pl.col("kind").cast(pl.Enum(list(_ROLE_OF_KIND))),
                 tag=pl.when(can_return).then("tag").cast(pl.UInt32, wrap_numerical=True),
-                seconds=(pl.col("ordered_loop") / LOOPS_PER_SECOND).cast(pl.Float32),
+                seconds=(loop / LOOPS_PER_SECOND).cast(pl.Float32),
                 cancelled=pl.col("fate").eq_missing("cancelled"),
                 away=is_away(),
             )
             .collect(engine="streaming")
         )
-        by_piece = ordered.remove("cancelled").partition_by("piece", as_dict=True)
-        pieces = {str(piece): _number(str(piece), rows) for (piece,), rows in by_piece.items()}
+        # One piece at a time, since a copy of the whole would double the memory.
+        pieces = {
+            piece: _number(piece, kept)
+            for piece in sorted(ordered["piece"].unique())
+            if (kept := ordered.filter(~pl.col("cancelled"), piece=piece)).height
+        }
         count = games.players.height
-        return cls(count, dict(sorted(pieces.items())), _proxies(ordered.filter("away"), count))
+        return cls(count, pieces, _proxies(ordered.filter("away"), count))
 
     def seconds_of(self, piece: str, nth: int = 1, *, proxy: bool = False) -> Seconds:
         """When each player ordered their `nth` of `piece`. Infinite for never."""

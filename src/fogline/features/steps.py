@@ -1,6 +1,6 @@
 """A player's build as steps, such as "second Gateway" or "Barracks away from home"."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -119,25 +119,29 @@ class SideBuilds:
 
 
 def read_sides(
-    games: GameSet, horizon_seconds: float, extra_steps: Collection[Step] = ()
+    games: GameSet, horizon_seconds: float, extra_steps: Mapping[Step, float] = {}
 ) -> dict[str, SideBuilds]:
-    """Each side's builds up to the horizon on the even clock, and its armies."""
+    """Each side's builds up to the horizon on the even clock, and its armies.
+
+    `extra_steps` are those of `SideBuilds.extra`, each with the second up to which it matters.
+    """
     players = games.sides()
     until = max(horizon_seconds + MOST_LAG_SECONDS, PACE_SECONDS)
-    orders = Orders.of(games, until, longer={step.piece for step in extra_steps})
+    latest_last = sorted(extra_steps.items(), key=lambda pair: pair[1])
+    longer = {step.piece: seconds + MOST_LAG_SECONDS for step, seconds in latest_last}
+    orders = Orders.of(games, until, longer)
     played = (players["end_loop"] / LOOPS_PER_SECOND).to_numpy().astype(np.float32)
     # A table may be of another game, whose pieces only share their names with ours.
     is_table = players["source"].eq_missing(TABLE).to_numpy()
     lag = np.where(is_table, np.float32(0), lag_seconds(orders, played))
     armies = army_shares(games)
+    sides = players["side"].drop_nulls().unique().sort()
+    places = {side: np.flatnonzero(players["side"].eq_missing(side)) for side in sides}
+    times = [_times(orders, steps, places) for steps in (_all_steps(orders), sorted(extra_steps))]
     found = {}
-    for side in players["side"].drop_nulls().unique().sort():
-        rows = np.flatnonzero(players["side"].eq_missing(side))
+    for side, rows in places.items():
         army = {unit: own for unit, shares in armies.items() if (own := shares[rows]).any()}
-        clocked, extra = (
-            Builds(*_times(orders, steps, rows), played[rows], army)
-            for steps in (_all_steps(orders), sorted(extra_steps))
-        )
+        clocked, extra = (_as_builds(each.pop(side), played[rows], army) for each in times)
         found[side] = SideBuilds(players[rows], clocked, lag[rows], extra)
     return found
 
@@ -152,16 +156,23 @@ def side_builds(games: GameSet, horizon_seconds: float) -> dict[str, tuple[pl.Da
 
 
 def _times(
-    orders: Orders, steps: Iterable[Step], rows: NDArray[np.intp]
-) -> tuple[tuple[Step, ...], Seconds]:
-    """The steps that any of these players took, and their times."""
-    columns = {}
+    orders: Orders, steps: Iterable[Step], places: Mapping[str, NDArray[np.intp]]
+) -> dict[str, dict[Step, Seconds]]:
+    """For each side, the times of the steps that any of its players took."""
+    times: dict[str, dict[Step, Seconds]] = {side: {} for side in places}
     for step in steps:
-        seconds = orders.seconds_of(step.piece, step.nth, proxy=step.proxy)[rows]
-        if np.isfinite(seconds).any():
-            columns[step] = seconds
-    table = np.array(list(columns.values()), np.float32).reshape(len(columns), len(rows))
-    return tuple(columns), table.T
+        seconds = orders.seconds_of(step.piece, step.nth, proxy=step.proxy)
+        for side, rows in places.items():
+            if np.isfinite(own := seconds[rows]).any():
+                times[side][step] = own
+    return times
+
+
+def _as_builds(
+    times: dict[Step, Seconds], played: Seconds, army: dict[str, NDArray[np.float32]]
+) -> Builds:
+    table = np.array(list(times.values()), np.float32).reshape(len(times), len(played))
+    return Builds(tuple(times), table.T, played, army)
 
 
 def _all_steps(orders: Orders) -> list[Step]:
