@@ -1,41 +1,54 @@
-"""`scout`: a dossier on one player."""
+"""`scout`: a dossier on one player, or a review of one's own play."""
 
-import polars as pl
+from datetime import date
+from pathlib import Path
 
 from fogline import defaults
-from fogline.errors import NotEnoughDataError
-from fogline.explain.dossier import Dossier, compile_dossier, find_player
-from fogline.explain.known_builds import known_builds
+from fogline.errors import UsageError
+from fogline.explain.dossier import Dossier, SelfReview
+from fogline.explain.dossier.identity import find_owner, find_player
 from fogline.methods import current_strategies
-from fogline.rules.races import parse_matchup
+from fogline.methods.dossiers import Dossiers, Scope
+from fogline.methods.snapshot import Snapshot
 from fogline.workspace.store import Location, Workspace
 
 
 def scout(
-    player: str,
+    player: str | None = None,
     *,
+    me: bool = False,
     workspace: Location = defaults.WORKSPACE,
     matchup: str | None = None,
+    since: str | date | None = None,
+    era: str | None = None,
     all_accounts: bool = False,
-) -> Dossier:
-    """What `player`, a name or an account id, opens with, what beats it and what gives it away.
+    to: Location | None = None,
+) -> Dossier | SelfReview:
+    """A Dossier on `player`, a name or an account id: what they play, and where to look for it.
 
+    With `me`, a SelfReview: what the owner of the replays loses to, fails to scout and executes
+    badly. `player` then says who the owner is, where that is not clear.
+
+    It uses the games of one `era`, by default the player's newest, from the day `since` on (UTC).
     Accounts that share a name are kept apart, unless `all_accounts` says that they are one person.
+    `to` also saves it as one page that needs no network.
     """
+    if player is None and not me:
+        raise UsageError("Name a player, or give --me for the owner of the replays.")
+    page = None if to is None else Path(to).expanduser()
+    if page and page.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{page} must end in .html, since it will be a web page.")
     store = Workspace.open(workspace)
-    games = store.games()
-    run = current_strategies(store).including(games, known_builds(store.root))
-    who = find_player(games.players, player, all_accounts=all_accounts)
-    played = run.played(games)
-    theirs = played.filter(who)
-    era = next(era for era in run.books if era in theirs["era"])
-    played, notes = played.filter(era=era), []
-    if older := theirs.filter(pl.col("era") != era).height:
-        notes.append(f"These are their {era} games. {older} of other eras are left out.")
-    if matchup is not None:
-        played = played.filter(matchup=parse_matchup(matchup))
-    if played.filter(who).is_empty():
-        raise NotEnoughDataError(
-            " ".join([f"{player} has no {matchup or 'placed'} games.", *notes])
-        )
-    return compile_dossier(played, who, run.books[era], notes)
+    snapshot = Snapshot.of(store, current_strategies(store))
+    if player is None:
+        person = find_owner(snapshot.played, all_accounts=all_accounts)
+    else:
+        person = find_player(snapshot.played, player, all_accounts=all_accounts)
+    scope = Scope(era=era, since=None if since is None else str(since), matchup=matchup)
+    dossiers = Dossiers(snapshot)
+    profile = dossiers.self_review(person, scope) if me else dossiers.dossier(person, scope)
+    if page:
+        from fogline.reporting.players import profile_page
+
+        profile_page(profile, scope).save(page)
+    return profile

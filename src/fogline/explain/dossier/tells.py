@@ -1,0 +1,120 @@
+"""What a scout can see that gives away one player's strategies, counted in their own games."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from fogline.defaults import CHAPTERS, Chapter
+from fogline.discovery.strategies.starts import START_SECONDS
+from fogline.explain.cards import NAME_COLUMNS
+from fogline.explain.dossier.chance import fisher_tail, stands_out
+from fogline.explain.dossier.observed import Observed
+from fogline.explain.dossier.timings import MOMENTS
+from fogline.explain.tells import _can_be_seen, _hidden_seconds, _is_expansion, _sign_words
+from fogline.features.pace import MOST_LAG_SECONDS
+from fogline.features.steps import Builds, Step
+
+TELLS = pl.Schema(
+    {
+        "side": pl.String,
+        "method": pl.String,  # starts or openings
+        "strategy": pl.String,
+        "sign": pl.String,  # what to look for, and where
+        "seconds": pl.Float64,  # when to look
+        "shown": pl.Int64,  # their games of this strategy that showed the sign by then
+        "games": pl.Int64,  # their games of it that lasted until then
+        "shown_otherwise": pl.Int64,  # the same two for their other games
+        "other_games": pl.Int64,
+    }
+)
+
+_LEAST_RECALL, _LEAST_PRECISION, _MOST_FALSE_ALARMS = 0.7, 0.7, 0.2
+# Fewer games of their own cannot show that a sign is right, so the field has to agree.
+_ENOUGH_OWN_GAMES, _LEAST_FIELD_PRECISION = 5, 0.5
+_MOMENTS_TO_WAIT = 3
+_UNIT_DISCOUNT = 0.8  # A building stays where it is, and a unit may be anywhere.
+
+
+def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
+    """TELLS for the player's starts and openings, the earliest first.
+
+    A sign must show in most of their games of the strategy and seldom in their others. It must
+    also tell the strategy from the rest beyond chance, in their games and the field's together.
+    """
+    steps = [step for step in own.builds.steps if _can_be_seen(step, own.builds)]
+    if not steps:
+        return TELLS.to_frame()
+    shown = np.concatenate([_shown(each.builds, steps) for each in (own, field)], axis=2)
+    is_running = np.r_[own.builds.played, field.builds.played] >= MOMENTS[:, None]
+    is_own = np.arange(shown.shape[2]) < len(own.builds)
+    words = [_sign_words(step) for step in steps] + [
+        f"No {_sign_words(step)}" for step in steps if _is_expansion(step)
+    ]
+    worth = np.ones(len(words))
+    worth[: len(steps)] = [_UNIT_DISCOUNT if step.role == "army" else 1 for step in steps]
+
+    def counts(players: NDArray[np.bool_]) -> NDArray[np.int64]:
+        """Shape (2, moment, sign): how many of them showed it, and how many were still playing."""
+        running = is_running[:, players].sum(axis=1, keepdims=True)
+        return np.stack(np.broadcast_arrays(shown[..., players].sum(axis=2), running))
+
+    rows = []
+    for chapter in CHAPTERS[:2]:
+        column = NAME_COLUMNS[chapter]
+        names = pl.concat([own.players[column], field.players[column]])
+        for name in own.players[column].drop_nulls().unique().sort():
+            members = names.eq_missing(name).to_numpy()
+            theirs, otherwise = counts(members & is_own), counts(~members & is_own)
+            merit = _merit(theirs, otherwise, counts(members), counts(~members)) * worth
+            if cell := _earliest_good(merit, chapter):
+                figures = (*theirs[:, *cell], *otherwise[:, *cell])
+                rows.append((side, chapter, name, words[cell[1]], MOMENTS[cell[0]], *figures))
+    return pl.DataFrame(rows, TELLS, orient="row").sort("seconds", "strategy")
+
+
+def _shown(builds: Builds, steps: list[Step]) -> NDArray[np.bool_]:
+    """Shape (moment, sign, player). The signs are the steps, and then each missing expansion."""
+    appears = np.array([builds.seconds_of(step) + _hidden_seconds(step) for step in steps])
+    appeared = appears <= MOMENTS[:, None, None]
+    missing = ~appeared[:, [_is_expansion(step) for step in steps]]
+    is_running = (builds.played >= MOMENTS[:, None])[:, None]
+    shown: NDArray[np.bool_] = np.concatenate([appeared, missing], axis=1) & is_running
+    return shown
+
+
+def _merit(
+    theirs: NDArray[np.int64],
+    otherwise: NDArray[np.int64],
+    members: NDArray[np.int64],
+    rest: NDArray[np.int64],
+) -> NDArray[np.float64]:
+    """Precision times recall in the player's games, or 0 for a sign that is no tell.
+
+    Each argument is counts of showing and of playing: in their games of the strategy, in their
+    other games, and in everyone's games with and without the strategy.
+    """
+    recall = theirs[0] / max(theirs[1].max(), 1)
+    precision = theirs[0] / np.maximum(theirs[0] + otherwise[0], 1)
+    field_agrees = members[0] >= _LEAST_FIELD_PRECISION * (members[0] + rest[0])
+    is_good = (
+        (recall >= _LEAST_RECALL)
+        & (precision >= _LEAST_PRECISION)
+        & (rest[0] <= _MOST_FALSE_ALARMS * rest[1])
+        & ((theirs[0] >= _ENOUGH_OWN_GAMES) | field_agrees)
+    )
+    tails = fisher_tail(*members[:, is_good], *rest[:, is_good])
+    is_good[is_good] = stands_out(tails, is_good.shape[1])
+    merit: NDArray[np.float64] = is_good * precision * recall
+    return merit
+
+
+def _earliest_good(merit: NDArray[np.float64], chapter: Chapter) -> tuple[int, int] | None:
+    """The moment and the sign. A little later than the first, slower games often show it too."""
+    if chapter == "starts":
+        merit = merit[MOMENTS <= START_SECONDS + MOST_LAG_SECONDS / 2]
+    if not merit.any():
+        return None
+    first = int(merit.any(axis=1).argmax())
+    soon = merit[first : first + _MOMENTS_TO_WAIT]
+    later, sign = divmod(int(soon.argmax()), soon.shape[1])
+    return first + later, sign

@@ -1,0 +1,206 @@
+"""The page about an opponent."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import polars as pl
+
+from fogline.explain.agreement import UNCLASSIFIED
+from fogline.explain.dossier import Dossier
+from fogline.explain.dossier.habits import HALF_LIFE_GAMES
+from fogline.explain.dossier.wording import Row as Cells
+from fogline.explain.dossier.wording import out_of
+from fogline.methods.dossiers import Scope
+from fogline.reporting import addresses
+from fogline.reporting.page import Bar, Bars, Block, Page, Row, Section, Table, Text, Tile, Tiles
+from fogline.reporting.players import parts
+from fogline.reporting.players.proxy_maps import proxy_maps
+from fogline.reporting.prose import Link
+from fogline.rules.clock import clock
+
+_MOST_BARS = 6
+_EVENT_LABELS = {
+    "harassment": "Harasses by 8:00",
+    "push": "Pushes by 12:00",
+    "first look": "Scouts the main by 3:00",
+    "second look": "Looks in, 3:00 to 5:30",
+}
+
+
+def dossier_page(dossier: Dossier, scope: Scope) -> Page:
+    def by_side(title: str, blocks: partial[Iterator[Block]]) -> list[Section]:
+        return parts.section_by_side(title, dossier, blocks, "There are too few games to say.")
+
+    tiles = [*parts.record_tiles(dossier), *_cheese_tile(dossier)]
+    results = by_side("Results", partial(_results, dossier))
+    blocks: list[Block] = [
+        *parts.scope_choices(dossier, scope, addresses.player(parts.who(dossier))),
+        parts.headlines(dossier.summary),
+        *([Tiles(tiles)] if tiles else []),
+        *by_side("Strategies", partial(_strategies, dossier)),
+        *by_side("Timings", partial(_timings, dossier)),
+        *([Section("Proxies", proxy_maps(dossier.proxies))] if dossier.proxies.height else []),
+        *parts.with_chance_remark(dossier, results),
+        *([Section("Maps", [_maps(dossier)])] if dossier.map_records.height > 1 else []),
+        Section("Games", parts.latest_games(dossier)),
+        *parts.plan_section(dossier, "Plan"),
+        *parts.footnotes(dossier),
+    ]
+    return Page(dossier.name, parts.subtitle(dossier, scope), blocks)
+
+
+def _cheese_tile(dossier: Dossier) -> Iterator[Tile]:
+    count, games, wins = dossier.cheese.select("count", "total", "wins").sum().row(0)
+    if games:
+        note = out_of(count, games) + (f", {wins} won" if count else "")
+        yield Tile("Cheese", f"{count / games:.0%}", note)
+
+
+def _strategies(dossier: Dossier, side: str) -> Iterator[Block]:
+    chapters = {"Starts": dossier.starts, "Openings": dossier.openings, "Armies": dossier.armies}
+    shown = {
+        title: own
+        for title, shares in chapters.items()
+        if (own := shares.filter(side=side))["strategy"].count()
+    }
+    if not shown:
+        return
+    figures = [_share_bars(dossier, title, shares) for title, shares in shown.items()]
+    yield Row([*figures, *_known_builds(dossier, side)])
+    is_atlas = any(shares["field_is_atlas"].any() for shares in shown.values())
+    field = "the players in Fogline's own collection" if is_atlas else "everyone else in your games"
+    yield Text(
+        f"Recent games weigh more: a game counts half after {HALF_LIFE_GAMES} later ones. Lines "
+        f"are 95% intervals, and the tick is the field: {field}.",
+        quiet=True,
+    )
+
+
+def _share_bars(dossier: Dossier, title: str, shares: pl.DataFrame) -> Bars:
+    def bar(row: Cells) -> Bar:
+        name = row["strategy"]
+        games = parts.games_address(dossier, side=row["side"], strategy=name) if name else None
+        return Bar(
+            Link(name or UNCLASSIFIED, name and addresses.strategy(row["side"], name)),
+            *(row[f"recent_{figure}"] for figure in ("share", "low", "high")),
+            mark=row["field"],
+            note=_note(row, games),
+            tone="" if name else "quiet",
+        )
+
+    rest = shares.slice(_MOST_BARS)
+    caption = f"{rest.height} more in {out_of(int(rest['count'].sum()), shares['total'][0])}."
+    bars = [bar(row) for row in shares.head(_MOST_BARS).to_dicts()]
+    return Bars(title, bars, caption if rest.height else "", limits=(0, 1))
+
+
+def _known_builds(dossier: Dossier, side: str) -> Iterator[Bars]:
+    # The strategies already show a known build that lent one of them its name.
+    named = pl.concat(each["strategy"] for each in (dossier.starts, dossier.armies))
+    builds = dossier.known_builds.filter(side=side)
+    builds = builds.filter(pl.col("is_cheese") | ~pl.col("tag").is_in(named.implode()))
+    is_shown = (pl.int_range(pl.len()) < _MOST_BARS) | pl.col("is_cheese")
+    bars = [
+        Bar(
+            Link(row["tag"], None),
+            *(row[figure] for figure in ("share", "low", "high", "field")),
+            note=_note(row, parts.games_address(dossier, side=side, tag=row["tag"])),
+            tone="warn" if row["is_cheese"] else "",
+        )
+        for row in builds.filter(is_shown).to_dicts()
+    ]
+    if bars:
+        caption = "All games weigh the same here, and one may match several. Cheese is in amber."
+        yield Bars("Known builds", bars, caption, limits=(0, 1))
+
+
+def _note(row: Cells, games_address: str | None) -> list[Link | str]:
+    note: list[Link | str] = [Link(f"{row['count']} of {row['total']}", games_address)]
+    if row["wins"] + row["losses"]:
+        note.append(f" · {row['wins']}–{row['losses']}")
+    if row["field"] is not None:
+        note.append(f" · field {row['field']:.0%}")
+    return note
+
+
+def _timings(dossier: Dossier, side: str) -> Iterator[Block]:
+    if tiles := [_event_tile(row) for row in dossier.events.filter(side=side).to_dicts()]:
+        yield Tiles(tiles)
+    figures: list[Block] = []
+    if bars := [_timing_bar(row) for row in dossier.timings.filter(side=side).to_dicts()]:
+        caption = (
+            "The share of their games with the step ordered by then; the tick is the field's. "
+            "Only differences beyond chance are listed."
+        )
+        figures.append(Bars("What stands out from the field", bars, caption, limits=(0, 1)))
+    if (tells := dossier.tells.filter(side=side)).height:
+        figures.append(_tells(tells))
+    if figures:
+        yield Row(figures)
+
+
+def _event_tile(row: Cells) -> Tile:
+    note = f"in {out_of(row['count'], row['games'])}"
+    if row["field_median"] is not None:
+        note += f"; field {clock(row['field_median'])} in {row['field']:.0%}"
+    value = "Never" if row["median"] is None else clock(row["median"])
+    return Tile(_EVENT_LABELS[row["event"]], value, note)
+
+
+def _timing_bar(row: Cells) -> Bar:
+    note = f"{row['count']} of {row['games']} · field {row['field']:.0%}"
+    if row["median"] is not None and row["field_median"] is not None:
+        note += f" · usually {clock(row['median'])}, field {clock(row['field_median'])}"
+    label = Link(f"{row['step']} by {clock(row['seconds'])}", None)
+    return Bar(label, row["share"], mark=row["field"], note=note)
+
+
+def _tells(tells: pl.DataFrame) -> Table:
+    rows = tells.select(
+        At="seconds",
+        Sign="sign",
+        **{"Points to": pl.col("strategy")},
+        shown=pl.format("showed in {} of {}", "shown", "games"),
+        otherwise=pl.when(pl.col("other_games") > 0).then(
+            pl.format("also in {} of {} other games", "shown_otherwise", "other_games")
+        ),
+    )
+    caption = "Found and counted in this player's own games, so a new game may be less clear."
+    notes = {"Points to": "shown", "Sign": "otherwise"}
+    return Table("Tells", rows, caption, {"At": "clock"}, notes=notes)
+
+
+def _results(dossier: Dossier, side: str) -> Iterator[Block]:
+    levels = ["start", "family"]
+    if dossier.records.filter(side=side, level="opening")["verdict"].count():
+        levels.append("opening")
+    if figures := [bars for level in levels for bars in parts.record_bars(dossier, side, level)]:
+        yield Row(figures)
+
+
+def _maps(dossier: Dossier) -> Table:
+    repeated = dossier.maps.drop_nulls("strategy").filter(pl.col("count") > 1)
+    commonest = repeated.sort("favoured", "count", descending=True, maintain_order=True)
+    rows = dossier.map_records.join(
+        commonest.unique("map", keep="first"), on="map", how="left", maintain_order="left"
+    )
+    beyond_chance = pl.lit("more than on other maps")
+    shown = rows.select(
+        Map="map",
+        Games="games",
+        Record=pl.format("{}–{}", "wins", "losses"),
+        Cheese="cheeses",
+        **{"Most repeated opening": pl.col("strategy")},
+        address=pl.Series([parts.games_address(dossier, map=name) for name in rows["map"]]),
+        cheese=pl.when("cheese_favoured").then(beyond_chance),
+        opening=pl.concat_str(
+            pl.format("{} of {} in {}", "count", "total", "side"),
+            pl.when("favoured").then(beyond_chance),
+            separator=", ",
+            ignore_nulls=True,
+        ),
+    )
+    has_habit = rows["cheese_favoured"].any() or dossier.maps["favoured"].any()
+    caption = "" if has_habit else "What they play differs between maps by no more than chance."
+    notes = {"Cheese": "cheese", "Most repeated opening": "opening"}
+    return Table("By map", shown, caption, links={"Map": "address"}, notes=notes)

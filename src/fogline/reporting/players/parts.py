@@ -1,0 +1,187 @@
+"""The blocks that both pages about a player have."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
+from datetime import timedelta
+
+import polars as pl
+
+from fogline.explain.dossier import Profile
+from fogline.explain.dossier.wording import Row
+from fogline.explain.plurals import counted
+from fogline.methods.dossiers import Scope
+from fogline.reporting import addresses
+from fogline.reporting.page import (
+    Bar,
+    Bars,
+    Block,
+    Choices,
+    Headline,
+    Headlines,
+    Section,
+    Table,
+    Tabs,
+    Text,
+    Tile,
+)
+from fogline.reporting.prose import Link, Prose
+from fogline.rules.clock import clock
+from fogline.tables import TABLE
+
+_PERIODS = {"Last 30 days of play": 30, "Last 90": 90}
+_FEWEST_FOR_PERIODS = 10
+_MOST_BARS = 7
+_RESULTS = {"win": ("Won", "good"), "loss": ("Lost", "bad"), "tie": ("Tied", "")}
+_LEVEL_TITLES = {"start": "starts", "family": "families of openings", "opening": "openings"}
+
+
+def who(profile: Profile) -> str:
+    """What stands for them in an address."""
+    return profile.accounts[0] if profile.accounts else profile.name
+
+
+def games_address(profile: Profile, **filters: object) -> str:
+    if len(profile.accounts) == 1:
+        return addresses.games(account=profile.accounts[0], **filters)
+    return addresses.games(player=profile.name, **filters)
+
+
+def subtitle(profile: Profile, scope: Scope) -> Prose:
+    games = counted(profile.games, "game") + (f" since {scope.since}" if scope.since else "")
+    parts = [games if profile.era == TABLE else f"{games} in the {profile.era} era"]
+    if latest := profile.recent["played_at"][0]:
+        parts.append(f"last played {latest.astimezone():%Y-%m-%d}")
+    if profile.other_names:
+        parts.append(f"also known as {', '.join(profile.other_names)}")
+    return Link(" · ".join([*parts, *profile.accounts]), None)
+
+
+def scope_choices(profile: Profile, scope: Scope, address: str, **kept: object) -> Iterator[Block]:
+    """Links to the same page for their other eras, and for their latest games alone."""
+
+    def changed(**changes: object) -> str:
+        return addresses.with_query(address, **kept | asdict(scope) | changes)
+
+    if len(profile.eras) > 1:
+        labels = {era: f"{era} ({games:,})" for era, games in profile.eras.items()}
+        links = {label: changed(era=era) for era, label in labels.items()}
+        yield Choices(links, labels[profile.era], "Era")
+    latest = profile.recent["played_at"][0]
+    if latest and (scope.since or profile.games >= _FEWEST_FOR_PERIODS):
+        days = {label: str(latest.date() - timedelta(back)) for label, back in _PERIODS.items()}
+        periods = {"All": None, **days}
+        chosen = next((label for label, day in periods.items() if day == scope.since), None)
+        yield Choices(
+            {label: changed(since=day) for label, day in periods.items()}, chosen, "Games"
+        )
+
+
+def headlines(sentences: pl.DataFrame) -> Headlines:
+    # As a Link without an address, since backticks in a name must not become code.
+    rows = sentences["text", "label", "tone"].rows()
+    return Headlines([Headline(Link(text, None), label, tone) for text, label, tone in rows])
+
+
+def section_by_side(
+    title: str, profile: Profile, blocks: Callable[[str], Iterable[Block]], nothing: str
+) -> list[Section]:
+    """A tab for each side, which says `nothing` if it has no blocks. If none has, no section."""
+    panels = {side: list(blocks(side)) for side in profile.sides["side"]}
+    if not any(panels.values()):
+        return []
+    filled = {side: panel or [Text(nothing, quiet=True)] for side, panel in panels.items()}
+    return [Section(title, [Tabs(filled, "side")] if len(filled) > 1 else [*filled.popitem()[1]])]
+
+
+def plan_section(profile: Profile, title: str) -> list[Section]:
+    def blocks(side: str) -> list[Block]:
+        return [headlines(own)] if (own := profile.plan.filter(side=side)).height else []
+
+    return section_by_side(title, profile, blocks, "These games suggest nothing in particular.")
+
+
+def record_tiles(profile: Profile) -> Iterator[Tile]:
+    wins, losses = profile.sides.select("wins", "losses").sum().row(0)
+    if wins + losses:
+        yield Tile("Record", f"{wins}–{losses}", f"{wins / (wins + losses):.0%} won")
+        if profile.sides.height > 1:
+            for row in profile.sides.head(3).to_dicts():
+                note = f"ratings expected {row['expected']:.1f} wins"
+                yield Tile(row["side"], f"{row['wins']}–{row['losses']}", note)
+    if (ratings := profile.recent["mmr"].drop_nulls()).len():
+        yield Tile("MMR", f"{ratings[0]:,}", "in the latest ladder game")
+
+
+def record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
+    """Their record against each of the opponents' strategies of one level."""
+
+    def bar(row: Row) -> Bar:
+        is_listable = level != "family"
+        address = games_address(profile, side=side, against=row["against"]) if is_listable else None
+        expected = f"{row['expected']:.1f} wins expected"
+        return Bar(
+            Link(row["against"], address),
+            *(row[name] for name in ("rate", "low", "high")),
+            mark=row["expected"] / row["games"],
+            text=f"{row['wins']}–{row['losses']}",
+            note=f"{expected}: {row['verdict']} than chance" if row["verdict"] else expected,
+            tone={"better": "good", "worse": "bad"}.get(row["verdict"], "quiet"),  # type: ignore[arg-type]
+        )
+
+    records = profile.records.filter(side=side, level=level)
+    is_shown = (pl.int_range(pl.len()) < _MOST_BARS) | pl.col("verdict").is_not_null()
+    if bars := [bar(row) for row in records.filter(is_shown).to_dicts()]:
+        caption = "The share won, with its 95% interval. The tick is what ratings expected."
+        yield Bars(f"Against opponents' {_LEVEL_TITLES[level]}", bars, caption, limits=(0, 1))
+
+
+def with_chance_remark(profile: Profile, sections: list[Section]) -> list[Section]:
+    """The sections of results, which say so if the games show nothing."""
+    if profile.records["verdict"].count():
+        return sections
+    remark = Text(
+        "No record differs from what the players' ratings expected by more than chance, so these "
+        "games show no strategy to be a strength or a weakness."
+    )
+    return [Section(section.title, [remark, *section.blocks]) for section in sections]
+
+
+def latest_games(profile: Profile, **more: pl.Series) -> list[Block]:
+    """`more` adds columns to the table."""
+    rows = pl.DataFrame([_game_cells(row) for row in profile.recent.to_dicts()])
+    rows = rows.with_columns(**more)
+    is_blank = {name: (rows[name] == "").all() for name in rows.columns}
+    rows = rows.drop(name for name in rows.columns if name[0].isupper() and is_blank[name])
+    table = Table(
+        f"The latest {counted(rows.height, 'game')}" if rows.height > 1 else "The game",
+        rows,
+        links={"Game": "review", "Opponent": "opponent"},
+        tones={"Result": "tone"},
+        notes={"Game": "map", "Result": "length", "Opponent": "side", "Played": "start"}
+        | {"Against": "their start"},
+    )
+    return [table, Choices({f"All of {profile.name}'s games": games_address(profile)})]
+
+
+def footnotes(profile: Profile) -> list[Block]:
+    return [Text(note, quiet=True) for note in profile.notes]
+
+
+def _game_cells(row: Row) -> dict[str, str]:
+    result, tone = _RESULTS.get(row["result"], ("", ""))
+    opponent = row["opponent_account"] or row["against"]
+    return {
+        "Game": f"{row['played_at'].astimezone():%Y-%m-%d}" if row["played_at"] else "Undated",
+        "Result": result,
+        "Opponent": row["against"] or "",
+        "Played": row["strategy"] or "",
+        "Against": row["opponent_strategy"] or "",
+        "review": addresses.game(row["game_id"]),
+        "opponent": addresses.player(opponent) if opponent else "",
+        "tone": tone,
+        "map": row["map"] or "",
+        "length": clock(row["seconds"]) if row["seconds"] else "",
+        "side": row["side"],
+        "start": row["start"] or "",
+        "their start": row["opponent_start"] or "",
+    }
