@@ -1,5 +1,6 @@
 """Working out the descriptions of strategies from the games that they were played in."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from itertools import pairwise
@@ -16,6 +17,7 @@ from fogline.explain.builds.field import field_by_minute
 from fogline.explain.builds.typical import typical_builds
 from fogline.explain.descriptions import FACTS, SEQUELS, TELLS, UNITS, Descriptions
 from fogline.explain.tells import Signs
+from fogline.features.conditions import Rule
 from fogline.features.fights import first_attacks
 from fogline.features.steps import Builds, SideBuilds
 from fogline.rules.clock import LOOPS_PER_SECOND
@@ -148,12 +150,23 @@ def _tells(
     vocabulary: Vocabulary, signs: Signs, labels: NDArray[np.intp]
 ) -> list[dict[str, object]]:
     families = np.array([*(strategy.family for strategy in vocabulary.strategies), ""])[labels]
-    of_families = {name: signs.tell_of(families == name) for name in set(families) - {""}}
+    relatives: dict[str, list[Rule]] = defaultdict(list)
+    for strategy in vocabulary.strategies:
+        if not strategy.is_new:
+            relatives[strategy.family].append(strategy.rule)
+    of_families = {
+        name: signs.tell_of(families == name, tuple(set(rules[0]).intersection(*rules)))
+        for name, rules in relatives.items()
+    }
     rows = []
     for place, strategy in enumerate(vocabulary.strategies):
-        own = signs.tell_of(labels == place)
-        if tell := own or of_families.get(strategy.family):
-            rows.append({"key": strategy.key, **asdict(tell), "of_family": own is None})
+        members = labels == place
+        own = signs.tell_of(members, strategy.rule)
+        if found := own or of_families.get(strategy.family):
+            tell, shows = found
+            # The family's tell is of no use to a member whose players do not show it.
+            if own or 2 * (shows & members).sum() > members.sum():
+                rows.append({"key": strategy.key, **asdict(tell), "of_family": own is None})
     return rows
 
 

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fogline.discovery.strategies.importance import all_needs
+from fogline.explain.names.words import is_town_hall
+from fogline.features.conditions import Rule
 from fogline.features.steps import Builds, Step
 from fogline.rules.pieces import PIECES, label_of
 
 FEWEST_PLAYERS = 12
 
-_SURE, _COMMON = 0.7, 0.5
+_SURE, _COMMON, _LEAST_LIFT = 0.7, 0.5, 0.3
 # What a sign must still reach on the players that it was not chosen on.
 _SURE_ELSEWHERE, _COMMON_ELSEWHERE, _FEWEST_SHOWING = 0.6, 0.4, 5
 _MOMENTS = np.arange(30, 361, 15)
@@ -20,6 +23,7 @@ _MOST_SIGNS = 12
 _MOST_COUNTED_UNITS = 8  # A passing scout cannot count more.
 _UNSEEN_ROLES = ("upgrade", "supply", "worker")
 _HIDDEN_PIECES = ("DarkTemplar", "Observer", "WarpGate")
+_ROUTINE_PIECES = ("Overseer", "SporeCrawler", "OrbitalCommand", "Queen")
 _BASE_PLACES = {2: "their natural", 3: "their third base"}
 
 
@@ -47,8 +51,13 @@ class Signs:
         self._shown = appeared & self._is_running[:, None]
         self._halves = is_for_choosing, ~is_for_choosing
 
-    def tell_of(self, members: NDArray[np.bool_]) -> Tell | None:
-        """The first sign that is mostly right on one half, if it also holds on the other."""
+    def tell_of(
+        self, members: NDArray[np.bool_], rule: Rule
+    ) -> tuple[Tell, NDArray[np.bool_]] | None:
+        """The first sign that is mostly right on one half, if it also holds on the other.
+
+        It leads with something that `rule` requires, or that this needs. Also returns who shows it.
+        """
         choosing, scoring = self._halves
         if members.sum() < FEWEST_PLAYERS or not self._steps or not (members & choosing).any():
             return None
@@ -65,6 +74,8 @@ class Signs:
 
         precision, recall, _ = scores(choosing)
         merit = precision * recall * (precision >= _SURE) * (recall >= _COMMON)
+        merit *= precision >= members.mean() + _LEAST_LIFT
+        merit *= [self._steps[sign].piece in _pieces_behind(rule) for sign in signs]
         merit[:, 1:] *= _SECOND_SIGN_COST
         if not merit.any():
             return None
@@ -76,7 +87,8 @@ class Signs:
         if right < _SURE_ELSEWHERE or shown_by < _COMMON_ELSEWHERE or showing < _FEWEST_SHOWING:
             return None
         words = _sign_words(self._steps[signs[first]]) + seconds[second][0]
-        return Tell(words, float(_MOMENTS[moment]), right, shown_by)
+        shows = seconds[second][1][moment] & self._shown[moment, signs[first]]
+        return Tell(words, float(_MOMENTS[moment]), right, shown_by), shows
 
     def _likely_signs(self, members: NDArray[np.bool_], others: NDArray[np.bool_]) -> list[int]:
         """The steps in which the members, at some moment, lead the others by most."""
@@ -90,15 +102,20 @@ class Signs:
         for place in signs:
             yield f" and {_sign_words(self._steps[place])}", self._shown[:, place]
         for place, step in enumerate(self._steps):
-            if _is_expansion(step):
+            if _is_expansion(step) and (step.piece, step.nth) != ("CommandCenter", 3):
                 words = f" and no {label_of(step.piece)} at {_BASE_PLACES[step.nth]}"
                 yield words, ~self._shown[:, place]
+
+
+def _pieces_behind(rule: Rule) -> set[str]:
+    required = {each.question.steps[0].piece for each in rule if each.answer}
+    return required.union(*map(all_needs, required))
 
 
 def _can_be_seen(step: Step, builds: Builds) -> bool:
     return (
         step.role not in _UNSEEN_ROLES
-        and step.piece not in _HIDDEN_PIECES
+        and step.piece not in (*_HIDDEN_PIECES, *_ROUTINE_PIECES)
         and step.nth <= _MOST_COUNTED_UNITS
         and bool((builds.seconds_of(step) > 0).all())
     )
@@ -110,8 +127,7 @@ def _hidden_seconds(step: Step) -> float:
 
 
 def _is_expansion(step: Step) -> bool:
-    is_town_hall = step.piece in PIECES and step.role == "base" and not PIECES[step.piece].morphed
-    return is_town_hall and not step.proxy and step.nth in _BASE_PLACES
+    return is_town_hall(step) and step.nth in _BASE_PLACES
 
 
 def _sign_words(step: Step) -> str:

@@ -75,5 +75,12 @@ def rivals(step: Step) -> tuple[Step, ...]:
     )
 
 
+@cache
+def all_needs(piece: str) -> frozenset[str]:
+    """Everything that has to come before it."""
+    needs = PIECES[piece].needs if piece in PIECES else ()
+    return frozenset(needs).union(*map(all_needs, needs))
+
+
 def _is_levelled(piece: str) -> bool:
     return "Level" in piece

@@ -1,5 +1,6 @@
 """A name for each strategy. It claims only what its rule ensures or most of its players do."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -60,11 +61,17 @@ def name_strategies(
 
 
 def _with_ending(name: str, ending: str) -> str:
-    """`Immortal first` takes the place of `Immortal`, and anything else is added."""
+    """`Immortal first` takes the place of `Immortal`. Anything else is added."""
     word = ending.removesuffix(" first")
-    if word != ending and word in name and ending not in name and "rush" not in name:
-        return name.replace(f"{word} opening", word).replace(word, ending, 1)
-    return f"{name}, {ending}"
+    alone = rf"\b{re.escape(word)}( opening)?(?=$|,| into| with| expand)"
+    if word != ending and re.search(alone, name):
+        return re.sub(alone, lambda _: ending, name, count=1)
+    is_bare = not re.search(r"\b(no|first|later|before|after|more|fewer)\b", ending)
+    return (
+        f"{name} with {ending}"
+        if is_bare and not re.search(",| with ", name)
+        else f"{name}, {ending}"
+    )
 
 
 def _namesakes(names: list[str]) -> list[list[int]]:

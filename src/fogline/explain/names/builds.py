@@ -1,15 +1,15 @@
 """Naming a start or an opening by the known builds that it is, and by the steps that mark it."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fogline.defaults import Chapter
-from fogline.discovery.strategies.importance import importances
+from fogline.discovery.strategies.importance import all_needs, importances
 from fogline.explain.known_builds import KnownBuild
 from fogline.explain.names.words import (
     exact_words,
@@ -17,11 +17,12 @@ from fogline.explain.names.words import (
     is_town_hall,
     lowered,
     plural,
+    short_word,
     step_words,
 )
 from fogline.features.conditions import Condition, Question, Rule
 from fogline.features.steps import Builds, Step
-from fogline.rules.pieces import PIECES, label_of
+from fogline.rules.pieces import label_of
 
 _MOST_PARTS = 3
 _MADE_IN_NUMBERS = (
@@ -35,6 +36,14 @@ _MADE_IN_NUMBERS = (
     "Roach",
     "Ravager",
 )
+# Everybody has these, so as a name they say that there is nothing more.
+_PLAIN_TECH = {
+    "Gateway": "Gateway tech",
+    "CyberneticsCore": "Gateway tech",
+    "Barracks": "Barracks tech",
+    "SpawningPool": "Pool tech",
+}
+_BASE_COUNTS = {1: "one-base", 2: "two-base"}
 _TOGETHER_SECONDS = 25
 # What this share of a side does says nothing about one of its strategies.
 _ROUTINE_SHARE = 0.62
@@ -67,17 +76,15 @@ def build_name(
     marks = _beyond(telling or ([] if lenders else asked[-1:]), lenders)
     parts = [_Part(known.name, _usual_second(members, _required(known.rule))) for known in lenders]
     parts += [
-        _Part(_mark_words(mark, horizon_seconds), _usual_second(members, [mark.steps[0]]))
+        _Part(_mark_words(mark, members, horizon_seconds), _usual_second(members, mark.steps[:1]))
         for mark in marks
     ]
+    parts = list({part.words: part for part in parts}.values())
     parts = [part for part in parts if not any(_says_more(other, part) for other in parts)]
     name = _in_sequence(sorted(parts[:_MOST_PARTS], key=lambda part: part.seconds))
-    if not re.search("base|expand", name):
-        name = _with_bases(
-            name, rule, members, horizon_seconds, is_plain=len(parts) == 1 and not lenders
-        )
-    elif name.endswith("expand") and _bases(rule, members, horizon_seconds) == "two-base":
-        name = "two-base"
+    name = _with_bases(
+        name, rule, members, horizon_seconds, is_plain=len(parts) == 1 and not lenders
+    )
     if not (telling or lenders):
         name = ", ".join(filter(None, [name, *_lacks(rule, builds, horizon_seconds)]))
     return name or "other builds"
@@ -88,13 +95,26 @@ def _says_more(part: _Part, other: _Part) -> bool:
 
 
 def _with_bases(name: str, rule: Rule, members: Builds, horizon: float, *, is_plain: bool) -> str:
-    """A plain name, such as `Robo`, also gets the bases that the rule requires."""
-    if bases := _bases(rule, members, horizon):
-        return f"{bases} {lowered(name)}".strip()
-    halls = [step.nth for step in _required(rule) if step.piece in PIECES and is_town_hall(step)]
-    if is_plain and halls:
-        return f"{name} expand" if max(halls) == 2 else f"three-base {lowered(name)}"
-    return name
+    """A plain name, such as `Robo`, gets the bases that nearly all members have in any case."""
+    if "two-base" in name.lower():
+        return re.sub("(?<=.)two-base ", "", f"two-base {name}", flags=re.IGNORECASE)
+    if name == "third base":
+        return "three-base macro"
+    if re.search("base|expand", name):
+        return name
+    halls = {step.nth: step for step in members.steps if is_town_hall(step)}
+    having = {nth: Question(hall, horizon).ask(members).mean() for nth, hall in halls.items()}
+    most = max((nth for nth, share in having.items() if share >= _NEARLY_ALL), default=1)
+    forbidden = [
+        nth for nth, hall in halls.items() if Condition(Question(hall, horizon), False) in rule
+    ]
+    if most + 1 in forbidden and most in _BASE_COUNTS:
+        return f"{_BASE_COUNTS[most]} {lowered(name)}".strip()
+    if not is_plain or re.match("proxy|early", name):
+        return name
+    if most == 2 and halls[2].piece != "Hatchery":  # A Zerg on two bases has not set out to expand.
+        return f"{name} expand"
+    return f"three-base {lowered(name)}" if most > 2 else name
 
 
 def _start_name(marks: list[Question], lenders: list[KnownBuild]) -> str:
@@ -124,13 +144,7 @@ def _implies(step: Step, other: Step) -> bool:
         return False
     if step.piece == other.piece:
         return step.nth > other.nth or step.proxy
-    return other.nth == 1 and other.piece in _all_needs(step.piece) and other.role != "army"
-
-
-@cache
-def _all_needs(piece: str) -> frozenset[str]:
-    needs = PIECES[piece].needs if piece in PIECES else ()
-    return frozenset(needs).union(*map(_all_needs, needs))
+    return other.nth == 1 and other.piece in all_needs(step.piece) and other.role != "army"
 
 
 def _habits(builds: Builds, members: Builds, horizon_seconds: float) -> list[Question]:
@@ -157,13 +171,21 @@ def _lacks(rule: Rule, builds: Builds, horizon_seconds: float) -> list[str]:
     return forbidden[-1:]
 
 
-def _mark_words(mark: Question, horizon_seconds: float) -> str:
+def _mark_words(mark: Question, members: Builds, horizon_seconds: float) -> str:
     step = mark.steps[0]
-    words = step_words(step)
+    words = _PLAIN_TECH.get(step.piece, "") if step == Step(step.piece, role=step.role) else ""
+    words = words or step_words(step)
+    if mark.before and mark.before[0].role == "worker":
+        return f"early {plural(short_word(step.piece))}"
+    if mark.before and is_town_hall(third := mark.before[0]) and third.nth == 3:
+        natural = Question(replace(third, nth=2), horizon_seconds)
+        return (
+            f"two-base {words}" if natural.ask(members).mean() >= _NEARLY_ALL else f"fast {words}"
+        )
     if mark.before and not is_choice(mark, horizon_seconds):
         return exact_words(Condition(mark), horizon_seconds)
-    if step.piece in _MADE_IN_NUMBERS and step.nth == 1:
-        return plural(words)
+    if step.piece in _MADE_IN_NUMBERS:
+        return plural(short_word(step.piece))
     return f"fast {words}" if (mark.by or horizon_seconds) < horizon_seconds else words
 
 
@@ -171,7 +193,7 @@ def _required(rule: Rule) -> list[Step]:
     return [each.question.step for each in rule if each.answer and each.question.step]
 
 
-def _usual_second(members: Builds, steps: list[Step]) -> float:
+def _usual_second(members: Builds, steps: Sequence[Step]) -> float:
     """When the last of the steps usually comes. A rule's counts may be finer than the builds'."""
     taken = (times[np.isfinite(times)] for times in map(members.seconds_of, steps))
     return max((float(np.median(times)) for times in taken if len(times)), default=np.inf)
@@ -186,19 +208,3 @@ def _in_sequence(parts: list[_Part]) -> str:
         link = "and" if f" {link} " in name else link
         name += f" {link} {lowered(part.words.removesuffix(' opening'))}"
     return name
-
-
-def _bases(rule: Rule, members: Builds, horizon_seconds: float) -> str:
-    """`one-base` or `two-base`, if the rule forbids the next base."""
-    forbidden = {
-        step.nth: step
-        for each in rule
-        if (step := each.question.steps[0]).piece in PIECES and is_town_hall(step)
-        if each == Condition(Question(step, horizon_seconds), answer=False)
-    }
-    if 2 in forbidden:
-        return "one-base"
-    if 3 in forbidden:
-        natural = Question(Step(forbidden[3].piece, 2, role="base"), horizon_seconds)
-        return "two-base" if natural.ask(members).sum() > _NEARLY_ALL * len(members) else ""
-    return ""

@@ -5,7 +5,8 @@ import re
 from fogline.features.conditions import Condition, Question
 from fogline.features.steps import Step
 from fogline.rules.clock import clock
-from fogline.rules.pieces import PIECES, label_of
+from fogline.rules.pieces import label_of
+from fogline.rules.races import TOWN_HALLS
 
 _SHORT = {
     "RoboticsFacility": "Robo",
@@ -26,6 +27,7 @@ _SHORT = {
     "EvolutionChamber": "Evo",
     "SpineCrawler": "Spine",
     "NydusNetwork": "Nydus",
+    "NydusCanal": "Nydus",
     "zerglingmovementspeed": "ling speed",
     "EvolveMuscularAugments": "Hydralisk speed",
     "EvolveGroovedSpines": "Hydralisk range",
@@ -51,7 +53,7 @@ def plural(word: str) -> str:
 
 
 def is_town_hall(step: Step) -> bool:
-    return step.role == "base" and not step.proxy and not PIECES[step.piece].morphed
+    return step.piece in TOWN_HALLS.values() and step.role == "base" and not step.proxy
 
 
 def step_words(step: Step) -> str:
@@ -61,7 +63,7 @@ def step_words(step: Step) -> str:
         return f"proxy {word}"
     if step.nth == 1 or step.role == "supply":
         return word
-    if step.piece in PIECES and is_town_hall(step) and step.nth in _BASES:
+    if is_town_hall(step) and step.nth in _BASES:
         return _BASES[step.nth]
     if step.role == "gas" and step.nth in _ORDINALS:
         return f"{_ORDINALS[step.nth]} gas"
