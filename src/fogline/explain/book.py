@@ -112,8 +112,8 @@ class Book:
                 keys = [each.key for each in vocabulary.strategies] if vocabulary else []
                 labels = vocabulary.label(builds.even) if vocabulary else [-1] * len(builds.lag)
                 key = pl.Series([*keys, None], dtype=pl.String).gather(labels)
-                columns = {"method": pl.lit(chapter), "key": key}
-                placed.append(builds.players.select("game_id", "player", "side", **columns))
+                who = builds.players["game_id", "player", "side"]
+                placed.append(who.with_columns(method=pl.lit(chapter), key=key))
         return self.named(pl.concat(placed).sort("game_id", "player", maintain_order=True))
 
     def named(self, rows: pl.DataFrame) -> pl.DataFrame:

@@ -54,7 +54,9 @@ def describe(
     changed = changed.filter(pl.int_range(pl.len()).over("key") < _MOST_DESCRIBED)
     steps, field = _builds(games, changed, book)
 
-    apart, tells, units = {}, [], []
+    apart: dict[str, str] = {}
+    tells: list[dict[str, object]] = []
+    units: list[tuple[str, str, float]] = []
     for side, builds in sides.items():
         signs, sample = _signs(builds)
         for vocabulary in (own for own in book.vocabularies if own.side == side):

@@ -56,7 +56,7 @@ class Signs:
     ) -> tuple[Tell, NDArray[np.bool_]] | None:
         """The first sign that is mostly right on one half, if it also holds on the other.
 
-        It leads with something that `rule` requires, or that this needs. Also returns who shows it.
+        It leads with a building, or a unit that `rule` requires. Also returns who shows it.
         """
         choosing, scoring = self._halves
         if members.sum() < FEWEST_PLAYERS or not self._steps or not (members & choosing).any():
@@ -75,7 +75,10 @@ class Signs:
         precision, recall, _ = scores(choosing)
         merit = precision * recall * (precision >= _SURE) * (recall >= _COMMON)
         merit *= precision >= members.mean() + _LEAST_LIFT
-        merit *= [self._steps[sign].piece in _pieces_behind(rule) for sign in signs]
+        merit *= [
+            step.piece in _pieces_behind(rule) or step.role in ("tech", "production")
+            for step in (self._steps[sign] for sign in signs)
+        ]
         merit[:, 1:] *= _SECOND_SIGN_COST
         if not merit.any():
             return None

@@ -56,7 +56,8 @@ class Discovery:
         sides = read_sides(games, max(horizon, OPENING_SECONDS), steps_in(self.known))
         has_atlas = self.settings.use_atlas and era != TABLE
         trunk = atlas_book(era, _usual_lag(sides)) if has_atlas else Book(era, horizon, [])
-        materials, vocabularies, lent = list(self._materials(era, sides)), [], {}
+        materials, vocabularies = list(self._materials(era, sides)), []
+        lent: dict[str, str] = {}
         for material in tracked(materials, "Finding strategies", self.progress):
             if vocabulary := self._vocabulary(material, trunk):
                 vocabularies.append(vocabulary)

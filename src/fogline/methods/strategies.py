@@ -21,7 +21,7 @@ RESULT = "openings"
 """Their name among a workspace's results."""
 
 _PLAYER = ["game_id", "player"]
-_PLACED_IN_ERA = pl.Schema({**PLACED, "era": pl.String})
+_PLACED_IN_ERA = pl.Schema([*PLACED.items(), ("era", pl.String())])
 _COLUMNS = {
     "starts": {"start": "strategy", "start_key": "key"},
     "openings": {"strategy": "strategy", "key": "key", "family": "family"},

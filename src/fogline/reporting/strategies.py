@@ -65,7 +65,7 @@ def _chapter_blocks(
     side = cards["side"][0]
     colours = family_colours(book, side, chapter)
     family_share = pl.col("share").sum().over("family")
-    by_family = [-family_share, "family"] if chapter == "openings" else []
+    by_family = [-family_share, pl.col("family")] if chapter == "openings" else []
     cards = cards.with_columns(family_share=family_share).sort(*by_family, -pl.col("share"), "name")
     examples = _examples(played, LEVELS[CHAPTER_LEVELS[chapter]][0], book.horizon_seconds)
     groups = [
@@ -132,7 +132,11 @@ def _card(book: Book, row: dict[str, Any], examples: dict[str, Any]) -> dict[str
 
 def _examples(played: pl.DataFrame, key: str, horizon_seconds: float) -> dict[str, Any]:
     """By key: games to watch. Whole games that strong players won come first."""
-    merits = [pl.col("end_loop") > to_loop(horizon_seconds), pl.col("result") == "win", "rating"]
+    merits = [
+        pl.col("end_loop") > to_loop(horizon_seconds),
+        pl.col("result") == "win",
+        pl.col("rating"),
+    ]
     best = (
         played.sort(*merits, "game_id", descending=True, nulls_last=True)
         .group_by(key)
