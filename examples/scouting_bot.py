@@ -13,11 +13,14 @@ from sc2.player import Bot, Computer
 
 from fogline.live.python_sc2 import Scout
 
+CLOAKED = ("DarkTemplar", "BansheeCloak", "LurkerMP")
+
 
 class ScoutingBot(BotAI):
     def __init__(self) -> None:
         self.scout = Scout()
         self.opening: str | None = None
+        self.threats: set[str] = set()
         self.wants_detection = False
 
     async def on_start(self) -> None:
@@ -25,10 +28,13 @@ class ScoutingBot(BotAI):
 
     async def on_step(self, iteration: int) -> None:
         prediction = self.scout.step(self)
-        self.wants_detection = prediction.unseen_tech.get("DarkShrine", 0) > 0.25
+        self.wants_detection = any(prediction.forecast.get(piece, 0) > 0.25 for piece in CLOAKED)
         if prediction.opening != self.opening:
             self.opening = prediction.opening
             print(self.time_formatted, self.opening or "too early to tell", self.scout.reasons())
+        if not self.threats.issuperset(prediction.threats):
+            self.threats.update(prediction.threats)
+            print(self.time_formatted, *self.scout.warnings(), sep="\n")
 
 
 if __name__ == "__main__":

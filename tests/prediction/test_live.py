@@ -88,7 +88,7 @@ def test_a_sighting_settles_the_race_the_opening_and_the_tech(model):
     late = predictor.update(
         215, own=own, enemies=[Seen(2, "DarkShrine", 125, 135, 0.2)], spots=range(9)
     )
-    assert "Dark Shrine" in late.opening
+    assert late.threats == ("DarkTemplar",)
     assert predictor.reasons()[0][0] == "DarkShrine"
     assert "DarkShrine" not in late.unseen_tech
     assert late.unseen_tech["TwilightCouncil"] > 0.7 > late.unseen_tech["Stargate"]

@@ -150,19 +150,42 @@ def test_the_enemys_start_is_found_among_several(model):
     assert first == second
 
 
+def test_undetected_dark_templar_prove_their_shrine(model):
+    cloaked = {"display_type": raw_pb2.Hidden, "cloak": raw_pb2.Cloaked, "build_progress": 0}
+    templar = [unit(tag, "DARKTEMPLAR", (33, 33), **cloaked) for tag in (5, 6)]
+    prediction = Scout(model).step(Match(BotAI()).show(290, *templar))
+    assert prediction.unseen_tech["DarkShrine"] >= 0.97
+    assert prediction.forecast["DarkTemplar"] == 1
+
+
+def test_a_hallucination_is_forgotten_once_it_is_known_for_one(model):
+    def last_prediction(*scenes):
+        match, scout = Match(BotAI()), Scout(model)
+        probe = unit(4, "PROBE", (60, 60))
+        return [scout.step(match.show(at, probe, *units)) for at, *units in scenes][-1]
+
+    passes, caught = (unit(5, "COLOSSUS", (50, 50), is_hallucination=h) for h in (False, True))
+    fooled = last_prediction((300, passes), (305, passes), (310, passes), (340,))
+    undeceived = last_prediction((300, passes), (305, caught), (310, passes), (340,))
+    assert undeceived == last_prediction((300,), (305,), (310,), (340,))
+    assert fooled != undeceived
+
+
+def test_looks_at_an_empty_start_are_forgotten_when_the_real_one_is_found(model):
+    other_start = (30.5, 130.5)
+    predictions = []
+    for looks_at_wrong_start in (True, False):
+        match, scout = Match(BotAI(), [_AWAY, other_start]), Scout(model)
+        scout.step(match.show(100, sees_base=looks_at_wrong_start))
+        predictions.append(scout.step(match.show(150, unit(7, "NEXUS", other_start))))
+    assert predictions[0] == predictions[1]
+
+
 def test_the_example_bot_reacts(capsys):
     bot = runpy.run_path(Path(__file__).parents[2] / "examples/scouting_bot.py")["ScoutingBot"]()
-    built = [
-        unit(tag, name, _HOME, _OWN)
-        for tag, name in enumerate(("PYLON", "GATEWAY", "ASSIMILATOR"), 2)
-    ]
-    Match(bot).show(
-        95,
-        *built,
-        unit(5, "PYLON", (42, 38)),
-        unit(6, "PHOTONCANNON", (40, 35), build_progress=0.3),
-    )
+    shrine = unit(6, "DARKSHRINE", (125, 135), build_progress=0.6)
+    Match(bot).show(230, unit(5, "NEXUS", _AWAY), shrine, sees_base=True)
     with ThreadPoolExecutor(1) as thread:  # The browser's event loop may be running in this one.
         thread.submit(asyncio.run, bot.on_step(0)).result()
-    assert "cannons" in bot.opening
-    assert "PhotonCannon" in capsys.readouterr().out
+    assert bot.wants_detection
+    assert "get detection" in capsys.readouterr().out

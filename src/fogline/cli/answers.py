@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _MOST_TIMELINES, _MOST_MAPS = 10, 12
 _MOST_SKIPPED = 10
-_LIKELY_TECH = 0.3
+_LIKELY_TECH, _PROVEN_TECH = 0.3, 0.975
 _OPENING = pl.col("strategy").fill_null(UNCLASSIFIED).alias("opening")
 
 
@@ -121,7 +121,7 @@ def _timeline(found: "Predictions", own: pl.Expr) -> pl.DataFrame:
 
 def _say_unseen_tech(hidden: pl.DataFrame) -> None:
     is_last = pl.col("seconds") == pl.max("seconds")
-    unseen = hidden.filter(is_last, pl.col("chance") >= _LIKELY_TECH, seen=0)
+    unseen = hidden.filter(is_last, pl.col("chance").is_between(_LIKELY_TECH, _PROVEN_TECH), seen=0)
     if unseen.height:
         rows = unseen.select("piece", "chance").rows()
         pieces = ", ".join(f"{label_of(piece)} {chance:.0%}" for piece, chance in rows)

@@ -3,5 +3,6 @@
 from fogline.live.memory import Seen
 from fogline.live.predictor import LivePredictor, Prediction
 from fogline.prediction.alerts import Alert
+from fogline.prediction.history import EarlierGame
 
-__all__ = ["Alert", "LivePredictor", "Prediction", "Seen"]
+__all__ = ["Alert", "EarlierGame", "LivePredictor", "Prediction", "Seen"]

@@ -1,15 +1,17 @@
 """Says at any moment what the enemy is doing and what comes next."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 
 from fogline.errors import UsageError
 from fogline.live.memory import Memory, Point, Seen
+from fogline.live.record import recollect
 from fogline.prediction.alerts import Alert, alerts_of
 from fogline.prediction.encoding import LAST_SECONDS, delay_of, undelayed
 from fogline.prediction.evidence import NEWEST_BUILD
+from fogline.prediction.history import EarlierGame, History
 from fogline.prediction.outputs import ARMIES, OPENINGS, STARTS
 from fogline.prediction.predictor import Beliefs, Predictor
 from fogline.prediction.predictors import ModelPath, Predictors, load_part
@@ -61,7 +63,8 @@ class LivePredictor:
     Against Random, leave `enemy_race` out, and the first piece seen settles it. `enemy_start` may
     be set again later, on a map with several. `model` defaults to the atlas. `era` is read from
     the starting workers, if the first call comes before another is made. `base_build` is the
-    game's patch, by default the newest.
+    game's patch, by default the newest. `history` has this opponent's earlier games, the latest
+    last, as `record` gives them.
     """
 
     def __init__(
@@ -74,6 +77,7 @@ class LivePredictor:
         model: Predictors | ModelPath | None = None,
         era: str | None = None,
         base_build: int | None = None,
+        history: Sequence[EarlierGame] = (),
     ) -> None:
         for given in {race, enemy_race or race} - {*RACES.values()}:
             raise UsageError(f"{given!r} is not a race. Choose from {', '.join(RACES.values())}.")
@@ -81,6 +85,8 @@ class LivePredictor:
         self._model = model if isinstance(model, Predictors) else load_part(Predictors, model)
         self._memory = Memory(_checked(start), _checked(enemy_start), base_build or NEWEST_BUILD)
         self._seconds = 0.0
+        self._earlier_games = [_checked_game(game) for game in history]
+        self._history: History | None = None
 
     @property
     def start(self) -> Point:
@@ -136,8 +142,10 @@ class LivePredictor:
                 self._memory.forget(hallucinations)
         if predictor is None:
             return Prediction()
-        beliefs = predictor.believe(self._memory.evidence(predictor.encoding), seconds)
-        return _prediction(predictor, beliefs)
+        if self._earlier_games and self._history is None:
+            self._history = History.of(self._earlier_games, predictor.outputs)
+        evidence = self._memory.evidence(predictor.encoding)
+        return _prediction(predictor, predictor.believe(evidence, seconds, self._history))
 
     def reasons(self, most: int = 3) -> list[tuple[str, float]]:
         """The enemy pieces that do most for the likeliest opening, and how much each adds."""
@@ -149,13 +157,28 @@ class LivePredictor:
         predictor = self._predictor()
         return alerts_of(predictor, self._ablation(predictor)) if predictor else []
 
+    def record(self) -> EarlierGame | None:
+        """This game so far, to pass as `history` next time, or None if nothing was seen."""
+        predictor = self._predictor()
+        if predictor is None or self.enemy_race is None:
+            return None
+        evidence = self._memory.evidence(predictor.encoding)
+        if not len(evidence.sights):
+            return None
+        first_seconds, strategies = recollect(predictor, evidence, self._seconds)
+        era = self.era or MAIN_ERA
+        return EarlierGame(
+            self.enemy_race, self.race, self._seconds, first_seconds, strategies, era
+        )
+
     def _predictor(self) -> Predictor | None:
         if self.enemy_race is None:
             return None
         return self._model.predictor(f"{self.enemy_race[0]}v{self.race[0]}", self.era or MAIN_ERA)
 
     def _ablation(self, predictor: Predictor) -> Ablation:
-        return ablate(predictor, self._memory.evidence(predictor.encoding), self._seconds)
+        evidence = self._memory.evidence(predictor.encoding)
+        return ablate(predictor, evidence, self._seconds, self._history)
 
     def _check(self, seconds: float, visible: list[Seen], spots: set[int]) -> None:
         if not seconds >= self._seconds:
@@ -178,6 +201,13 @@ def _checked(place: Point) -> Point:
     if not math.isfinite(x + y):
         raise UsageError(f"The start {place} is not a place on a map.")
     return float(x), float(y)
+
+
+def _checked_game(game: EarlierGame) -> EarlierGame:
+    times = (game.seconds, *game.first_seconds.values())
+    if not {game.race, game.against} <= {*RACES.values()} or not all(time >= 0 for time in times):
+        raise UsageError(f"{game} needs two races, and times in seconds from 0 up.")
+    return game
 
 
 def _prediction(predictor: Predictor, beliefs: Beliefs) -> Prediction:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from fogline.live.memory import Seen
 from fogline.live.predictor import LivePredictor, Prediction
 from fogline.prediction.alerts import Alert
 from fogline.prediction.evidence import EXPANSION_CELLS
+from fogline.prediction.history import EarlierGame
 from fogline.prediction.predictors import ModelPath, Predictors, load_part
 from fogline.rules.forms import BASE_FORMS, BETWEEN_PIECES
 from fogline.rules.pieces import PIECES
@@ -31,9 +33,12 @@ _ON_THE_START_CELLS = 3
 
 
 class Scout:
-    """Make one for each game. `model` defaults to the atlas, which needs no network."""
+    """Make one for each game. `model` and `history` are as in `LivePredictor`."""
 
-    def __init__(self, model: Predictors | ModelPath | None = None) -> None:
+    def __init__(
+        self, model: Predictors | ModelPath | None = None, history: Sequence[EarlierGame] = ()
+    ) -> None:
+        self._history = history
         self._model = model if isinstance(model, Predictors) else load_part(Predictors, model)
         self._predictor: LivePredictor | None = None
         self._pieces: dict[int, str] = {}
@@ -74,6 +79,10 @@ class Scout:
         """As `LivePredictor.warnings`."""
         return self._predictor.warnings() if self._predictor else []
 
+    def record(self) -> EarlierGame | None:
+        """As `LivePredictor.record`."""
+        return self._predictor.record() if self._predictor else None
+
     def _start(self, bot: "BotAI") -> LivePredictor:
         enemy_race = bot.enemy_race.name if bot.enemy_race else None
         predictor = LivePredictor(
@@ -82,6 +91,7 @@ class Scout:
             start=(bot.start_location.x, bot.start_location.y),
             enemy_start=(0, 0),
             model=self._model,
+            history=self._history,
             base_build=bot.base_build if bot.base_build > 0 else None,
         )
         self._watch(bot, predictor, bot.enemy_start_locations[0])

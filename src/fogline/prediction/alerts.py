@@ -86,13 +86,19 @@ def alerts_of(predictor: Predictor, ablation: Ablation) -> list[Alert]:
             usual=float(outlook.usual[-1, place]),
             likely_seconds=float(rounded * _ROUNDED_SECONDS) if is_ahead else None,
             advice=THREATS[threat].advice,
-            seen=tuple(piece for piece, _ in ablation.weights(outlook.probability[:, place])),
+            seen=_telling(ablation.weights(outlook.probability[:, place], len(ablation.pieces))),
             not_found=(*_missing_bases(predictor, known), *_missing_tech(predictor, known, threat)),
             look_next=look_next,
             look_spots=look_spots,
         )
         alerts.append(alert)
     return sorted(alerts, key=lambda alert: -alert.probability)
+
+
+def _telling(weights: list[tuple[str, float]]) -> tuple[str, ...]:
+    """Workers and supply show that a base was scouted, which a player knows without being told."""
+    pieces = [piece for piece, _ in weights if PIECES[piece].role not in ("worker", "supply")]
+    return tuple(pieces[:_MOST_NAMED])
 
 
 def _missing_bases(predictor: Predictor, known: Knowledge) -> Iterator[str]:

@@ -14,8 +14,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fogline.discovery.distances import Floats, membership
-from fogline.discovery.network import Network, Trainer, shuffled_batches
 from fogline.errors import UsageError
+from fogline.networks.network import Network
+from fogline.networks.trainer import Trainer, shuffled_batches
 
 
 def thesis_forest(seed: int = 0, *, trees: int = 300, **options: Any) -> RandomForestClassifier:

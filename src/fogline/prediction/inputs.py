@@ -264,3 +264,7 @@ def patch_at_least(known: Knowledge) -> Values:
 @_group()
 def start_distance(known: Knowledge) -> Values:
     return known.start_distance / 100
+
+
+CURRENT_GROUPS = [name for name in _GROUPS if name not in ("seen_at_least", "nth_found_early")]
+"""Those that a new model is trained on. The other two cost time and no longer add anything."""

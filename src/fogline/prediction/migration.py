@@ -22,7 +22,7 @@ from fogline.prediction.outputs import (
     Outputs,
 )
 from fogline.prediction.rules import Rules, event_names
-from fogline.prediction.weights import Ensemble, SideWeights
+from fogline.prediction.weights import NamedNetwork, SideWeights
 from fogline.rules.eras import MAIN_ERA
 
 _STEP_SECONDS = 10
@@ -61,9 +61,13 @@ _BUILD_SECONDS = {
 """Of each race's units and buildings, in the order in which the file lists them."""
 
 
+class OutdatedModelError(WorkspaceError):
+    """The model is of format 1, which was never released."""
+
+
 def from_format_2(model: dict[str, Any], members: Members) -> dict[str, Any]:
     if model["format"] < 2:
-        raise WorkspaceError(
+        raise OutdatedModelError(
             f"The model in {members.archive.filename} is from a version before the first release, "
             "and would give wrong answers. Run `fogline train` again."
         )
@@ -71,14 +75,14 @@ def from_format_2(model: dict[str, Any], members: Members) -> dict[str, Any]:
         return model
     migrated = {side: _side(side, model, members) for side in model["sides"]}
     return {
-        "ensembles": {side: ensemble for side, (ensemble, _) in migrated.items()},
+        "networks": {side: network for side, (network, _) in migrated.items()},
         "sides": [weights for _, weights in migrated.values()],
         "format": 3,
         **{name: model[name] for name in ("evaluation", "notes", "is_simulated", "labels")},
     }
 
 
-def _side(side: str, model: dict[str, Any], members: Members) -> tuple[Ensemble, SideWeights]:
+def _side(side: str, model: dict[str, Any], members: Members) -> tuple[NamedNetwork, SideWeights]:
     old, openings = model["sides"][side], model["book"]["sides"][side]
     encoding = Encoding(
         own=tuple(old["cast"]["own"]),
@@ -113,10 +117,11 @@ def _side(side: str, model: dict[str, Any], members: Members) -> tuple[Ensemble,
         era=MAIN_ERA if openings["from_atlas"] else model["book"]["era"],
         encoding=encoding,
         outputs=outputs,
-        ensemble=side,
+        network=side,
         step_seconds=_STEP_SECONDS,
         offsets=offsets,
         scales=scales,
+        made_by=np.zeros((len(offsets), 0), np.float32),
         rules=Rules(
             tuple(events[column] for column in rules["columns"]),
             rules["limits"],
@@ -125,16 +130,16 @@ def _side(side: str, model: dict[str, Any], members: Members) -> tuple[Ensemble,
         players=old["players"],
         is_adjusted=not openings["from_atlas"],
     )
-    return _ensemble(old, encoding, outputs, members), weights
+    return _network(old, encoding, outputs, members), weights
 
 
-def _ensemble(
+def _network(
     old: dict[str, Any], encoding: Encoding, outputs: Outputs, members: Members
-) -> Ensemble:
+) -> NamedNetwork:
     every = input_names(encoding, _INPUT_FACTORS)
     inputs = tuple(every[place] for place in members.array(old["used_inputs"]))
     factors = np.array([[_INPUT_FACTORS[name.partition("/")[0]]] for name in inputs])
     arrays = {name: members.array(member) for name, member in old["network"].items()}
     hidden_layer = factors * arrays["inner"], arrays["inner_bias"]
     output_layer = arrays["outer"], arrays["outer_bias"]
-    return Ensemble(inputs, tuple(outputs.names), [Network.of([hidden_layer, output_layer])])
+    return NamedNetwork(inputs, tuple(outputs.names), Network.of([hidden_layer, output_layer]))

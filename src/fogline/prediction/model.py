@@ -7,6 +7,7 @@ import polars as pl
 
 from fogline.labels.model import LabelModel
 from fogline.notebook import Shown
+from fogline.prediction.game_filter import GameFilter
 from fogline.prediction.outputs import Chapter
 from fogline.prediction.predictors import ModelPath, Predictors, load_part
 from fogline.prediction.weights import SideWeights
@@ -34,7 +35,11 @@ class Evaluation(Shown):
     """Only in a model of 0.1.0: the rows of `predict` for a few games."""
     forecast: pl.DataFrame | None = None
     """By `held_out`, `model` and `enemies` (all, or those known from three games): the number of
-    `questions`, `log_loss` and `calibration_error`."""
+    `questions`, `log_loss` and `calibration_error`. If the forest was compared, also the `gain`
+    over base rates as a multiple of the forest's, with a 95% interval from `low` to `high`."""
+    warnings: pl.DataFrame | None = None
+    """Only the atlas's. By `held_out` and `threat`: in how many `games` it came, and the share
+    `warned` of 30 s ahead at the `threshold` that gives a false alarm in one other game in ten."""
 
     def __repr__(self) -> str:
         return f"Evaluation({self.scores['side'].n_unique() - 1} sides)"
@@ -50,7 +55,11 @@ class Model(Predictors, Shown):
     state: str | None = None
     """`Workspace.state` when it was last brought up to date."""
     games: int = 0
-    """How many labelled games with vision the workspace had when this was trained."""
+    """How many games the workspace had labels for when this was trained."""
+    basis: str = ""
+    """Differs between two trainings unless they had the same atlas, sides and strategies."""
+    atlas_games: GameFilter | None = None
+    """In the atlas's model, the games that it learned from, so that none is scored on."""
 
     def with_names(self, names: pl.DataFrame) -> Self:
         """With the `strategy` of each `side`, `method` and `key` in `names` as its name."""

@@ -1,10 +1,12 @@
 """The questions that a predictor answers, each with a name such as `within/90/Banshee`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fogline.networks.network import Floats
 
@@ -12,6 +14,9 @@ STARTS, OPENINGS, ARMIES = CHAPTERS = ("starts", "openings", "armies")
 EXISTS, COUNT, WITHIN, ATTACK = "exists", "count", "within", "attack"
 
 UNCLASSIFIED_KEY, UNCLASSIFIED_NAME = "", "Unclassified"
+
+UNLABELLED = -1
+"""The class of a player whose strategy is not known."""
 
 FORECAST_SECONDS, ATTACK_SECONDS = 90, 60
 HORIZONS = (0, 45, FORECAST_SECONDS, 180)
@@ -31,6 +36,11 @@ class Chapter:
 
     def __repr__(self) -> str:
         return f"Chapter({len(self.keys) - 1} strategies)"
+
+    def places_of(self, keys: Iterable[str | None]) -> NDArray[np.intp]:
+        """Each key's class, or `UNLABELLED` for None and for a key that it lacks."""
+        places: dict[str | None, int] = {key: place for place, key in enumerate(self.keys)}
+        return np.array([places.get(key, UNLABELLED) for key in keys], np.intp)
 
     @cached_property
     def sure_from(self) -> Floats:

@@ -1,6 +1,7 @@
 """One side's predictor: from evidence to beliefs."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,11 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from fogline.networks.network import Floats, sigmoid, softmax
 from fogline.prediction.encoding import LAST_SECONDS, delay_of
 from fogline.prediction.evidence import Evidence
+from fogline.prediction.history import History, Vote
 from fogline.prediction.inputs import Inputs, input_names
 from fogline.prediction.knowledge import Knowledge, knowledge_at
 from fogline.prediction.outputs import ATTACK, COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, WITHIN
 from fogline.prediction.rules import event_names, event_times, proxy_places
-from fogline.prediction.weights import Ensemble, SideWeights, between_moments
+from fogline.prediction.weights import NamedNetwork, SideWeights, between_moments
 
 _STILL_STANDING = np.float32(0.98)
 _FORECAST_ROW = HORIZONS.index(FORECAST_SECONDS)
@@ -26,6 +28,7 @@ class Beliefs:
     """For each chapter, the probability of each strategy, and last of none."""
     tech: Floats
     """The chance that each tech building is standing."""
+    usual_tech: Floats
     counts: Floats
     """The expected number of each piece."""
     arrivals: Floats
@@ -50,16 +53,18 @@ class Beliefs:
 class Predictor:
     """Needs NumPy alone. Get one from `Model.predictor`."""
 
-    def __init__(self, weights: SideWeights, ensemble: Ensemble, era: str) -> None:
+    def __init__(self, weights: SideWeights, network: NamedNetwork, era: str) -> None:
         self.weights, self.outputs, self.encoding = weights, weights.outputs, weights.encoding
         if self.encoding.delay_seconds is not None:
             self.encoding = replace(self.encoding, delay_seconds=delay_of(era))
-        # The ensemble also has inputs for the own pieces of observers of the other two races.
+        # The network also has inputs for the own pieces of observers of the other two races.
         available = set(input_names(self.encoding))
-        used = [name for name in ensemble.inputs if name in available]
+        used = [name for name in network.inputs if name in available]
         self._inputs = Inputs(self.encoding, used)
-        self._ensemble = ensemble.with_only(used, self.outputs.names)
-        self._tables = np.hstack([weights.offsets, weights.scales], dtype=np.float32)
+        self._network = network.with_only(used, self.outputs.names).network
+        self._tables = np.hstack(
+            [weights.offsets, weights.scales, weights.made_by], dtype=np.float32
+        )
         events = {name: place for place, name in enumerate(event_names(self.encoding))}
         self._events = np.array([events[name] for name in weights.rules.events], np.intp)
         self._proxies = proxy_places(self.encoding)
@@ -68,38 +73,47 @@ class Predictor:
     def __repr__(self) -> str:
         return f"Predictor({self.weights.side}, {self.weights.era})"
 
-    def believe(self, evidence: Evidence, seconds: ArrayLike) -> Beliefs:
-        """At one moment of the game's clock for all observers, or at one for each."""
+    def believe(
+        self, evidence: Evidence, seconds: ArrayLike, history: History | None = None
+    ) -> Beliefs:
+        """At one moment of the game's clock for all observers, or at one for each.
+
+        `history` has a row for each observer, or one for all of them.
+        """
         now = np.minimum(self.encoding.model_seconds(np.asarray(seconds)), LAST_SECONDS)
         known = knowledge_at(evidence, now)
         tables = between_moments(self._tables, self.weights.step_seconds, known.seconds)
-        offsets, scales = tables[:, : len(self.outputs.names)], tables[:, len(self.outputs.names) :]
-        values = offsets + scales * self._ensemble.forward(self._inputs.values(known))
+        width, columns = len(self.outputs.names), self.outputs.columns
+        offsets, scales = tables[:, :width], tables[:, width : 2 * width]
+        values = offsets + scales * self._network.forward(self._inputs.values(known))
+        self._apply_rules(values, known)
 
-        columns, rules = self.outputs.columns, self.weights.rules
-        applies = event_times(known, self._proxies).take(self._events, axis=1) < rules.limits
-        values[:, : rules.penalties.shape[1]] -= applies.astype(np.float32) @ rules.penalties
-        chances, usual = sigmoid(values), sigmoid(offsets)
-        by_horizon = (len(values), len(HORIZONS), len(self.outputs.forecast))
-        arrivals = chances[:, columns[WITHIN]].reshape(by_horizon)
-        is_seen = np.zeros((len(values), len(self.outputs.forecast)), bool)
-        if self.outputs.forecast:
-            visible = len(self.encoding.enemy)
-            is_seen[:, :visible] = known.seen
-            arrivals[..., :visible] = np.maximum(arrivals[..., :visible], known.proven[:, None])
-        standing = self._standing(known)
+        chapters = {method: softmax(values[:, columns[method]]) for method in self.outputs.chapters}
+        tech_logits, arrival_logits = values[:, columns[EXISTS]], self._by_horizon(values)
+        arrivals = self._arrivals(arrival_logits, known)
+        has_evidence = known.seen.any(axis=1)
+        if history is not None and self.outputs.forecast:
+            vote = Vote(history, known.seconds, arrivals, tables[:, 2 * width :])
+            chapters = {method: vote.on_strategy(method, own) for method, own in chapters.items()}
+            shifts = vote.arrival_shifts()
+            arrivals = self._arrivals(arrival_logits + shifts, known)
+            tech_logits = tech_logits + shifts[:, 0].take(self._tech, axis=1)
+            has_evidence |= history.weights.any(axis=1)
+
+        standing, usual = self._standing(known), sigmoid(offsets)
         counts = np.maximum(values[:, columns[COUNT]], 0)
         counts[:, self._tech] = np.maximum(counts.take(self._tech, axis=1), standing)
         return Beliefs(
-            chapters={name: softmax(values[:, columns[name]]) for name in self.outputs.chapters},
-            tech=np.maximum(chances[:, columns[EXISTS]], np.minimum(standing, 1)),
+            chapters=chapters,
+            tech=np.maximum(sigmoid(tech_logits), np.minimum(standing, 1)),
+            usual_tech=usual[:, columns[EXISTS]],
             counts=counts,
             arrivals=arrivals,
-            usual=usual[:, columns[WITHIN]].reshape(by_horizon)[:, _FORECAST_ROW],
-            is_seen=is_seen,
-            attack=chances[:, columns[ATTACK]],
+            usual=self._by_horizon(usual)[:, _FORECAST_ROW],
+            is_seen=self._with_upgrades(known.seen),
+            attack=sigmoid(values[:, columns[ATTACK]]),
             usual_attack=usual[:, columns[ATTACK]],
-            has_evidence=known.seen.any(axis=1),
+            has_evidence=has_evidence,
             known=known,
         )
 
@@ -115,6 +129,26 @@ class Predictor:
         now = np.full((1, 1), seconds, np.float32)
         tables = between_moments(self._tables, self.weights.step_seconds, now)
         return tables[0, self.outputs.columns[COUNT]]
+
+    def _apply_rules(self, values: Floats, known: Knowledge) -> None:
+        if (rules := self.weights.rules).events:
+            applies = event_times(known, self._proxies).take(self._events, axis=1) < rules.limits
+            values[:, : rules.penalties.shape[1]] -= applies.astype(np.float32) @ rules.penalties
+
+    def _by_horizon(self, values: Floats) -> Floats:
+        shape = len(values), len(HORIZONS), len(self.outputs.forecast)
+        return values[:, self.outputs.columns[WITHIN]].reshape(shape)
+
+    def _arrivals(self, logits: Floats, known: Knowledge) -> Floats:
+        arrivals: Floats = np.maximum(sigmoid(logits), self._with_upgrades(known.proven)[:, None])
+        return arrivals
+
+    def _with_upgrades(self, of_enemy_pieces: NDArray[Any]) -> NDArray[np.bool_]:
+        """As flags for the pieces of the forecast, which are false for the upgrades."""
+        flags = np.zeros((len(of_enemy_pieces), len(self.outputs.forecast)), bool)
+        if self.outputs.forecast:
+            flags[:, : of_enemy_pieces.shape[1]] = of_enemy_pieces
+        return flags
 
     def _standing(self, known: Knowledge) -> Floats:
         """A tech building is there if it was seen and not seen to fall, or if its product was."""

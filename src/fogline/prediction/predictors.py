@@ -1,6 +1,7 @@
 """The part of a model file that predicts. Loading and running it needs NumPy alone."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from fogline import atlas, bundle
 from fogline.errors import WorkspaceError
 from fogline.prediction.migration import from_format_2
 from fogline.prediction.predictor import Predictor
-from fogline.prediction.weights import Ensemble, SideWeights
+from fogline.prediction.weights import NamedNetwork, SideWeights
 from fogline.rules.eras import MAIN_ERA
 
 FORMAT = 3
@@ -20,7 +21,7 @@ ModelPath = str | os.PathLike[str]
 
 @dataclass(frozen=True, repr=False)
 class Predictors:
-    ensembles: dict[str, Ensemble]
+    networks: dict[str, NamedNetwork]
     sides: list[SideWeights]
     format: int = field(default=FORMAT, kw_only=True)
 
@@ -37,8 +38,19 @@ class Predictors:
         """For the player who faces `side`, such as `ZvP` for a Protoss whose enemy is Zerg."""
         if (side, era) not in self._predictors:
             weights = self.weights_for(side, era)
-            self._predictors[side, era] = Predictor(weights, self.ensembles[weights.ensemble], era)
+            self._predictors[side, era] = Predictor(weights, self.networks[weights.network], era)
         return self._predictors[side, era]
+
+    def only(self, sides: list[SideWeights]) -> "Predictors":
+        """These sides, with the networks that they use."""
+        return Predictors({own.network: self.networks[own.network] for own in sides}, sides)
+
+    @staticmethod
+    def merged(parts: Sequence["Predictors"]) -> "Predictors":
+        """Where several have the same side and era, the last one's counts."""
+        networks = {name: network for part in parts for name, network in part.networks.items()}
+        sides = {(own.era, own.side): own for part in parts for own in part.sides}
+        return Predictors(networks, []).only([sides[key] for key in sorted(sides)])
 
     @cached_property
     def _predictors(self) -> dict[tuple[str, str], Predictor]:

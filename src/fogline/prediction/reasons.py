@@ -8,6 +8,7 @@ import numpy as np
 from fogline.networks.network import Floats
 from fogline.prediction.encoding import LAST_SECONDS
 from fogline.prediction.evidence import Evidence
+from fogline.prediction.history import History
 from fogline.prediction.outputs import OPENINGS
 from fogline.prediction.predictor import Beliefs, Predictor
 
@@ -33,11 +34,13 @@ class Ablation:
         return self.weights(chances[:, chances[-1].argmax()], most)
 
 
-def ablate(predictor: Predictor, evidence: Evidence, seconds: float) -> Ablation:
+def ablate(
+    predictor: Predictor, evidence: Evidence, seconds: float, history: History | None
+) -> Ablation:
     """For the one observer of `evidence`, at a moment of the game's clock."""
     now = np.float32(min(predictor.encoding.model_seconds(seconds), LAST_SECONDS))
     seen: Sequence[int] = np.unique(evidence.sights["piece"][evidence.sights["at"] <= now]).tolist()
     copies = evidence.copies(len(seen) + 1)
     withheld = copies.sights["piece"] == np.array([*seen, -1])[copies.sights["row"]]
-    beliefs = predictor.believe(replace(copies, sights=copies.sights[~withheld]), seconds)
+    beliefs = predictor.believe(replace(copies, sights=copies.sights[~withheld]), seconds, history)
     return Ablation([predictor.encoding.enemy[place] for place in seen], beliefs)

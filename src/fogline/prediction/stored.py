@@ -21,17 +21,23 @@ from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.rules.pieces import PIECES
 from fogline.tables import GameSet
 
-SURE_SIGHTING = 0.5
-"""A piece counts as seen once the chance that one of its sightings was real reaches this."""
+SURE_SIGHTING = 0.7
+"""A piece counts as seen once the chance that one of its sightings was real reaches this.
+
+So a doubtful glimpse counts only when another bears it out.
+"""
 
 _ARMY = [name for name, piece in PIECES.items() if piece.role == "army"]
 _TIMES = ("at", "end", "lost")
 
 
 def observers_of(games: GameSet) -> pl.DataFrame:
-    """`games.sides()`, with `enemy_side`: the side that each player faces, such as `ZvP`."""
-    initials = pl.col("opponent_race").str.head(1), pl.col("race").str.head(1)
-    return games.sides().with_columns(enemy_side=pl.concat_str(initials, separator="v"))
+    """`games.sides()`, with the opponent's account and name, and their side as `enemy_side`."""
+    theirs = {"enemy_side": "side", "opponent_account": "account", "opponent_name": "name"}
+    other_row = pl.int_range(pl.len()) ^ 1
+    return games.sides().with_columns(
+        pl.col(column).gather(other_row).alias(name) for name, column in theirs.items()
+    )
 
 
 def evidence_of(games: GameSet, observers: pl.DataFrame, encoding: Encoding) -> Evidence:

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 from fogline.notebook import Shown
 from fogline.prediction.alerts import alerts_of
 from fogline.prediction.evidence import Evidence
+from fogline.prediction.history import History
 from fogline.prediction.outputs import ATTACK, UNCLASSIFIED_KEY
 from fogline.prediction.predictor import Beliefs, Predictor
 from fogline.prediction.predictors import Predictors
 from fogline.prediction.reasons import ablate
 from fogline.prediction.stored import evidence_of, observers_of, race_known_seconds
+from fogline.prediction.stored_history import Past
 from fogline.prediction.threats import outlook_of
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import label_of
@@ -26,7 +28,7 @@ STEP_SECONDS, BEYOND_OPENING_SECONDS = 30, 90
 """The default moments are this far apart, and go this far past the end of the opening."""
 
 _KEY = ("game_id", "observer", "seconds")
-_OBSERVERS_AT_ONCE = 200
+_OBSERVERS_AT_ONCE = 100
 _REASONS = pl.Schema({"row": pl.Int64, "method": pl.String, "because_of": pl.String})
 _WARNINGS = pl.Schema(
     {
@@ -69,11 +71,14 @@ class Timelines(Shown):
         return f"Timelines({self.calls.n_unique(_KEY[:2])} observers)"
 
 
-def timelines_of(games: GameSet, model: Predictors, seconds: Sequence[float] = ()) -> Timelines:
+def timelines_of(
+    games: GameSet, model: Predictors, seconds: Sequence[float] = (), past: Past | None = None
+) -> Timelines:
     """For both players of `games`, which must have vision, at each of `seconds`.
 
     By default that is every 30 s, until 90 s after the opening or the end of the game. While a
-    Random enemy is unseen, each race has a third of the chances, and `hidden` has no rows.
+    Random enemy is unseen, each race has a third of the chances, and `hidden` has no rows. Each
+    enemy's earlier games in `past` are used from the start.
     """
     parts = []
     for (side, era), own in observers_of(games).group_by("enemy_side", "era"):
@@ -82,11 +87,13 @@ def timelines_of(games: GameSet, model: Predictors, seconds: Sequence[float] = (
             moments = _moments(observers, predictor, seconds)
             known_from = pl.lit(race_known_seconds(observers, games)).gather("place")
             knows_race = pl.col("seconds").cast(pl.Float32) >= known_from
-            parts.append(_of_one_side(games, observers, predictor, moments.filter(knows_race)))
+            parts.append(
+                _of_one_side(games, observers, predictor, moments.filter(knows_race), past)
+            )
             if (puzzled := moments.filter(~knows_race)).height:
                 predictors = [model.predictor(f"{race}{side[1:]}", str(era)) for race in RACES]
                 parts.append(
-                    _mixed([_of_one_side(games, observers, p, puzzled) for p in predictors])
+                    _mixed([_of_one_side(games, observers, p, puzzled, past) for p in predictors])
                 )
     frames = (pl.concat(getattr(part, field.name) for part in parts) for field in fields(Timelines))
     return Timelines(*(frame.sort(_KEY, maintain_order=True) for frame in frames))
@@ -106,14 +113,19 @@ def _moments(
 
 
 def _of_one_side(
-    games: GameSet, observers: pl.DataFrame, predictor: Predictor, moments: pl.DataFrame
+    games: GameSet,
+    observers: pl.DataFrame,
+    predictor: Predictor,
+    moments: pl.DataFrame,
+    past: Past | None,
 ) -> Timelines:
     evidence = evidence_of(games, observers, predictor.encoding)
     places, seconds = moments["place"].to_numpy().astype(np.intp), moments["seconds"].to_numpy()
-    beliefs = predictor.believe(evidence.take(places), seconds)
+    history = past and past.history_of(observers, predictor.outputs)
+    beliefs = predictor.believe(evidence.take(places), seconds, history and history.take(places))
     keys = moments.select(_KEY)
     calls = pl.concat(_calls(predictor, beliefs))
-    reasons, warnings = _explanations(predictor, evidence, moments, beliefs, calls)
+    reasons, warnings = _explanations(predictor, evidence, history, moments, beliefs, calls)
     calls = calls.join(reasons, on=["row", "method"], how="left", maintain_order="left")
     frames = (
         pl.concat(_chances(predictor, beliefs)),
@@ -138,9 +150,12 @@ def _mixed(races: list[Timelines]) -> Timelines:
     return replace(
         races[0],
         chances=chances.group_by(*by_method, "key", "strategy", maintain_order=True).sum(),
-        calls=calls.sort("probability", descending=True).unique(by_method, keep="first"),
+        calls=calls.sort("probability", descending=True)
+        .unique(by_method, keep="first", maintain_order=True)
+        .with_columns(too_early=True),
         forecast=forecast,
         attack=attack.group_by(_KEY, maintain_order=True).sum(),
+        warnings=races[0].warnings.clear(),
         hidden=races[0].hidden.clear(),
     )
 
@@ -198,6 +213,7 @@ def _hidden(predictor: Predictor, beliefs: Beliefs) -> pl.DataFrame:
 def _explanations(
     predictor: Predictor,
     evidence: Evidence,
+    history: History | None,
     moments: pl.DataFrame,
     beliefs: Beliefs,
     calls: pl.DataFrame,
@@ -208,9 +224,10 @@ def _explanations(
     rows = sorted({row for row, _ in made} | set(np.flatnonzero(is_warned).tolist()))
     reasons, warnings = [], []
     for (place,), own in moments.with_row_index("row")[rows].group_by("place"):
-        observer = evidence.take(np.array([place]))
+        observer = np.array([place])
+        seen, earlier = evidence.take(observer), history and history.take(observer)
         for row, seconds in own.select("row", "seconds").iter_rows():
-            ablation = ablate(predictor, observer, seconds)
+            ablation = ablate(predictor, seen, seconds, earlier)
             for method in (name for name in beliefs.chapters if (row, name) in made):
                 pieces = (label_of(piece) for piece, _ in ablation.for_likeliest(method))
                 reasons.append((row, method, ", ".join(pieces)))

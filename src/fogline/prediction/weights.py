@@ -13,59 +13,49 @@ from fogline.prediction.rules import Rules
 
 
 @dataclass(frozen=True, repr=False)
-class Ensemble:
-    """Networks whose outputs are averaged. The three sides of one race share them."""
+class NamedNetwork:
+    """One hidden layer, between named inputs and outputs. The sides of one race share it."""
 
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
-    members: list[Network]
+    network: Network
 
     def __repr__(self) -> str:
-        sizes = len(self.members), len(self.inputs), len(self.outputs)
-        return "Ensemble({} networks, {} inputs, {} outputs)".format(*sizes)
+        return f"NamedNetwork({len(self.inputs)} inputs, {len(self.outputs)} outputs)"
 
-    def with_only(self, inputs: Sequence[str], outputs: Sequence[str]) -> "Ensemble":
-        """The same networks with other ends. A name that they lack gets weights of 0."""
-        rows, columns = _places(inputs, self.inputs), _places(outputs, self.outputs)
-        members = []
-        for member in self.members:
-            (first, first_biases), *middle, (last, last_biases) = member.layers
-            first_layer = _take(first, rows), first_biases
-            last_layer = _take(last.T, columns).T, _take(last_biases, columns)
-            members.append(Network.of([first_layer, *middle, last_layer]))
-        return Ensemble(tuple(inputs), tuple(outputs), members)
-
-    def forward(self, inputs: Floats) -> Floats:
-        total: Floats = self.members[0].forward(inputs)
-        for member in self.members[1:]:
-            total += member.forward(inputs)
-        return total / len(self.members)
+    def with_only(self, inputs: Sequence[str], outputs: Sequence[str]) -> "NamedNetwork":
+        """The same network with other ends. A name that it lacks gets weights of 0."""
+        rows, columns = places_in(self.inputs, inputs), places_in(self.outputs, outputs)
+        (first, first_biases), (last, last_biases) = self.network.layers
+        hidden_layer = _take(first, rows), first_biases
+        output_layer = _take(last.T, columns).T, _take(last_biases, columns)
+        return NamedNetwork(tuple(inputs), tuple(outputs), Network.of([hidden_layer, output_layer]))
 
 
 @dataclass(frozen=True, repr=False)
 class SideWeights:
     """For the player who faces one side, such as `ZvP`, in one era.
 
-    An output is its offset, plus its scale times what the ensemble gives. The offset is what is
+    An output is its offset, plus its scale times what the network gives. The offset is what is
     usual at that moment, and a class's scale is the inverse of its temperature.
     """
 
     era: str
     encoding: Encoding
     outputs: Outputs
-    ensemble: str
+    network: str
     """Its name in the model."""
     step_seconds: float
     offsets: Floats
     scales: Floats
     """Both have the shape (moment, output), for moments `step_seconds` apart from 0."""
+    made_by: Floats
+    """Shape (moment, piece of the forecast): the share of players who have made one by then."""
     rules: Rules
     players: int
     """How many builds of this side it learned from."""
     is_adjusted: bool = False
     """Whether a workspace's games went into it, and not only the atlas's."""
-    habit: float = 1.0
-    """How much an opponent's earlier games count, as a multiple of the usual."""
 
     @property
     def side(self) -> str:
@@ -84,7 +74,8 @@ def between_moments(table: Floats, step_seconds: float, seconds: Floats) -> Floa
     return rows
 
 
-def _places(wanted: Sequence[str], names: Sequence[str]) -> NDArray[np.intp]:
+def places_in(names: Sequence[str], wanted: Sequence[str]) -> NDArray[np.intp]:
+    """The place of each of `wanted` among `names`, or -1."""
     places = {name: place for place, name in enumerate(names)}
     return np.array([places.get(name, -1) for name in wanted], np.intp)
 
@@ -93,3 +84,8 @@ def _take(rows: Floats, places: NDArray[np.intp]) -> Floats:
     taken = rows[places]
     taken[places < 0] = 0
     return taken
+
+
+def rounded(values: Floats, grain: float) -> Floats:
+    """To whole multiples of `grain`, which a model file packs far more tightly."""
+    return np.asarray((values / grain).round() * grain + 0, np.float32)  # Adding 0 turns -0 into 0.

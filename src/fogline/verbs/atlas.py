@@ -1,16 +1,20 @@
 """`atlas`: rebuild the data that Fogline ships."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from fogline import atlas, bundle, defaults
+from fogline.explain.book import Book
 from fogline.explain.timings import measure_timings
 from fogline.features.selection import select
+from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
 from fogline.methods.atlas import find_atlas
-from fogline.prediction.model import Model, load_model
+from fogline.prediction.atlas_model import train_atlas_model
+from fogline.prediction.model import Model
 from fogline.progress import Progress, silent
 from fogline.rules.eras import MAIN_ERA
 from fogline.sources.files import find_replays
@@ -18,6 +22,7 @@ from fogline.sources.options import ReadOptions
 from fogline.tables import GameSet
 from fogline.verbs.ingest import ingest
 from fogline.workspace.ingest import read_unstored
+from fogline.workspace.maps import KNOWN_MAPS, write_known_maps
 from fogline.workspace.store import Location, Workspace
 
 
@@ -37,11 +42,14 @@ def build_atlas(
     """
     tests, _ = read_unstored(find_replays(test_paths), ReadOptions(vision=False), progress)
     ingest(paths, workspace=workspace, progress=progress)
-    games = select(Workspace.open(workspace).games(), Filters(era=MAIN_ERA)).games
+    store = Workspace.open(workspace)
+    games = select(store.games(), Filters(era=MAIN_ERA)).games
     fitted = games.where(~is_copy_of(tests))
     found = find_atlas(fitted, progress)
     timings = measure_timings(fitted, found.book)
-    model = load_model()
+    labels = labels_by_every_side(found.book, games)
+    test_ids = games.where(is_copy_of(tests)).games["game_id"].to_list()
+    model = train_atlas_model(games, labels, test_ids=test_ids, compare=compare, progress=progress)
 
     Path(to).mkdir(parents=True, exist_ok=True)
     for file, value in (
@@ -50,7 +58,19 @@ def build_atlas(
         (atlas.PREDICTOR, model),
     ):
         bundle.save(value, Path(to) / file.name)
+    write_known_maps(store.batches().standing, Path(to) / KNOWN_MAPS.name)
     return model
+
+
+def labels_by_every_side(book: Book, games: GameSet) -> pl.DataFrame:
+    """Each player's strategies, and those that their build would be against the other races."""
+    sides = read_sides(games, book.horizon_seconds)
+
+    def as_side(builds: SideBuilds, side: str) -> dict[str, SideBuilds]:
+        return {side: replace(builds, players=builds.players.with_columns(side=pl.lit(side)))}
+
+    pairs = ((own, side) for own in sides for side in book.sides if side[0] == own[0])
+    return pl.concat(book.place_sides(as_side(sides[own], side)) for own, side in pairs)
 
 
 def is_copy_of(games: GameSet) -> pl.Expr:

@@ -12,6 +12,7 @@ from fogline.notebook import Shown
 from fogline.prediction.model import MODEL, Model, load_model
 from fogline.prediction.outputs import OPENINGS, UNCLASSIFIED_KEY, UNCLASSIFIED_NAME
 from fogline.prediction.stored import observers_of
+from fogline.prediction.stored_history import Past
 from fogline.prediction.timeline import Timelines, timelines_of
 from fogline.progress import Progress, silent
 from fogline.rules.clock import LOOPS_PER_SECOND, Time, clock, to_seconds
@@ -19,7 +20,7 @@ from fogline.sources.files import find_replays
 from fogline.sources.options import ReadOptions, TableOptions
 from fogline.tables import TABLE, GameSet
 from fogline.threads import one_blas_thread
-from fogline.verbs.labelling import labels_of, strategy_names
+from fogline.verbs.labelling import labels_of, last_labels, strategy_names
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
@@ -114,8 +115,9 @@ def replay_timelines(
     games: GameSet, model: Model, seconds: Sequence[float], history: Workspace | None
 ) -> Timelines:
     """`timelines_of` some games with vision, using each opponent's earlier games in `history`."""
+    past = history and Past(history.games(), last_labels(history))
     with one_blas_thread():
-        return timelines_of(games, model, seconds)
+        return timelines_of(games, model, seconds, past)
 
 
 def _read(
@@ -171,7 +173,6 @@ def _of_replays(
     )
     players = (
         observers_of(games)
-        .with_columns(opponent_name=pl.col("name").gather(pl.int_range(pl.len()) ^ 1))
         .join(openings, on=["game_id", "opponent"], how="left")
         .rename({"player": "observer"})
     )

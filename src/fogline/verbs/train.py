@@ -1,19 +1,28 @@
-"""`train`: fit the predictors, and score them on unseen games."""
+"""`train`: adjust the predictors to the games, and score them on unseen games."""
 
-from collections.abc import Sequence
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import cast
 
-from fogline import defaults
+import polars as pl
+
+from fogline import atlas, defaults
 from fogline.errors import NotEnoughDataError
 from fogline.methods import current_run
 from fogline.methods.run import check_seed
+from fogline.prediction.adjusting import adjusted_model
+from fogline.prediction.migration import OutdatedModelError
 from fogline.prediction.model import MODEL, Model, load_model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
-from fogline.verbs.labelling import stored_labels
+from fogline.tables import TABLE, GameSet
+from fogline.verbs.labelling import last_labels, stored_labels, strategy_names
 from fogline.workspace.store import Location, Workspace
+
+_STALE_GROWTH = 1.1
 
 
 def train(
@@ -24,42 +33,102 @@ def train(
     seed: int = defaults.SEED,
     progress: Progress = silent,
 ) -> Model:
-    """Fit a predictor for each side's openings, and store it as `results/predictor.zip`.
+    """Adjust the atlas's predictors to the workspace's games, into `results/predictor.zip`.
 
-    A side with too few games that have vision keeps the atlas's openings and predictor.
-    `compare` also scores the thesis's forest and network, which takes several times as long. If
-    the thesis's clusters were discovered, the forests that recover them are scored too. If tables
-    came with labels, those are learned from what was made by each of `label_moments`.
+    A race with too few games that have vision keeps the atlas's, and so does one that they do not
+    improve. Sides that the last `discover` left out stay as they were. `compare` also scores
+    forests and the thesis's network, which takes several times as long. If the thesis's clusters
+    were discovered, the forests that recover them are scored too. If tables came with labels,
+    those are learned from what was made by each of `label_moments`.
     """
     check_seed(seed)
     store = Workspace.open(workspace)
     state, games = store.state(), store.games()
     has_labels = games.players["label"].count() > 0
-    model = replace(load_model(), evaluation=None, state=state)
     try:
-        stored_labels(store, progress)
+        labels, notes = stored_labels(store, progress), []
     except NotEnoughDataError as error:
         if not has_labels:
             raise
-        model = replace(model, notes=[str(error)])
-    model = replace(model, is_simulated=bool((games.games["source"] == "simulated").any()))
+        labels, notes = last_labels(store).clear(), [str(error)]
+
+    model = adjusted_model(
+        load_model(),
+        _stored_model(store),
+        games,
+        labels,
+        compare=compare,
+        seed=seed,
+        progress=progress,
+    )
+    notes += [*_blind_notes(games.only(labels["game_id"]), has_labels), *model.notes]
     if has_labels:
         from fogline.labels.training import fit_labels
 
         moments = sorted(set(map(to_seconds, label_moments)))
-        labels, notes = fit_labels(games, moments, state=state, seed=seed, progress=progress)
-        model = replace(model, labels=labels, notes=[*model.notes, *notes])
-    model = replace(model, notes=[*store.cautions(), *model.notes])
+        forests, label_notes = fit_labels(games, moments, state=state, seed=seed, progress=progress)
+        model, notes = replace(model, labels=forests), [*notes, *label_notes]
+    model = replace(
+        model,
+        notes=[*store.cautions(), *notes],
+        is_simulated=bool((games.games["source"] == "simulated").any()),
+        state=state,
+        games=labels["game_id"].n_unique(),
+        basis=_basis(store, labels, seed),
+    )
     store.save(MODEL, model)
-    if store.result_path("timeseries").exists():
-        with suppress(NotEnoughDataError):  # The report then shows the clusters without scores.
-            score_clusters(store, progress)
+    _score_any_clusters(store, progress)
     return model
 
 
 def refresh_model(store: Workspace, seed: int, progress: Progress) -> Model:
-    """The model that `analyze` needs."""
-    return train(workspace=store.root, seed=seed, progress=progress)
+    """The stored model, or `train`'s once the games grow by a tenth or the strategies change."""
+    model, labels = _stored_model(store), stored_labels(store, progress)
+    if (
+        model is None
+        or model.basis != _basis(store, labels, seed)
+        or not model.games <= labels["game_id"].n_unique() <= _STALE_GROWTH * model.games
+        or (store.batches().has_labels() and model.state != store.state())
+    ):
+        return train(workspace=store.root, seed=seed, progress=progress)
+    if model.state != store.state():
+        model = replace(model, state=store.state())
+        store.save(MODEL, model)
+    _score_any_clusters(store, progress)
+    return model
+
+
+def _stored_model(store: Workspace) -> Model | None:
+    """None also for one that is damaged, since training is what mends it."""
+    path = store.result_path(MODEL)
+    if not path.exists() or not zipfile.is_zipfile(path):
+        return None
+    with suppress(OutdatedModelError):
+        return load_model(path)
+    return None
+
+
+def _basis(store: Workspace, labels: pl.DataFrame, seed: int) -> str:
+    keys, sides = sorted(strategy_names(store)["key"]), sorted(labels["side"].unique())
+    parts = repr((keys, sides, seed)).encode() + atlas.PREDICTOR.read_bytes()
+    return f"{zlib.crc32(parts):08x}"
+
+
+def _blind_notes(games: GameSet, has_labels: bool) -> Iterator[str]:
+    replays = games.where(pl.col("source") != TABLE)
+    if len(games) and not len(replays) and not has_labels:
+        yield "A table has no vision, so only its labels can be learned, and it has none."
+    if blind := len(replays) - len(replays.with_vision()):
+        yield (
+            f"{blind:,} of {len(replays):,} games have no vision, so they are left out of "
+            "training and scoring under fog."
+        )
+
+
+def _score_any_clusters(store: Workspace, progress: Progress) -> None:
+    if store.result_path("timeseries").exists():
+        with suppress(NotEnoughDataError):  # The report then shows the clusters without scores.
+            score_clusters(store, progress)
 
 
 def score_clusters(store: Workspace, progress: Progress) -> None:

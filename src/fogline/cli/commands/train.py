@@ -13,12 +13,12 @@ def train(
     seed: options.Seed = defaults.SEED,
     json: options.Json = False,
 ) -> None:
-    """Fit the predictors, and score them on games that they have not seen.
+    """Adjust the predictor to your games, and score it on some that it has not seen.
 
     Parameters
     ----------
     compare
-        Also score the thesis's forest and network. This takes several times as long.
+        Also score forests and the thesis's network. This takes several times as long.
     """
     from fogline.cli import display, summaries
 

@@ -1,0 +1,113 @@
+"""Training one race's network on its examples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fogline.networks.network import Floats, Network
+from fogline.networks.trainer import Loss, Regularisation, Trainer, dropout_mask, shuffled_batches
+from fogline.prediction.examples import Examples
+from fogline.prediction.outputs import ARMIES, ATTACK, COUNT, EXISTS, OPENINGS, STARTS, WITHIN
+from fogline.prediction.weights import NamedNetwork, rounded
+
+_LOSS_WEIGHTS = {STARTS: 0.5, OPENINGS: 1, ARMIES: 0.5, EXISTS: 1, WITHIN: 1, ATTACK: 2, COUNT: 0.3}
+_BATCH, _WARM_UP_STEPS = 128, 20
+_INPUT_DEVIATION, _LEAST_DEVIATION = 0.3, 0.03
+_FIRST_OUTPUT_SCALE = 0.2  # A new network starts close to the base rates.
+_GRAIN = 2.0**-9  # Weights this coarse predict the same, and pack to a quarter of the size.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    epochs: float
+    learning_rate: float
+    l2: float
+    l1: float = 0.0
+    """Of the first layer only, where most inputs are of no use to most units."""
+    dropout: float = 0.15
+    members: int = 1
+    hidden_units: int = 0
+    """Of each member of a new network."""
+
+
+def train_new(
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    examples: Examples,
+    recipe: Recipe,
+    rng: np.random.Generator,
+) -> NamedNetwork:
+    """The mean of `recipe.members` networks, which side by side are one wider network."""
+    centre, spread = _standardise(examples.inputs)
+    members = []
+    for _ in range(recipe.members):
+        member = Network.start([len(inputs), recipe.hidden_units, len(outputs)], rng)
+        member.layers[-1][0][:] *= _FIRST_OUTPUT_SCALE
+        _descend(member, np.zeros_like(member.parameters), outputs, examples, recipe, rng)
+        members.append(member.layers)
+    hidden, last = zip(*members, strict=True)
+    hidden_layer = np.hstack([w for w, _ in hidden]), np.concatenate([b for _, b in hidden])
+    last_layer = np.vstack([w for w, _ in last]) / len(last), np.mean([b for _, b in last], axis=0)
+    network = _rescaled(Network.of([hidden_layer, last_layer]), centre, spread, _GRAIN)
+    return NamedNetwork(tuple(inputs), tuple(outputs), network)
+
+
+def train_further(
+    start: NamedNetwork, examples: Examples, recipe: Recipe, rng: np.random.Generator
+) -> NamedNetwork:
+    """The penalties hold the weights near those of `start`, so few examples change little."""
+    centre, spread = _standardise(examples.inputs)
+    network = _rescaled(start.network, -centre / spread, 1 / spread)
+    _descend(network, network.parameters.copy(), start.outputs, examples, recipe, rng)
+    return replace(start, network=_rescaled(network, centre, spread, _GRAIN))
+
+
+def _standardise(inputs: Floats) -> tuple[Floats, Floats]:
+    """In place, since they are large. Returns their centre and spread."""
+    centre = inputs.mean(axis=0)
+    inputs -= centre
+    deviation = np.sqrt(np.einsum("ij,ij->j", inputs, inputs) / len(inputs))
+    spread = (deviation + _LEAST_DEVIATION) / _INPUT_DEVIATION
+    inputs /= spread
+    return centre, spread
+
+
+def _descend(
+    network: Network,
+    anchor: Floats,
+    outputs: Sequence[str],
+    examples: Examples,
+    recipe: Recipe,
+    rng: np.random.Generator,
+) -> None:
+    def for_weights(*strengths: float) -> Floats:
+        layers = zip(network.layers, strengths, strict=True)
+        return Network.of([(np.full_like(w, own), 0 * b) for (w, b), own in layers]).parameters
+
+    mask = dropout_mask(recipe.dropout, rng)
+    l2, l1 = for_weights(recipe.l2, recipe.l2), for_weights(recipe.l1, 0)
+    groups = [name.partition("/")[0] for name in outputs]
+    weights = np.array([_LOSS_WEIGHTS[group] for group in groups], np.float32)
+    loss = Loss(examples.softmax_ends, len(groups) - groups.count(COUNT), weights, examples.offsets)
+    trainer = Trainer(
+        network,
+        examples.inputs,
+        examples.targets,
+        recipe.learning_rate,
+        loss=loss,
+        regularisation=Regularisation(anchor, l2, l1, mask, mask[::-1].copy()),
+    )
+    steps = int(recipe.epochs * len(examples.inputs) / _BATCH) + 1
+    numbers = np.arange(1, steps + 1)
+    schedule = np.minimum(numbers / _WARM_UP_STEPS, 1) * (1 - numbers / (steps + 1))
+    trainer.train(shuffled_batches(len(examples.inputs), _BATCH, steps, rng), schedule=schedule)
+
+
+def _rescaled(network: Network, centre: Floats, spread: Floats, grain: float = 0) -> Network:
+    """One that gives for `x` what `network` gives for `(x - centre) / spread`."""
+    (first, first_biases), (last, last_biases) = network.layers
+    first = first / spread[:, None]
+    if grain:
+        first, last = rounded(first, grain), rounded(last, grain)
+    return Network.of([(first, first_biases - centre @ first), (last, last_biases)])

@@ -1,0 +1,144 @@
+"""An opponent's earlier games, and how they move the chances.
+
+People repeat themselves. Each earlier game is a vote for doing the same again, and it counts for
+more the better it matches what the networks believe of this game so far. The networks' own answer
+has a fixed number of votes, so with no earlier games it stands as it is.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fogline.networks.network import Floats
+from fogline.prediction.encoding import delay_of, undelayed
+from fogline.prediction.outputs import HORIZONS, UNLABELLED, Outputs
+from fogline.rules.eras import MAIN_ERA
+
+MOST_GAMES = 20
+"""Only this many of an opponent's games are used, those of the greatest weight."""
+
+_OTHER_MATCHUP_WEIGHT = 0.1
+_HALVING_GAMES, _HALVING_DAYS, _RECENT_BONUS = 5, 10, 2
+_NETWORK_VOTES = 6
+_LIKENESS_POWER, _GREATEST_LOG_LIKENESS = 0.18, 3
+_TRUST = 0.66
+"""The share of the way from the networks' logit to the vote's that the answer goes."""
+
+_TIMING_SLACK_SECONDS = 30
+_SUREST, _SUREST_FOR_LIKENESS = 1e-5, 0.02
+_HORIZONS = np.array(HORIZONS, np.float32)
+
+
+@dataclass(frozen=True)
+class EarlierGame:
+    """What an opponent did in one game. It holds only what JSON can."""
+
+    race: str
+    """The opponent's."""
+    against: str
+    """The race that they played against."""
+    seconds: float
+    """How long the game lasted."""
+    first_seconds: Mapping[str, float]
+    """When the first of each piece came. One that is left out never did."""
+    strategies: Mapping[str, str] = field(default_factory=dict)
+    """For `starts`, `openings` and `armies`, the strategy's key where it is known."""
+    era: str = MAIN_ERA
+
+
+def game_weights(is_same_matchup: Any, newer_games: Any, days_ago: Any) -> Any:
+    """`newer_games` counts those of the same match-up. It takes numbers, arrays or expressions."""
+    matchup = _OTHER_MATCHUP_WEIGHT + (1 - _OTHER_MATCHUP_WEIGHT) * is_same_matchup
+    recency = 1 + _RECENT_BONUS / (1 + days_ago / _HALVING_DAYS)
+    return matchup * recency / (1 + newer_games / _HALVING_GAMES)
+
+
+@dataclass(frozen=True, repr=False)
+class History:
+    """Each array starts with the axes (observer, earlier game). Padding has a weight of 0."""
+
+    weights: Floats
+    is_same_matchup: NDArray[np.bool_]
+    lasted: Floats
+    firsts: Floats
+    """For each piece of the forecast. Like `lasted`, it is on the predictor's clock."""
+    classes: dict[str, NDArray[np.intp]]
+    """For each chapter, the place of the strategy, or `UNLABELLED`."""
+
+    @classmethod
+    def of(cls, games: Sequence[EarlierGame], outputs: Outputs) -> Self:
+        """For one observer, from games in the order in which they were played."""
+        newest_first = [game for game in games[::-1] if game.race[0] == outputs.side[0]]
+        is_same = np.array([game.against[0] == outputs.side[-1] for game in newest_first], bool)
+        newer = np.where(is_same, is_same.cumsum(), (~is_same).cumsum()) - 1
+        weights = game_weights(is_same, newer, _HALVING_DAYS)
+        places = np.argsort(-weights, kind="stable")[:MOST_GAMES]
+        kept = [newest_first[place] for place in places]
+        times = np.zeros((len(kept), 1 + len(outputs.forecast)), np.float32)
+        for row, game in zip(times, kept, strict=True):
+            firsts = (game.first_seconds.get(piece, np.inf) for piece in outputs.forecast)
+            row[:] = undelayed(np.array([game.seconds, *firsts]), delay_of(game.era))
+        classes = {
+            method: chapter.places_of(game.strategies.get(method) for game in kept)[None]
+            for method, chapter in outputs.chapters.items()
+        }
+        weights = weights[None, places].astype(np.float32)
+        return cls(weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], classes)
+
+    def take(self, rows: NDArray[np.intp]) -> Self:
+        arrays = self.weights, self.is_same_matchup, self.lasted, self.firsts
+        classes = {method: own[rows] for method, own in self.classes.items()}
+        return type(self)(*(array[rows] for array in arrays), classes=classes)  # type: ignore[misc]
+
+
+class Vote:
+    """Of the earlier games, at one moment for each observer."""
+
+    def __init__(
+        self, history: History, seconds: Floats, arrivals: Floats, made_by: Floats
+    ) -> None:
+        """`arrivals` is the networks' (observer, horizon, piece), and `made_by` the share of all
+        players who have made each piece by `seconds`."""
+        self._history, self._arrivals = history, _short_of_sure(arrivals, _SUREST)
+        deadlines = (seconds + _HORIZONS)[:, :, None]
+        leads = (deadlines + _TIMING_SLACK_SECONDS)[..., None] - history.firsts[:, None]
+        leads /= 2 * _TIMING_SLACK_SECONDS
+        self._made = np.minimum(np.maximum(leads, 0, out=leads), 1, out=leads)
+        self._lasted = history.lasted[:, None] >= deadlines
+
+        # The log of how much likelier each game's state is now than it is in general.
+        now, usual = (_short_of_sure(p, _SUREST_FOR_LIKENESS) for p in (arrivals[:, 0], made_by))
+        if_unmade = np.log((1 - now) / (1 - usual))
+        if_made = np.log(now / usual) - if_unmade
+        likeness = (self._made[:, 0] @ if_made[..., None])[..., 0] + if_unmade.sum(1, keepdims=True)
+        boost = np.exp(np.minimum(_LIKENESS_POWER * likeness, _GREATEST_LOG_LIKENESS))
+        self._votes = history.weights * boost
+
+    def arrival_shifts(self) -> Floats:
+        """What to add to the logits of the arrivals."""
+        votes = self._votes[:, None]
+        # A game that ended before a deadline cannot say no, so its yes counts for less.
+        whole, cut_short = votes * self._lasted, votes * ~self._lasted / 2
+        yes = ((whole + cut_short)[:, :, None] @ self._made)[:, :, 0]
+        cast = whole.sum(axis=2, keepdims=True) + (cut_short[:, :, None] @ self._made)[:, :, 0]
+        odds_for = yes / self._arrivals + _NETWORK_VOTES
+        odds_against = np.maximum(cast - yes, 0) / (1 - self._arrivals) + _NETWORK_VOTES
+        shifts: Floats = _TRUST * np.log(odds_for / odds_against)
+        return shifts
+
+    def on_strategy(self, method: str, chances: Floats) -> Floats:
+        """The networks' (observer, class) chances, after the vote."""
+        classes = self._history.classes[method]
+        is_valid = self._history.is_same_matchup & (classes != UNLABELLED)
+        chosen = classes[..., None] == np.arange(chances.shape[1])
+        votes = ((self._votes * is_valid)[:, None] @ chosen)[:, 0]
+        voted: Floats = chances ** (1 - _TRUST) * (votes + _NETWORK_VOTES * chances) ** _TRUST
+        voted /= voted.sum(axis=1, keepdims=True)
+        return voted
+
+
+def _short_of_sure(chances: Floats, margin: float) -> Floats:
+    return np.minimum(np.maximum(chances, margin), 1 - margin)
