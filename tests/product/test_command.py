@@ -41,7 +41,7 @@ def test_one_replay_gets_named_openings_a_report_and_a_next_step(run, tmp_path):
     assert "atlas" in output
     assert output.splitlines()[-1].startswith("Next: open")
     assert "Stargate" in (tmp_path / "fogline-workspace/report.html").read_text(encoding="utf-8")
-    assert "Tell: " in run("scout", "alice")[1]
+    assert "One game only" in run("scout", "alice")[1]
     assert "too early to tell" in run("predict", "my replays")[1]
     assert run("export", "players", "--to", "players.csv")[:2] == (
         0,

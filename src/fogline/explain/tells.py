@@ -14,7 +14,7 @@ from fogline.rules.pieces import PIECES, label_of
 
 FEWEST_PLAYERS = 12
 
-_SURE, _COMMON, _LEAST_LIFT = 0.7, 0.5, 0.3
+_SURE, _COMMON, _LEAST_LIFT = 0.7, 0.5, 0.25
 # What a sign must still reach on the players that it was not chosen on.
 _SURE_ELSEWHERE, _COMMON_ELSEWHERE, _FEWEST_SHOWING = 0.6, 0.4, 5
 _MOMENTS = np.arange(30, 361, 15)
@@ -44,8 +44,8 @@ class Signs:
 
     def __init__(self, builds: Builds, is_for_choosing: NDArray[np.bool_]) -> None:
         """`builds` are on the clock that players see."""
-        self._steps = [step for step in builds.steps if _can_be_seen(step, builds)]
-        appears = [builds.seconds_of(step) + _hidden_seconds(step) for step in self._steps]
+        self._steps = [step for step in builds.steps if can_be_seen(step, builds)]
+        appears = [builds.seconds_of(step) + hidden_seconds(step) for step in self._steps]
         appeared = np.array(appears).reshape(len(appears), len(builds)) <= _MOMENTS[:, None, None]
         self._is_running = builds.played >= _MOMENTS[:, None]
         self._shown = appeared & self._is_running[:, None]
@@ -89,7 +89,7 @@ class Signs:
         right, shown_by, showing = (float(each[moment, second, first]) for each in scores(scoring))
         if right < _SURE_ELSEWHERE or shown_by < _COMMON_ELSEWHERE or showing < _FEWEST_SHOWING:
             return None
-        words = _sign_words(self._steps[signs[first]]) + seconds[second][0]
+        words = sign_words(self._steps[signs[first]]) + seconds[second][0]
         shows = seconds[second][1][moment] & self._shown[moment, signs[first]]
         return Tell(words, float(_MOMENTS[moment]), right, shown_by), shows
 
@@ -103,9 +103,9 @@ class Signs:
         """Nothing; another step; or a missing base, which is the one absence that can be seen."""
         yield "", self._is_running
         for place in signs:
-            yield f" and {_sign_words(self._steps[place])}", self._shown[:, place]
+            yield f" and {sign_words(self._steps[place])}", self._shown[:, place]
         for place, step in enumerate(self._steps):
-            if _is_expansion(step) and (step.piece, step.nth) != ("CommandCenter", 3):
+            if is_expansion(step) and (step.piece, step.nth) != ("CommandCenter", 3):
                 words = f" and no {label_of(step.piece)} at {_BASE_PLACES[step.nth]}"
                 yield words, ~self._shown[:, place]
 
@@ -115,7 +115,7 @@ def _pieces_behind(rule: Rule) -> set[str]:
     return required.union(*map(all_needs, required))
 
 
-def _can_be_seen(step: Step, builds: Builds) -> bool:
+def can_be_seen(step: Step, builds: Builds) -> bool:
     return (
         step.role not in _UNSEEN_ROLES
         and step.piece not in (*_HIDDEN_PIECES, *_ROUTINE_PIECES)
@@ -124,16 +124,16 @@ def _can_be_seen(step: Step, builds: Builds) -> bool:
     )
 
 
-def _hidden_seconds(step: Step) -> float:
+def hidden_seconds(step: Step) -> float:
     """A building shows from its order on, and a unit only when it is out."""
     return PIECES[step.piece].seconds if step.role == "army" and step.piece in PIECES else 0
 
 
-def _is_expansion(step: Step) -> bool:
+def is_expansion(step: Step) -> bool:
     return is_town_hall(step) and step.nth in _BASE_PLACES
 
 
-def _sign_words(step: Step) -> str:
+def sign_words(step: Step) -> str:
     label = label_of(step.piece)
     if step.piece not in PIECES:
         return str(step)
@@ -145,6 +145,6 @@ def _sign_words(step: Step) -> str:
         )
     if step.piece == "CommandCenter":  # Terrans build one at home and fly it out.
         return f"{step} in their main or natural"
-    if _is_expansion(step):
+    if is_expansion(step):
         return f"{label} at {_BASE_PLACES[step.nth]}"
     return f"{step} in their main or natural"

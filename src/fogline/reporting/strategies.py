@@ -96,8 +96,8 @@ def _chapter_blocks(
     )
     formats = {"Share": ".0%", "Wins expected": ".1f", "Stability": ".2f"}
     return [
+        Details("All in one table", [Table(f"{side} {chapter}", table, caption, formats)]),
         Partial("cards.html", {"groups": groups}, ("cards.css",)),
-        Details("As a table", [Table(f"{side} {chapter}", table, caption, formats)]),
     ]
 
 
@@ -172,6 +172,7 @@ def _flow_blocks(book: Book, side: str, played: pl.DataFrame) -> list[Block]:
             ],
             "line": {"width": 0},
             "pad": 14,
+            "align": "left",
         },
         "link": {
             "source": [nodes.index(source) for source, _, _ in links],

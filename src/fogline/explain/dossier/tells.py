@@ -10,7 +10,7 @@ from fogline.explain.cards import NAME_COLUMNS
 from fogline.explain.dossier.chance import fisher_tail, stands_out
 from fogline.explain.dossier.observed import Observed
 from fogline.explain.dossier.timings import MOMENTS
-from fogline.explain.tells import _can_be_seen, _hidden_seconds, _is_expansion, _sign_words
+from fogline.explain.tells import can_be_seen, hidden_seconds, is_expansion, sign_words
 from fogline.features.pace import MOST_LAG_SECONDS
 from fogline.features.steps import Builds, Step
 
@@ -41,14 +41,14 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     A sign must show in most of their games of the strategy and seldom in their others. It must
     also tell the strategy from the rest beyond chance, in their games and the field's together.
     """
-    steps = [step for step in own.builds.steps if _can_be_seen(step, own.builds)]
+    steps = [step for step in own.builds.steps if can_be_seen(step, own.builds)]
     if not steps:
         return TELLS.to_frame()
     shown = np.concatenate([_shown(each.builds, steps) for each in (own, field)], axis=2)
     is_running = np.r_[own.builds.played, field.builds.played] >= MOMENTS[:, None]
     is_own = np.arange(shown.shape[2]) < len(own.builds)
-    words = [_sign_words(step) for step in steps] + [
-        f"No {_sign_words(step)}" for step in steps if _is_expansion(step)
+    words = [sign_words(step) for step in steps] + [
+        f"No {sign_words(step)}" for step in steps if is_expansion(step)
     ]
     worth = np.ones(len(words))
     worth[: len(steps)] = [_UNIT_DISCOUNT if step.role == "army" else 1 for step in steps]
@@ -74,9 +74,9 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
 
 def _shown(builds: Builds, steps: list[Step]) -> NDArray[np.bool_]:
     """Shape (moment, sign, player). The signs are the steps, and then each missing expansion."""
-    appears = np.array([builds.seconds_of(step) + _hidden_seconds(step) for step in steps])
+    appears = np.array([builds.seconds_of(step) + hidden_seconds(step) for step in steps])
     appeared = appears <= MOMENTS[:, None, None]
-    missing = ~appeared[:, [_is_expansion(step) for step in steps]]
+    missing = ~appeared[:, [is_expansion(step) for step in steps]]
     is_running = (builds.played >= MOMENTS[:, None])[:, None]
     shown: NDArray[np.bool_] = np.concatenate([appeared, missing], axis=1) & is_running
     return shown
