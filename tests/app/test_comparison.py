@@ -11,6 +11,7 @@ from fogline.errors import NotEnoughDataError, UsageError
 from fogline.explain.changes import CHANGED, OTHER_PLAYERS, beyond_chance
 from fogline.explain.comparison import ComparisonQuery, compare
 from fogline.explain.game_groups import OTHER_MAPS, rows_of
+from fogline.explain.trends import trend
 from fogline.tables import GameSet
 
 NAMES = ["Oracle", "Blink", "Glaives", "Cannons"]
@@ -109,6 +110,21 @@ def test_players_who_keep_their_habits_seldom_show_a_change():
         found = compared(played((2018, earlier), (2019, later), seed=seed))
         alarms += CHANGED in found.shares["verdict"]
     assert alarms <= 1
+
+
+def test_a_trend_keeps_empty_periods_and_every_map_and_counts_each_player_once():
+    later = [("Busy", 17, (0, 0, 0, 1)), *players("a", 4, (1, 0, 0, 0), games=1)]
+    rows = played((2018, players("a", 30, ORACLES)), (2020, later))
+    rows = rows.with_columns(
+        family="strategy", map=pl.format("Map {}", pl.int_range(pl.len()) % 40)
+    )
+    periods = trend(rows, "date")
+    assert periods["group"].unique(maintain_order=True).to_list()[3:6] == [
+        *("2018 Q4", "2019 Q1", "2019 Q2")
+    ]
+    assert periods.filter(group="2019 Q1")["builds"].item() == 0
+    assert periods.filter(group="2020 Q1")["share"].to_list() == pytest.approx([0.2, 0.8])
+    assert trend(rows, "map")["group"].n_unique() == 40
 
 
 def test_scores_pass_together_as_in_scipy():

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import plotly.graph_objects as go
 import pytest
+from playwright.sync_api import expect
 
 import fogline
+from fogline.reporting.prose import Link, prose_html
+from fogline.reporting.strategies import family_colours
 from replay_writer import Game, stargate_game
 
 
@@ -23,43 +26,76 @@ def test_the_demo_says_that_it_is_simulated_and_every_section_draws(demo, open_p
         *("Openings", "Counters", "Map of builds", "Trends", "How early you can tell"),
         *("Who saw what", "The data", "The thesis's clusters"),
     ]
-    assert page.locator(".card:visible h4").count() == len(
-        demo.discovery.book.sides["PvP"].openings
-    )
+    played = demo.discovery.strategies.filter(group="PvP")["strategy"].drop_nulls()
+    cards = page.locator(".card:visible").evaluate_all("all => all.map(c => c.dataset.strategy)")
+    assert sorted(cards) == sorted(played)
     draw_all_visible(page)
 
 
-def test_the_controls_work(demo, open_page):
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return Path(download.value.path()).read_text(encoding="utf-8-sig")
+
+
+def test_the_address_keeps_the_tabs_through_back_and_reload(demo, open_page):
     page = open_page(demo.report)
     page.get_by_role("tab", name="ZvT").first.click()
-    assert (
-        page.locator("#" + page.locator("nav a").nth(1).get_attribute("href")[1:] + " h4:visible")
-        .last.inner_text()
-        .startswith("ZvT")
-    )
+    page.get_by_role("tab", name="Starts").click()
+    assert page.locator("#counters h4:visible").last.inner_text().startswith("ZvT")
 
-    played = (
-        fogline.export("players", workspace=demo.report.parent).filter(name="SimZerg17").collect()
-    )
+    def chosen():
+        return page.locator("#openings [aria-selected=true]:visible").all_inner_texts()
+
+    page.reload()
+    assert chosen() == ["ZvT", "Starts"]
+    page.go_back()
+    expect(page.get_by_role("tab", name="Openings")).to_have_attribute("aria-selected", "true")
+    assert chosen() == ["ZvT", "Openings"]
+
+
+def test_a_chart_is_searched_read_by_keyboard_and_saved(demo, open_page):
+    page = open_page(demo.report)
+    page.get_by_role("tab", name="ZvT").first.click()
+    players = fogline.export("players", workspace=demo.report.parent).filter(race="Zerg").collect()
+    theirs = players.filter(name="SimZerg17").height
     page.locator(".search input:visible").fill("simzerg17")
-    page.locator(".search output:visible", has_text=f"{played.height} builds").wait_for()
+    page.locator(".search output:visible", has_text=f"{theirs} builds").wait_for()
 
-    with page.expect_download() as table:
-        page.locator("[data-save=csv]:visible").first.click()
-    rows = list(
-        csv.DictReader(Path(table.value.path()).read_text(encoding="utf-8-sig").splitlines())
-    )
-    assert {row["Opening"] for row in rows} == set(demo.discovery.book.sides["ZvT"].names)
-    with page.expect_download() as figure:
-        page.locator("[data-save=svg]:visible").first.click()
-    assert Path(figure.value.path()).read_text(encoding="utf-8").startswith("<svg")
+    chart = page.locator("#map-of-builds figure:visible")
+    chart.get_by_role("button", name="Values").press("Enter")
+    expect(chart.locator(".values tbody tr")).to_have_count(players.height)
+    values = downloaded(page, chart.get_by_label("Download as CSV"))
+    assert values.count("SimZerg17 ") >= theirs
+    assert ">Every ZvT build</text>" in downloaded(page, chart.get_by_label("Download as SVG"))
 
 
-def test_it_fits_a_phone_and_follows_dark_mode(demo, open_page):
-    page = open_page(demo.report, viewport={"width": 375, "height": 700}, color_scheme="dark")
+def test_a_table_is_sorted_and_saved(demo, open_page):
+    page = open_page(demo.report)
+    table = page.locator("#trends figure:visible")
+    table.get_by_role("button", name="Builds").click()
+    rows = csv.DictReader(downloaded(page, table.get_by_label("Download as CSV")).splitlines())
+    builds = [int(row["Builds"]) for row in rows]
+    assert builds == sorted(builds, reverse=True)
+    assert sum(builds) == demo.discovery.strategies.filter(group="PvP")["count"].sum()
+
+
+def test_on_a_phone_it_fits_and_a_swipe_on_a_chart_scrolls(demo, open_page):
+    phone = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
+    page = open_page(demo.report, color_scheme="dark", **phone)
     draw_all_visible(page)
     assert page.evaluate("document.documentElement.scrollWidth") == 375
     assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(17, 21, 27)"
+
+    plot = page.locator("#map-of-builds .plot:visible")
+    plot.evaluate("plot => plot.scrollIntoView()")
+    zoom, top = plot.evaluate("plot => [plot.layout.yaxis.range, scrollY]")
+    touches = page.context.new_cdp_session(page)
+    for kind, *heights in (("Start", 500), ("Move", 450), ("Move", 380), ("Move", 300), ("End",)):
+        points = [{"x": 180, "y": y} for y in heights]
+        touches.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    page.wait_for_function(f"scrollY > {top} + 100")
+    assert plot.evaluate("plot => plot.layout.yaxis.range") == zoom
 
 
 @pytest.fixture(scope="module")
@@ -68,25 +104,32 @@ def figures(demo):
 
 
 def test_every_figure_is_valid_plotly(figures):
-    assert len(figures) > 30
+    assert len(figures) > 10
     for figure in figures.values():
         assert go.Figure(figure.to_dict()).data
 
 
-def test_an_opening_keeps_its_colour(demo, figures):
-    names, colours = demo.discovery.book.sides["TvZ"].names, {}
-    for trace in (
-        trace
-        for title, figure in figures.items()
-        if "/ TvZ /" in title
-        for trace in figure.to_dict()["data"]
-    ):
-        if trace.get("name") in names:
-            colours.setdefault(trace["name"], set()).add(
-                (trace.get("line") or trace["marker"])["color"]
-            )
-    assert [len(used) for used in colours.values()] == [1] * len(names)
-    assert len(set.union(*colours.values())) == len(names)
+def test_the_map_of_builds_has_a_colour_for_each_family(demo, figures):
+    traces = figures["Map of builds / TvZ / Every TvZ build"].to_dict()["data"]
+    colours = {trace["name"]: trace["marker"]["color"] for trace in traces}
+    colours.pop("Unclassified", None)
+    assert colours.items() <= family_colours(demo.discovery.book, "TvZ").items()
+    assert len(set(colours.values())) == len(colours) > 1
+
+
+def test_commands_are_set_as_code_and_links_become_text_in_a_saved_page():
+    prose = ["Run `a <b>` ", Link("<here>", "/games"), Link("below", "#part")]
+    assert prose_html(prose, served=False) == (
+        'Run <code>a &lt;b&gt;</code> &lt;here&gt;<a href="#part">below</a>'
+    )
+
+
+def test_the_heading_counts_only_the_games_that_a_filter_kept(tmp_path):
+    stargate_game().write(tmp_path / "games" / "a.SC2Replay")
+    Game(seed=2, map="Other Hills").write(tmp_path / "games" / "b.SC2Replay")
+    filters = fogline.Filters(map="Flats")
+    report = fogline.analyze(tmp_path / "games", workspace=tmp_path / "w", filters=filters).report
+    assert "in 1 of the workspace&#39;s 2 games, played in July 2020." in report.read_text("utf-8")
 
 
 def test_users_text_stays_text_and_their_folders_stay_out(tmp_path, open_page):

@@ -53,10 +53,14 @@ def with_verdicts(
         )
     )
     rows = rows.join(paired, on=key, how="left", maintain_order="left")
+    differs = beyond_chance(rows["z"])
+    # Where the groups differ, the returning players need only confirm it, which takes fewer.
+    agreeing = rows.select(pl.when(pl.col("z") * pl.col("own_z") > 0).then("own_z")).to_series()
+    confirmed = differs.clone().scatter(differs.arg_true(), beyond_chance(agreeing.filter(differs)))
     verdict = (
-        pl.when(beyond_chance(rows["own_z"]))
+        pl.when(confirmed | beyond_chance(rows["own_z"]))
         .then(pl.lit(CHANGED))
-        .when(beyond_chance(rows["z"]))
+        .when(differs)
         .then(pl.lit(OTHER_PLAYERS))
     )
     return rows.with_columns(pl.col("returning").fill_null(0), verdict=verdict).drop("z", "own_z")

@@ -38,7 +38,7 @@ _UNTIMED_ROLES = ("army", "supply", "defence")
 _LAST_TIMED_COPY = 3
 _LEAST_TIMED_SHARE = 0.25
 _DOMINANT_SHARE, _FEWEST_DOMINATED = 0.25, 8
-_CHANCE_OF_ABSENCE = 0.02
+_CHANCE_OF_NEW, _CHANCE_OF_GONE = 0.02, 0.002
 """A strategy is new or gone if luck would this seldom put all of its players in one group."""
 
 
@@ -207,16 +207,19 @@ def _shares(groups: list[pl.DataFrame]) -> pl.DataFrame:
     per_player = [_own_shares(rows, strategies) for rows in groups]
     rows = _side_by_side([_mean_shares(own) for own in per_player], _KEY).drop_nulls()
 
-    def only_in(group: str, other: str) -> pl.Expr:
+    def only_in(group: str, other: str, chance: float) -> pl.Expr:
         players = pl.col(f"{group}_players")
         # A player with many games has had more chances to show it.
         own, others = (pl.col(f"{name}_chances") for name in (group, other))
-        is_unlikely = (own / (own + others)) ** players <= _CHANCE_OF_ABSENCE
+        is_unlikely = (own / (own + others)) ** players <= chance
         return (pl.col(f"{other}_players") == 0) & (players >= FEWEST_PLAYERS) & is_unlikely
 
     return (
         with_verdicts(rows.with_columns(z=_z("share")), per_player, _KEY)
-        .with_columns(new=only_in("second", "first"), gone=only_in("first", "second"))
+        .with_columns(
+            new=only_in("second", "first", _CHANCE_OF_NEW),
+            gone=only_in("first", "second", _CHANCE_OF_GONE),
+        )
         .drop("first_variance", "second_variance", "first_chances", "second_chances")
         .sort("level", -pl.col("first_share") - pl.col("second_share"), "strategy")
     )

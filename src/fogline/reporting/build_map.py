@@ -5,19 +5,22 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fogline.discovery.strategies import openings as opening_chapter
+from fogline.explain.trends import UNCLASSIFIED
 from fogline.features.steps import Builds
 from fogline.reporting.page import Block, Chart, Partial
-from fogline.reporting.theme import colour, figure, plain
+from fogline.reporting.theme import NEUTRAL, figure, plain
 from fogline.threads import one_blas_thread
 
 _POINT_SCALE = 3  # Brings the distances between openings to about the size of the map.
 _MOST_DOTS = 40_000
-_MOST_DESCRIBED = 4_000  # Beyond this a dot says only whose it is, which keeps the page small.
+_MOST_DESCRIBED = 4_000  # Beyond this a dot has no game details, which keeps the page small.
 _MOST_AS_SVG = 1_500  # A browser allows a page only a few WebGL plots.
 
 
-def blocks(side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: float) -> list[Block]:
-    """`builds` has a row for each row of `played`."""
+def blocks(
+    side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: float, colours: dict[str, str]
+) -> list[Block]:
+    """`builds` has a row for each row of `played`, and `colours` has one for each family."""
     rows = np.arange(0, played.height, -(-played.height // _MOST_DOTS))
     sampled = f" It shows an even sample of {len(rows):,}." * (len(rows) < played.height)
     played, points = (
@@ -25,7 +28,7 @@ def blocks(side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: flo
         opening_chapter.candidates(builds.rows(rows), horizon_seconds).points,
     )
     places = lay_out(points / _POINT_SCALE, played["opening"].to_numpy())
-    facts = ["name"]
+    facts = ["name", "strategy"]
     if played.height <= _MOST_DESCRIBED:
         played = played.with_columns(
             outcome=pl.concat_str(
@@ -34,27 +37,26 @@ def blocks(side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: flo
             day=pl.col("played_at").dt.strftime("%Y-%m-%d"),
         )
         facts += ["outcome", "map", "day"]
-    dots = played.with_columns(x=places[:, 0], y=places[:, 1]).sort(
-        pl.col("opening") < 0, "opening"
-    )
+    dots = played.with_columns(
+        pl.col("family", "strategy").fill_null(UNCLASSIFIED), x=places[:, 0], y=places[:, 1]
+    ).sort(pl.len().over("family"), "family", descending=True)
     traces = [
         {
             "type": "scatter" if played.height <= _MOST_AS_SVG else "scattergl",
             "mode": "markers",
-            "name": plain(own["strategy"][0] or "Unclassified"),
+            "name": plain(own["family"][0]),
             "x": own["x"].to_numpy(),
             "y": own["y"].to_numpy(),
             "text": ["<br>".join(map(plain, row)) for row in own[facts].iter_rows()],
-            "hoverinfo": "text+name",
+            "hoverinfo": "text",
             "marker": {
-                "color": colour(own["opening"][0]),
+                "color": colours.get(own["family"][0], NEUTRAL),
                 "size": 7 if len(rows) < 3000 else 3,
-                "opacity": 0.8,
             },
             "selected": {"marker": {"size": 12, "opacity": 1}},
             "unselected": {"marker": {"opacity": 0.12}},
         }
-        for own in dots.partition_by("opening")
+        for own in dots.partition_by("family")
     ]
     chart = figure(
         traces,
@@ -65,7 +67,8 @@ def blocks(side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: flo
     )
     caption = (
         "A dot is one player's build in one game. Each opening is an island, near those that "
-        f"resemble it, with its most typical builds in the middle.{sampled}"
+        "resemble it, with its most typical builds in the middle. Its colour is its family's. "
+        f"Point at a dot, or tap it, to name it.{sampled}"
     )
     return [Partial("search.html", {}), Chart(f"Every {side} build", chart, caption)]
 
@@ -100,4 +103,6 @@ def lay_out(points: NDArray[np.float64], openings: NDArray[np.intp]) -> NDArray[
 def _flatten(points: NDArray[np.float64]) -> NDArray[np.float64]:
     """The first two principal components."""
     centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 2)))
+    if len(centred) < centred.shape[1]:  # Most openings have fewer builds than there are steps.
+        centred = centred @ np.linalg.qr(np.pad(centred, ((0, 2), (0, 0))).T)[0]
     return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]

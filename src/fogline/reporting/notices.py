@@ -16,7 +16,8 @@ def waiting_page(paths: Sequence[str], skipped: pl.DataFrame) -> Page:
     lines = [Headline(redacted(path), "Watching") for path in paths]
     advice = (
         "Play a 1v1 game against a person, or copy replays into a watched folder. This page opens "
-        "by itself when the first game has been read."
+        "by itself when the first game has been read. Right after installing, that takes about a "
+        "minute, while Fogline compiles its decoder."
         if paths
         else "No folder is being watched. Start again with `fogline serve FOLDER`."
     )

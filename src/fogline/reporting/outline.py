@@ -74,12 +74,14 @@ def _era_panels(
     def tabs(panel: Callable[[str], list[Block]]) -> list[Block]:
         return [Tabs({side: panel(side) for side in sides}, "side")]
 
+    def map_of_builds(side: str) -> list[Block]:
+        colours = strategies.family_colours(book, side)
+        return build_map.blocks(side, sides[side], builds[side][1], book.horizon_seconds, colours)
+
     panels = {
         "Openings": tabs(lambda side: strategies.blocks(book, side, sides[side], fared)),
         "Counters": tabs(lambda side: counters.blocks(book, side, fared.filter(side=side))),
-        "Map of builds": tabs(
-            lambda side: build_map.blocks(side, sides[side], builds[side][1], book.horizon_seconds)
-        ),
+        "Map of builds": tabs(map_of_builds),
         "Trends": tabs(lambda side: metagame.trend_blocks(side, sides[side])),
     }
     if book.era != TABLE:

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from fogline.explain.plurals import counted
 from fogline.reporting.page import Block, Row, Table, Text
 from fogline.tables import WITH_VISION, GameSet
 
@@ -26,7 +27,12 @@ def blocks(games: GameSet, skipped: pl.DataFrame) -> list[Block]:
     )
     shares = dict.fromkeys(("Vision", "Winner", "MMR"), ".0%")
     tables = [
-        Table("Stored games", coverage, "With the share for which each fact is known.", shares)
+        Table(
+            "Stored games",
+            coverage,
+            "With the share for which Fogline knows what was seen, who won, and an MMR.",
+            shares,
+        )
     ]
     if skipped.height:
         reasons = (
@@ -40,8 +46,8 @@ def _oddities(games: pl.DataFrame) -> list[Block]:
     notes = []
     if guessed := games.filter(pl.col("base_build") != pl.col("protocol_build")).height:
         notes.append(
-            f"{guessed:,} games are from builds that Blizzard publishes no layout for. They were "
-            "read with a neighbouring build's."
+            "Blizzard has not published the replay format of the game version of "
+            f"{counted(guessed, 'game')}, so the nearest version's was used."
         )
     names = (
         games["unknown_names"]

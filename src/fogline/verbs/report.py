@@ -6,11 +6,13 @@ from pathlib import Path
 import plotly.graph_objects as go
 
 from fogline import defaults
+from fogline.explain.plurals import counted
 from fogline.methods import METHODS, stored_run
+from fogline.methods.run import Run
 from fogline.prediction.model import MODEL, load_model
 from fogline.pseudonyms import StandIns
 from fogline.reporting.outline import outline
-from fogline.reporting.page import Block, Chart, Row, Section, Tabs, write_page
+from fogline.reporting.page import Block, Chart, Details, Row, Section, Tabs, write_page
 from fogline.studies.sections import paper_sections
 from fogline.tables import GameSet
 from fogline.workspace.store import REPORT, Location, Workspace
@@ -30,11 +32,8 @@ def report(*, workspace: Location = defaults.WORKSPACE, pseudonyms: bool = False
     No other command writes to that file.
     """
     store = Workspace.open(workspace)
-    games = store.games()
-    days = games.games["played_at"].drop_nulls().sort()
-    span = f", played from {days[0]:%B %Y} to {days[-1]:%B %Y}" if len(days) else ""
-    subtitle = f"The strategies in {len(games):,} games{span}."
-    blocks = _blocks(store, games, pseudonyms)
+    runs = _stored_runs(store)
+    subtitle, blocks = _subtitle(store.games(), runs), _blocks(store, runs, pseudonyms)
     if pseudonyms:
         title = "Fogline, with pseudonyms"
         return write_page(store.root / SHARED_REPORT, title, f"{subtitle} {_SHARED_NOTE}", blocks)
@@ -42,13 +41,30 @@ def report(*, workspace: Location = defaults.WORKSPACE, pseudonyms: bool = False
 
 
 def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]:
-    """The report's figures for a notebook, by their place in it: `Counters / PvT / title`."""
+    """The report's figures for a notebook, by their place in it: `Map of builds / PvT / title`."""
     store = Workspace.open(workspace)
-    return dict(_charts(_blocks(store, store.games()), ""))
+    return dict(_charts(_blocks(store, _stored_runs(store)), ""))
 
 
-def _blocks(store: Workspace, games: GameSet, pseudonyms: bool = False) -> list[Block]:
-    runs = {str(method): run for method in METHODS if (run := stored_run(store, method))}
+def _stored_runs(store: Workspace) -> dict[str, Run]:
+    return {method: run for method in METHODS if (run := stored_run(store, method))}
+
+
+def _subtitle(games: GameSet, runs: dict[str, Run]) -> str:
+    """It speaks of the games that the strategies were found in, which a filter may narrow."""
+    run = next(iter(runs.values()), None)
+    used = games.only(run.assignments["game_id"]) if run else games
+    count = counted(len(games), "game")
+    if len(used) < len(games):
+        count = f"{len(used):,} of the workspace's {count}"
+    days = used.games["played_at"].drop_nulls().sort()
+    months = list(dict.fromkeys(f"{day:%B %Y}" for day in (*days.head(1), *days.tail(1))))
+    span = {0: "", 1: ", played in {}", 2: ", played from {} to {}"}[len(months)].format(*months)
+    return f"The strategies in {count}{span}."
+
+
+def _blocks(store: Workspace, runs: dict[str, Run], pseudonyms: bool = False) -> list[Block]:
+    games = store.games()
     path = store.result_path(MODEL)
     model = load_model(path) if path.exists() else None
     skipped = store.skipped()
@@ -64,7 +80,7 @@ def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figur
         match block:
             case Chart():
                 yield place + block.title, block.figure
-            case Row():
+            case Row() | Details():
                 yield from _charts(block.blocks, place)
             case Section():
                 yield from _charts(block.blocks, f"{place}{block.title} / ")
