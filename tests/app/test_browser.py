@@ -12,7 +12,7 @@ PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobil
 
 @contextmanager
 def visiting(browser, app, **options):
-    """Fails on a script error, on anything that the page's policy blocks, and on outside requests."""
+    """Fails on a script error, on what the page's policy blocks, and on outside requests."""
     faults = []
 
     def refuse(route):

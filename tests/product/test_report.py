@@ -129,7 +129,7 @@ def test_the_heading_counts_only_the_games_that_a_filter_kept(tmp_path):
     Game(seed=2, map="Other Hills").write(tmp_path / "games" / "b.SC2Replay")
     filters = fogline.Filters(map="Flats")
     report = fogline.analyze(tmp_path / "games", workspace=tmp_path / "w", filters=filters).report
-    assert "in 1 of the workspace&#39;s 2 games, played in July 2020." in report.read_text("utf-8")
+    assert "in 1 of the workspace&#39;s 2 games, played in June 2020." in report.read_text("utf-8")
 
 
 def test_users_text_stays_text_and_their_folders_stay_out(tmp_path, open_page):

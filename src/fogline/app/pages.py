@@ -17,10 +17,6 @@ from fogline.reporting.side_page import side_page
 Query = Mapping[str, str]
 
 
-def me(snapshot: Snapshot, query: Query) -> Page:
-    return games(snapshot, query)
-
-
 def games(snapshot: Snapshot, query: Query) -> Page:
     wanted = GameQuery.of(query)
     found: GameList | UsageError
@@ -38,12 +34,6 @@ def review(snapshot: Snapshot, query: Query, game_id: str) -> Page:
     if game_id not in snapshot.games.games["game_id"]:
         raise HTTPException(404, f"The workspace has no game {game_id!r}.")
     return games(snapshot, {})
-
-
-def player(snapshot: Snapshot, query: Query, account: str) -> Page:
-    if account not in snapshot.played["account"]:
-        raise HTTPException(404, f"The workspace has no player {account!r}.")
-    return games(snapshot, {"account": account})
 
 
 def strategies(snapshot: Snapshot, query: Query, side: str | None = None) -> Page:

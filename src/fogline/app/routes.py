@@ -16,7 +16,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from fogline.app import pages
+from fogline.app import pages, players
 from fogline.app.guard import Guard
 from fogline.defaults import CHAPTERS
 from fogline.errors import FoglineError
@@ -34,10 +34,10 @@ _MENU = {
     "Metagame": addresses.metagame(),
 }
 _PAGES: list[tuple[str, str | None, Callable[..., Page]]] = [
-    ("/", "Me", pages.me),
+    ("/", "Me", players.me),
     ("/games", "Games", pages.games),
     ("/games/{game_id}", "Games", pages.review),
-    ("/players/{account:path}", None, pages.player),
+    ("/players/{account:path}", None, players.player),
     ("/strategies", "Strategies", pages.strategies),
     ("/strategies/{side:path}", "Strategies", pages.strategies),
     ("/metagame", "Metagame", pages.metagame),
@@ -62,9 +62,15 @@ def create_app(snapshots: Snapshots, follower: Follower) -> Starlette:
 
 def warm_up(snapshot: Snapshot) -> None:
     """Load the models and libraries that the first visit would otherwise wait for."""
-    latest, frame = snapshot.played["game_id"][0], Frame(_MENU, None, "", {})
-    for make in (pages.me, functools.partial(pages.review, game_id=latest), pages.strategies):
-        with suppress(FoglineError):
+    latest, frame = snapshot.played.row(0, named=True), Frame(_MENU, None, "", {})
+    for make in (
+        functools.partial(pages.review, game_id=latest["game_id"]),
+        functools.partial(players.player, account=latest["opponent_account"] or ""),
+        players.me,
+        pages.strategies,
+        pages.metagame,
+    ):
+        with suppress(FoglineError, HTTPException):
             render_served(make(snapshot, {}), frame)
 
 

@@ -146,10 +146,11 @@ def _side(row: Mapping[str, Any], prefix: str, name: str | None, result: str) ->
     account, race, mmr, start, opening, army = (
         row[prefix + column] for column in ("account", "race", "mmr", "start", "strategy", "army")
     )
+    who = account or name
     return {
         "result": _RESULT_WORDS.get(result, ""),
         "tone": _RESULT_TONES.get(result, "quiet"),
-        "name": Link(name or "Unnamed", account and addresses.player(account)),
+        "name": Link(name or "Unnamed", who and addresses.player(who)),
         "race": " ".join(str(part) for part in (race, mmr) if part),
         "opening": opening or start or "",
         "army": f"then {army}" if army else "",

@@ -100,6 +100,7 @@ class Follower:
                 self._read_new_files()
                 if not is_warm and len(self._snapshots.current(wait=True).games):
                     is_warm = True
+                    self._report("Loading", 0, 1)
                     warm_up()
                 self._rediscover()
                 self.activity = Activity()

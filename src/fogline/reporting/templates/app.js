@@ -46,6 +46,16 @@ for (const form of document.querySelectorAll("form.filters")) {
   addEventListener("pageshow", () => form.reset());
 }
 
+// Opening a page stores nothing in the workspace, so the browser remembers who its user is.
+if (location.pathname === "/") {
+  const isShown = document.querySelector(".topbar [aria-current]");
+  if (address.get("me")) isShown ? localStorage.setItem("me", address.get("me")) : localStorage.removeItem("me");
+  else if (localStorage.getItem("me") && address.get("choose") === null) {
+    address.set("me", localStorage.getItem("me"));
+    location.reload();
+  }
+}
+
 function showCard(name) {
   const cards = [...document.querySelectorAll("[data-strategy]")];
   const wanted = cards.find((card) => card.dataset.strategy === name);
