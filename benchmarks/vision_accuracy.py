@@ -1,9 +1,16 @@
 """How good the fog of war is: against withheld clicks, the engine's grids and the thesis's counts.
 
-Run as `python benchmarks/vision_accuracy.py`. It reads only the test games.
+python benchmarks/vision_accuracy.py [FOLDER...]
+
+It reads the test games, and from each FOLDER the games that no setting was tuned on: those with
+an even random seed that are not among the shared games.
 """
 
+import sys
 import tracemalloc
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,13 +18,21 @@ import polars as pl
 
 from fogline.errors import UnusableReplayError
 from fogline.features.view import seen_counts
+from fogline.replay.melee import find_contenders
+from fogline.replay.reader import Replay, open_replay
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, read_recording, to_tables
 from fogline.tables import GameSet
-from fogline.vision.reconstruct import reconstruct
+from fogline.vision.reconstruct import Scene, reconstruct
 from fogline.vision.scoring import engine_overlap, score_clicks
-from harness import SHARED, describe_machine, held_out_files, timed
+from harness import REPLAYS, SHARED, describe_machine, held_out_files, timed
+
+FIRST_BUILD, FIRST_RECENT_BUILD = 59587, 93272  # Versions 4.0 and 5.0.14.
+MOST_GAMES_OF_A_KIND = 700
+EARLY_LOOPS = to_loop(240)
+HIGHER_CHANCES = (0.7, 0.9, 0.97)
+BOTS_GAME = SHARED / "replays" / "odd" / "bot_ladder_vision.SC2Replay"
 
 THESIS_LOOP = 6480
 THESIS_COUNTS = {
@@ -43,24 +58,78 @@ def read_test_games() -> GameSet:
     return GameSet.of(to_tables(list(games.values()))).with_vision()
 
 
-def click_scores(games: GameSet) -> pl.DataFrame:
+def held_out_games(folders: list[Path]) -> Iterator[tuple[str, Path]]:
+    """The kind and the path of each game to score, once each."""
+    yield "bots", BOTS_GAME
+    test_files, counts = held_out_files(), Counter()
+    tuning_files = sorted(set(REPLAYS.rglob("*.SC2Replay")) - set(test_files))
+    known_seeds = {replay.lobby.seed for _, replay in two_player_games(tuning_files)}
+    others = sorted(path for folder in folders for path in folder.rglob("*.SC2Replay"))
+    for path, replay in two_player_games([*test_files, *others]):
+        seed, kind = replay.lobby.seed, kind_of(replay)
+        if seed not in known_seeds and (seed % 2 == 0 or path in test_files):
+            known_seeds.add(seed)
+            counts[kind] += 1
+            if counts[kind] <= MOST_GAMES_OF_A_KIND:
+                yield kind, path
+
+
+def two_player_games(paths: list[Path]) -> Iterator[tuple[Path, Replay]]:
+    for path in paths:
+        try:
+            replay = open_replay(path.read_bytes())
+            find_contenders(replay, include_ai=False)
+        except UnusableReplayError:
+            continue
+        if replay.lobby and replay.header.base_build >= FIRST_BUILD:
+            yield path, replay
+
+
+def kind_of(replay: Replay) -> str:
+    if replay.header.base_build >= FIRST_RECENT_BUILD:
+        return "recent"
+    return "ladder" if any(seat.mmr for seat in replay.lobby.seats) else "tournament"
+
+
+def score_game(path: Path) -> pl.DataFrame:
+    """`score_clicks`, and `band`: the highest of HIGHER_CHANCES that a sighting had just then."""
+    scene = reconstruct(read_recording(path.read_bytes()), ignore_clicks=True)
+    band = pl.when(pl.col("confidence").is_not_null()).then(scene.tuning.least_chance)
+    for chance in HIGHER_CHANCES:
+        band = pl.when(is_sighted_with(scene, chance)).then(chance).otherwise(band)
+    return score_clicks(scene).with_columns(band=band)
+
+
+def is_sighted_with(scene: Scene, least_chance: float) -> pl.Series:
+    stricter = replace(scene, tuning=scene.tuning._replace(least_chance=least_chance))
+    return score_clicks(stricter)["confidence"].is_not_null()
+
+
+def shares_in_sight(clicks: pl.DataFrame) -> pl.DataFrame:
     """With the standard error of each share, allowing for clicks of one game being alike."""
-    scores = []
-    for number, path in enumerate(games.games["path"]):
-        recording = read_recording(Path(path).read_bytes())
-        scene = reconstruct(recording, ignore_clicks=True)
-        scores.append(score_clicks(scene).with_columns(game=number))
-    clicks = pl.concat(scores)
-    share = pl.col("in_sight").mean()
-    residuals = clicks.with_columns(off=pl.col("in_sight") - share.over("label"))
-    by_game = residuals.group_by("label", "game").agg(pl.col("off").sum(), pl.len())
-    errors = by_game.group_by("label").agg(
-        se=pl.col("off").pow(2).sum().sqrt() / pl.col("len").sum()
+    early = clicks.filter(pl.col("loop") < EARLY_LOOPS, label="unit")
+    strict = clicks.filter(label="fogged unit").with_columns(
+        label=pl.lit("fogged unit, or the nearest"),
+        in_sight=pl.col("in_sight") | pl.col("confidence").is_not_null(),
     )
-    summary = clicks.group_by("label").agg(
+    clicks = pl.concat([clicks, early.with_columns(label=pl.lit("unit, early")), strict])
+    keys, share = ["label", "kind"], pl.col("in_sight").mean()
+    residuals = clicks.with_columns(off=pl.col("in_sight") - share.over(keys))
+    by_game = residuals.group_by(*keys, "game").agg(pl.col("off").sum(), pl.len())
+    errors = by_game.group_by(keys).agg(
+        games=pl.len(), se=pl.col("off").pow(2).sum().sqrt() / pl.col("len").sum()
+    )
+    summary = clicks.group_by(keys).agg(
         clicks=pl.len(), in_sight=share, median_cells=pl.col("error").median()
     )
-    return summary.join(errors, on="label").sort("label")
+    return summary.join(errors, on=keys).sort(keys)
+
+
+def calibration(clicks: pl.DataFrame) -> pl.DataFrame:
+    """How often a sighted building was really in sight, by its chance at that moment."""
+    buildings = clicks.filter(pl.col("label").is_in(["building", "fogged building"]))
+    confirmed = (pl.col("label") == "building").mean()
+    return buildings.group_by("band").agg(clicks=pl.len(), confirmed=confirmed).sort("band")
 
 
 def engine_score() -> float:
@@ -104,8 +173,13 @@ def long_game_costs() -> pl.DataFrame:
 
 if __name__ == "__main__":
     pl.Config.set_float_precision(3)
+    pl.Config.set_tbl_rows(-1)
     test_games = read_test_games()
     print(describe_machine("numba", "numpy"), f"{len(test_games)} test games", sep="\n")
-    print(click_scores(test_games))
+    clicks = pl.concat(
+        score_game(path).with_columns(kind=pl.lit(kind), game=number)
+        for number, (kind, path) in enumerate(held_out_games([*map(Path, sys.argv[1:])]))
+    )
+    print(shares_in_sight(clicks), calibration(clicks), sep="\n")
     print(f"Overlap with the engine's grids: {engine_score():.3f}")
     print(thesis_counts(test_games), long_game_costs(), sep="\n")

@@ -29,6 +29,7 @@ def _named(tag, prefix=""):
 class Scenario:
     def __init__(self):
         self.happened, self.input, self.items, self.names, self.owners = [], [], [], [], {}
+        self.base_build = 80949
         self.bases = {player: self.born("Nexus", player, at) for player, at in STARTS.items()}
 
     def event(self, kind, loop, tag=None, name=None, at=(-1, -1), other=None, **fields):
@@ -72,7 +73,7 @@ class Scenario:
         if on is not None:
             flags = commands.LIVE if live else commands.SNAPSHOT
             fields |= {"tag": on * live, "owner": self.owners[on], "target_flags": flags}
-        flags = commands.QUEUED * queued
+        flags = commands.QUEUED * queued | fields.pop("flags", 0)
         self.command(self.owners[tags[0]], commands.ORDER, loop, flags=flags, **fields)
 
     def recording(self, end=2000):
@@ -81,7 +82,7 @@ class Scenario:
             Tracker(_records(self.happened, EVENT), self.names),
             Commands(_records(self.input, COMMAND), np.array(self.items, np.int64)),
             tuple(Side(player, player - 1, at) for player, at in STARTS.items()),
-            base_build=80949,
+            base_build=self.base_build,
         )
 
     def place(self, tag, loop, **options):

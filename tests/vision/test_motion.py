@@ -171,3 +171,63 @@ def test_a_unit_that_is_selected_by_hand_is_on_screen(game):
     game.look(1, 900, (90, 60))
     game.command(1, commands.SELECT, 1000, added=[probe], group=commands.SELECTION, mask=0)
     assert 77 <= game.place(probe, 1000)[0] <= 103
+
+
+def test_a_bots_selections_say_nothing_of_where_its_units_are(game):
+    probe = game.born("Probe", 1, (60, 60))
+    game.order([probe], 8, (60.5, 60.5), flags=commands.FROM_API)
+    game.look(1, 900, (90, 60))
+    game.command(1, commands.SELECT, 1000, added=[probe], group=commands.SELECTION, mask=0)
+    assert game.place(probe, 1000) == near(60.5, 60.5, 0.1)
+
+
+def test_a_withheld_click_does_not_let_the_attacker_follow_its_target(game):
+    zealot, probe = game.born("Zealot", 1, (60, 100)), game.born("Probe", 2, (100, 100))
+    game.order([probe], 8, (100, 150))
+    game.order([zealot], 16, (100.5, 101), on=probe)
+    assert game.place(zealot, 1500)[1] > 140
+    assert game.place(zealot, 1500, ignore_clicks=True) == near(100, 101, 3)
+
+
+def test_a_shade_goes_where_it_is_aimed_in_the_loop_of_its_birth(game):
+    adept = game.born("Adept", 1, (60, 60))
+    game.order([adept], 100, (80, 60), ability=SPELL, command=0)
+    shade = game.born("AdeptPhaseShift", 1, (60, 60), 100, by=adept)
+    assert game.place(shade, 240) == near(80, 60)
+
+
+def test_a_unit_that_turns_up_far_from_an_old_goal_does_not_walk_back(game):
+    zealot = game.born("Zealot", 1, (60, 60))
+    game.order([zealot], 8, (70, 60))
+    game.fights(zealot, 960, (100, 60))
+    assert game.place(zealot, 1900) == near(100, 60)
+
+
+def survey_plateau(game):
+    """High ground from x = 100 on, with one ramp, at y = 120. Clicks tell every height."""
+    surveyor = game.born("Overlord", 2, (200, 200))
+    for x in range(81, 122, 2):
+        for y in range(41, 160, 2):
+            rise = min(max((x - 95) / 4, 0), 2) if 117 <= y <= 123 else 2 * (x > 100)
+            game.order([surveyor], 0, (x, y), height=10 + rise)
+
+
+@pytest.mark.parametrize(("name", "takes_ramp"), [("Probe", True), ("Observer", False)])
+def test_a_ground_unit_goes_round_by_the_ramp(game, name, takes_ramp):
+    survey_plateau(game)
+    scout = game.born(name, 1, (88, 110))
+    game.order([scout], 8, (112, 110), height=12)
+    furthest = max(game.place(scout, loop)[1] for loop in range(40, 160, 24))
+    assert (furthest > 114) == takes_ramp
+    assert game.place(scout, 600) == near(112, 110)
+
+
+def test_a_wall_at_a_ramp_holds_a_unit_up_unless_it_is_lowered(game):
+    survey_plateau(game)
+    depots = [game.born("SupplyDepot", 2, (104, y)) for y in (118, 120, 122)]
+    scout = game.born("Probe", 1, (96, 120))
+    game.order([scout], 8, (120, 120), height=12)
+    held = game.place(scout, 96)[0]
+    for depot in depots:
+        game.event(tracker.TYPE_CHANGE, 1, depot, "SupplyDepotLowered")
+    assert held < game.place(scout, 96)[0] - 0.5

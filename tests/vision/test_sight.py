@@ -67,7 +67,7 @@ def test_a_scan_reveals_and_detects_but_a_mule_does_not(game):
     game.order([orbital], 100, (66, 60.5), on=minerals, ability=SPELL, command=0)
     game.order([orbital], 200, (120, 110), ability=SPELL, command=0)
     game.order([orbital], 800, (120, 110), ability=SPELL + 1, command=0)
-    assert game.seen(observer) == [pytest.approx((800, 800 + SCAN_LOOPS), abs=8)]
+    assert game.seen(observer) == [pytest.approx((800, 800 + SCAN_LOOPS), abs=16)]
 
 
 @pytest.mark.parametrize(("holder", "is_seen"), [("Zergling", True), ("Overlord", False)])
@@ -161,3 +161,61 @@ def test_a_cut_recording_uses_no_later_event(game):
     assert game.table(end=200).equals(before)
     assert before.is_empty()
     assert game.table(end=400)["start_loop"].min() < 200
+
+
+@pytest.mark.parametrize(
+    ("killer", "is_seen"), [("Zealot", True), ("DarkTemplar", False), ("WidowMineBurrowed", True)]
+)
+def test_a_kill_shows_the_killer_unless_it_stays_cloaked(game, killer, is_seen):
+    attacker, victim = game.born(killer, 2, (101, 100)), game.born("Probe", 1, (100, 100))
+    game.dies(victim, 800, (100, 100), killer=attacker)
+    assert any(start <= 800 < end for start, end in game.seen(attacker)) == is_seen
+
+
+@pytest.mark.parametrize(("killer", "is_seen"), [("Marine", True), ("SiegeTankSieged", False)])
+def test_splash_kills_a_cloaked_unit_without_showing_it(game, killer, is_seen):
+    templar = game.born("DarkTemplar", 2, (104, 100))
+    game.dies(templar, 800, (104, 100), killer=game.born(killer, 1, (100, 100)))
+    assert bool(game.seen(templar)) == is_seen
+
+
+@pytest.mark.parametrize(("base_build", "is_seen"), [(80949, False), (93333, True)])
+def test_sight_is_that_of_the_games_version(game, base_build, is_seen):
+    game.base_build = base_build
+    game.born("Pylon", 1, (100, 100))
+    assert bool(game.seen(game.born("Gateway", 2, (111, 103)))) == is_seen
+
+
+def test_revelation_shows_a_cloaked_unit_for_its_time_wherever_it_goes(game):
+    game.base_build = 93333
+    oracle, templar = game.born("Oracle", 1, (90, 100)), game.born("DarkTemplar", 2, (100, 100))
+    game.order([oracle], 400, (100, 100), ability=SPELL, command=0)
+    game.order([templar], 420, (200, 100))
+    assert game.seen(templar) == [pytest.approx((400, 400 + 20 * 22.4), abs=24)]
+
+
+def test_confidence_falls_towards_the_edge_of_sight_and_only_proof_is_certain(game):
+    stalker = game.born("Stalker", 1, (100, 100))
+    clicked, close, far = (
+        game.born("Gateway", 2, at) for at in ((100, 94), (104, 100), (100, 111))
+    )
+    game.order([stalker], 400, (100.5, 94.5), on=clicked)
+    confidence = dict(game.table().filter(observer=1).select("tag", "confidence").rows())
+    assert confidence[clicked] == 1 > confidence[close] > 0.9 > confidence[far] >= 0.5
+
+
+def test_a_unit_that_walked_far_unconfirmed_is_a_poorer_witness(game):
+    fresh, stale = game.born("Probe", 1, (100, 60)), game.born("Probe", 1, (10, 120))
+    game.order([stale], 8, (100.5, 120.5))
+    game.dies(fresh, 8, (100, 60))
+    pylons = [game.born("Pylon", 2, (107, y)) for y in (60, 120)]
+    first, second = (game.table().filter(tag=tag)["confidence"].max() for tag in pylons)
+    assert first > second
+
+
+def test_a_clicked_snapshot_shows_that_the_scout_had_not_arrived(game):
+    scout, nexus = game.born("Probe", 1, (100, 170)), game.bases[2]
+    game.order([scout], 8, (165, 170.5))
+    click = game.seen(nexus)[0][0] + 8
+    game.order([scout], click, (170.5, 170.5), on=nexus, live=False)
+    assert game.seen(nexus, ignore_clicks=True)[0][0] < click < game.seen(nexus)[0][0]

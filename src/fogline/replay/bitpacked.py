@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from fogline.replay.layouts import TypeInfo
 
 # An instruction reads a number of `bits` bits, adds `base`, and acts on it.
-_STOP, _INT, _BLOB, _BITS, _OPTIONAL, _CHOICE, _ARRAY, _REPEAT, _JUMP, _FAIL = range(10)
+_STOP, _SKIP, _INT, _BLOB, _BITS, _OPTIONAL, _CHOICE, _ARRAY, _REPEAT, _JUMP, _FAIL = range(11)
 _ACTION, _WIDTH, _BASE, _FIELD, _TARGET = range(5)
 _MAX_NESTING = 8
 
@@ -41,7 +41,8 @@ def compile_type(
         field = fields.get(".".join(path), -1)
         match kind:
             case "_int" | "_bool" | "_fourcc":
-                add(_INT, arguments[0] if arguments else (0, 1 if kind == "_bool" else 32), field)
+                bounds = arguments[0] if arguments else (0, 1 if kind == "_bool" else 32)
+                add(_SKIP if field < 0 else _INT, bounds, field)
             case "_blob":
                 add(_BLOB, arguments[0], field)
             case "_bitarray":
@@ -98,7 +99,8 @@ def read_bits(data: NDArray[np.uint8], bit: int, width: int) -> int:
     return value
 
 
-@njit(cache=True, nogil=True)
+# Counting references to its four arrays would take longer than reading most values.
+@njit(cache=True, nogil=True, _nrt=False)
 def run(
     program: NDArray[np.int64],
     step: int,
@@ -118,6 +120,12 @@ def run(
         action, width, field = program[step, _ACTION], program[step, _WIDTH], program[step, _FIELD]
         if action == _FAIL or bit + width > end:
             return BROKEN, count
+        if action == _SKIP:
+            bit, step = bit + width, step + 1
+            continue
+        if action == _JUMP:
+            step = program[step, _TARGET]
+            continue
         value = program[step, _BASE] + read_bits(data, bit, width)
         bit += width
         if field >= 0 and action != _BITS:
@@ -127,7 +135,7 @@ def run(
             tokens[count, ITEM] = stack[0, 1] if depth else 0
             count += 1
 
-        jumps = action == _JUMP or (value == 0 and action in (_OPTIONAL, _ARRAY))
+        jumps = value == 0 and action in (_OPTIONAL, _ARRAY)
         if action == _CHOICE:
             step += value
         elif action == _BLOB:
@@ -152,7 +160,7 @@ def run(
     return (bit if bit <= end else BROKEN), count
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, _nrt=False)
 def _emit_mask(
     data: NDArray[np.uint8], bit: int, size: int, field: int, tokens: NDArray[np.int64], count: int
 ) -> int:

@@ -16,7 +16,7 @@ FLIES, SEES_OVER_CLIFFS, DETECTS, CLOAKED, BUILDING, WORKER, CARRIES, NYDUS = (
     1 << bit for bit in range(8)
 )
 MAKES_CREEP, ARMY, HALL, STAYS_TO_BUILD = (1 << bit for bit in range(8, 12))
-HITS_GROUND, HITS_AIR, LOWERED, SHOWS_TO_FIRE = (1 << bit for bit in range(12, 16))
+HITS_GROUND, HITS_AIR, LOWERED, SHOWS_TO_FIRE, SPLASHES = (1 << bit for bit in range(12, 17))
 _TRAITS = {
     "flies": FLIES | SEES_OVER_CLIFFS,
     "tall": SEES_OVER_CLIFFS,
@@ -168,6 +168,11 @@ _HITS_ONLY_GROUND = """
     BroodLord LocustMP Broodling
 """
 _HITS_ONLY_AIR = "MissileTurret SporeCrawler Phoenix VikingFighter Liberator Corruptor"
+_SPLASHING = """
+    PlanetaryFortress SiegeTankSieged Hellion HellionTank WidowMineBurrowed Thor Liberator Ghost
+    Raven Archon Colossus HighTemplar Disruptor DisruptorPhased Baneling BanelingBurrowed Ravager
+    LurkerMPBurrowed Ultralisk Infestor Viper
+"""
 _ON_CREEP = {
     **dict.fromkeys(("Zergling", "Baneling", "Roach", "Ravager", "Hydralisk", "LurkerMP"), 1.3),
     **dict.fromkeys(("Infestor", "SwarmHostMP", "Ultralisk", "LocustMP"), 1.3),
@@ -210,6 +215,7 @@ def _read_table() -> dict[str, tuple[float, ...]]:
             creep = _ON_CREEP.get(name, 1)
             hits = HITS_GROUND if reach and name not in _HITS_ONLY_AIR.split() else 0
             hits |= HITS_AIR if reach and name not in _HITS_ONLY_GROUND.split() else 0
+            hits |= SPLASHES if name in _SPLASHING.split() else 0
             bodies[name] = (sight, speed / _SPEED_LOOPS, radius, reach, creep, extent, bits | hits)
     return bodies
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from fogline.replay.commands import LIVE, SNAPSHOT
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import ARMY, BODIES, SHOWS_TO_FIRE
+from fogline.rules.bodies import ARMY, BODIES, SHOWS_TO_FIRE, SPLASHES
 from fogline.vision import cues
 from fogline.vision.arrays import Records
 from fogline.vision.orders import Input, Picks
@@ -22,11 +23,19 @@ PROOF = np.dtype([(name, np.int64) for name in ("start", "end", "unit", "detecte
 
 
 def input_cues(units: Units, given: Input, *, ignore_clicks: bool) -> Iterator[cues.Columns]:
-    """A clicked unit is at the click, a selected one on screen, a centred group in the middle."""
+    """A clicked unit is at the click, a selected one on screen, a centred group in the middle.
+
+    A clicked snapshot was out of everyone's sight.
+    """
     orders, picks, jumps = given.orders, given.picks, given.cameras
     clicked = (orders.target != ABSENT) & (orders.target_side != ABSENT)
     columns = {"loop": orders.loop, "unit": orders.target, "x": orders.x, "y": orders.y}
     yield {"what": cues.NEAR, **cues.only(columns, clicked)}
+
+    if not ignore_clicks:
+        is_snapshot = orders.target_flags.clip(0) & (LIVE | SNAPSHOT) == SNAPSHOT
+        columns = {"loop": orders.loop, "other": orders.side, "x": orders.x, "y": orders.y}
+        yield {"what": cues.FOGGED, **cues.only(columns, is_snapshot & orders.on_grid)}
 
     # A bot's order selects its units wherever they are, and its camera looks at nothing.
     has_screen = np.array([not orders.by_bot[orders.side == side].any() for side in (0, 1)])
@@ -47,20 +56,19 @@ def find_proofs(
 ) -> Records:
     """PROOF records, by time."""
     loops, victims, killers = kills(recording, units)
-    shows = BODIES["traits"][units.form_at(killers, loops)] & SHOWS_TO_FIRE > 0
-    # To shoot is to see and to be seen, but it does not lift a cloak.
-    parts = [(loops, victims, True), (loops, killers, shows)]
+    traits = BODIES["traits"][units.form_at(killers, loops)]
+    # To shoot is to see and to be seen. But it lifts no cloak, and splash needs no detector.
+    parts = [(loops, victims, traits & SPLASHES == 0), (loops, killers, traits & SHOWS_TO_FIRE > 0)]
     if not ignore_clicks:
         orders, picks = given.orders, given.picks
         clicked = orders.on_enemy & (orders.target != ABSENT)
         picked = units.side[picks.unit] == 1 - picks.side
-        parts.append((orders.loop[clicked], orders.target[clicked], True))
-        parts.append((picks.loop[picked], picks.unit[picked], True))
-    loops = np.concatenate([when for when, _, _ in parts])
+        parts.append((orders.loop[clicked], orders.target[clicked], np.ones(clicked.sum(), bool)))
+        parts.append((picks.loop[picked], picks.unit[picked], np.ones(picked.sum(), bool)))
+    loops, seen, detected = map(np.concatenate, zip(*parts, strict=True))
     proofs = np.empty(len(loops), PROOF)
     proofs["start"], proofs["end"] = loops - FRAME_LOOPS // 2, loops + _PROOF_LOOPS
-    proofs["unit"] = np.concatenate([seen for _, seen, _ in parts])
-    proofs["detected"] = np.concatenate([np.broadcast_to(by, len(seen)) for _, seen, by in parts])
+    proofs["unit"], proofs["detected"] = seen, detected
     return proofs.take(np.argsort(loops, kind="stable"))
 
 

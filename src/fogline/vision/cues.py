@@ -21,6 +21,8 @@ CENTRED = 10
 STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(11, 19)
 # Abilities. Of the actors, only the nearest obeys BUILD, CAST, REVEAL and RECALL.
 BUILD, CAST, REVEAL, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(19, 31)
+# Side `other` had the point in the fog.
+FOGGED = 31
 
 CUE = np.dtype(
     [(name, np.int64) for name in ("loop", "what", "unit", "other", "first", "count", "queued")]

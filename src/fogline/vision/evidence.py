@@ -3,11 +3,12 @@
 import math
 
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import FLIES
+from fogline.rules.bodies import FLIES, SEES_OVER_CLIFFS
 from fogline.vision.arrays import Ints, Record, Records
+from fogline.vision.ground import building_at
 from fogline.vision.kernels import inner, kernel
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.routes import UNPLANNED
+from fogline.vision.routes import UNPLANNED, level_at
 from fogline.vision.state import ABOARD, DEAD
 
 EXACT = 0.1
@@ -20,6 +21,8 @@ _GROUND_RISE, _AIR_RISE = 1.75, -0.6
 _INSIDE = 0.75  # A unit that must be in an area is more likely well inside it than on its edge.
 _CAMERA_LAG = 3  # Loops from what the screen shows to the event that records it.
 _GROUP_REACH = 9.0
+_WELL_OUT_OF_SIGHT = 1.5  # Cells beyond a sight radius.
+_FOG_TRUST = 3.0  # The most standard deviations by which a snapshot may move a unit.
 _NEGLIGIBLE = 0.01
 _OFF_ROUTE = 3.0  # A unit that turns out to be this far from its place needs a new route.
 
@@ -42,6 +45,7 @@ def observe(state: Record, dx: float, dy: float, variance: float) -> None:
     state.y += dy
     state.shift_x += dx
     state.shift_y += dy
+    state.rests = 0
     if variance < state.variance:
         state.shrink *= variance / state.variance
         state.variance = variance
@@ -98,6 +102,28 @@ def observe_centred(
                 observe(state, share * dx, share * dy, share * noise)
             else:  # Either the camera or the estimate is wrong, so the next jump counts for more.
                 state.variance += tuning.refusal_variance
+
+
+@inner
+def observe_fog(
+    states: Records, bodies: Records, active: Ints, ground: Record, click: Record, tuning: Record
+) -> None:
+    """A player clicked on a snapshot, so their units that would see it were further off."""
+    building = building_at(ground, click.x, click.y)
+    extent = 0.5 if building == ABSENT else bodies[states[building].form].extent
+    for unit in active:
+        state = states[unit]
+        body = bodies[state.form]
+        if state.side != click.other or body.speed == 0 or not is_present(state):
+            continue
+        dx = state.x - min(max(state.x, click.x - extent), click.x + extent)
+        dy = state.y - min(max(state.y, click.y - extent), click.y + extent)
+        gap = math.sqrt(dx * dx + dy * dy)
+        push = body.sight + _WELL_OUT_OF_SIGHT - gap
+        rise = level_at(ground, click.x, click.y) - level_at(ground, state.x, state.y)
+        is_below = rise > tuning.cliff_height and not body.traits & SEES_OVER_CLIFFS
+        if gap > 0 and 0 < push < _FOG_TRUST * math.sqrt(state.variance + 1) and not is_below:
+            observe(state, push * dx / gap, push * dy / gap, state.variance)
 
 
 @inner

@@ -21,7 +21,7 @@ from fogline.rules.bodies import (
     UNFINISHED_SIGHT,
 )
 from fogline.vision.arrays import Floats, Ints, Record, Records
-from fogline.vision.kernels import inner
+from fogline.vision.kernels import inlined, inner
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.terrain import Heights
@@ -31,15 +31,18 @@ EYE = np.dtype(
     + [(name, np.int32) for name in ("traits", "next")]
 )
 
-_BLOCK_BITS = 4
+_BLOCK_BITS = 3
+_BLOCK_CELLS = 1 << _BLOCK_BITS
 BLOCKS = MAP_CELLS >> _BLOCK_BITS
+WANTED_SHAPE = (4, BLOCKS)
+_NEARBY = 2  # From this row on, `wanted` marks the blocks that can see into a wanted one.
 _BENEFIT_OF_DOUBT = 2.5  # Cells beyond its sight at which an eye no longer counts at all.
-_MARGIN = _BENEFIT_OF_DOUBT + float(BODIES["extent"].max())
-_SURE = 0.98  # One eye with this chance makes it needless to ask the others.
+_MARGIN = 3.5  # The same for the middle of what it looks at, which may be a large building.
+_SURE = 0.98  # At this chance it is needless to ask further eyes.
 
 
 def _blocks_in_sight(sight: float) -> int:
-    return (math.ceil(2 * (sight + _MARGIN) / (1 << _BLOCK_BITS)) + 1) ** 2
+    return (math.ceil(2 * (sight + _MARGIN) / _BLOCK_CELLS) + 1) ** 2
 
 
 EYES_PER_UNIT = _blocks_in_sight(float(BODIES["sight"].max()))
@@ -57,6 +60,18 @@ def block(place: float) -> int:
 
 
 @inner
+def _gap_to_block(place: float, number: int) -> float:
+    return max(abs(place - (number + 0.5) * _BLOCK_CELLS) - _BLOCK_CELLS / 2, 0.0)
+
+
+@inner
+def _mark_nearby(wanted: Ints, side: int, column: int, rows: int) -> None:
+    """Mark all blocks within two of these, which is further than any unit sees."""
+    for near in range(max(column - 2, 0), min(column + 3, BLOCKS)):
+        wanted[_NEARBY + side, near] |= rows << 2 | rows << 1 | rows | rows >> 1 | rows >> 2
+
+
+@inner
 def open_eyes(
     rows: Records,
     bodies: Records,
@@ -69,22 +84,29 @@ def open_eyes(
 ) -> None:
     """List the eyes of a frame's `rows`, starting from `heads[side, x, y]`.
 
-    Only the blocks that have bit y set in `wanted[side, x]` are served. `holders` is scratch.
+    Only the blocks that have bit y set in `wanted[side, x]` are served, and only their
+    heads are valid. The rest of `wanted`, which has WANTED_SHAPE, and `holders` are scratch.
     """
+    for column in range(BLOCKS):
+        wanted[_NEARBY, column] = wanted[_NEARBY + 1, column] = 0
     for side in range(2):
         for column in range(BLOCKS):
-            for row in range(BLOCKS):
-                heads[side, column, row] = ABSENT
+            if wanted[side, column]:
+                for row in range(BLOCKS):
+                    heads[side, column, row] = ABSENT
+                _mark_nearby(wanted, side, column, wanted[side, column])
     for tower in range(len(towers)):
         holders[tower] = 0
+        for side in range(2):  # Whoever may hold a tower counts, however far the rest is.
+            _mark_nearby(wanted, side, block(towers[tower, 0]), 1 << block(towers[tower, 1]))
     count = 0
     for i in range(len(rows) + 2 * len(towers)):
         if i < len(rows):
             track = rows[i]
-            if track.status & ABOARD:
+            side, x, y = track.side, np.float64(track.x), np.float64(track.y)
+            if track.status & ABOARD or not wanted[_NEARBY + side, block(x)] >> block(y) & 1:
                 continue
             body = bodies[track.form]
-            side, x, y = track.side, np.float64(track.x), np.float64(track.y)
             sight, traits, variance = body.sight, body.traits, track.variance
             if track.status & UNFINISHED:
                 sight, traits = UNFINISHED_SIGHT, traits & ~DETECTS
@@ -106,7 +128,8 @@ def open_eyes(
             if not wanted[side, column] & (1 << high) - (1 << low):
                 continue
             for row in range(low, high):
-                if wanted[side, column] >> row & 1:
+                dx, dy = _gap_to_block(x, column), _gap_to_block(y, row)
+                if wanted[side, column] >> row & 1 and dx * dx + dy * dy < reach * reach:
                     eye = eyes[count]
                     eye.x, eye.y, eye.sight, eye.traits = x, y, sight, traits
                     eye.variance, eye.level = variance, heights[cell(x), cell(y)]
@@ -114,7 +137,7 @@ def open_eyes(
                     count += 1
 
 
-@inner
+@inlined
 def chance_of_sight(
     eyes: Records,
     first: int,
@@ -130,9 +153,9 @@ def chance_of_sight(
 
     `variance` is that of the square's place. Only eyes with the `needed` traits count.
     """
-    best = total = 0.0
+    best = total = combined = 0.0
     number = first
-    while number != ABSENT and best < _SURE:
+    while number != ABSENT and combined < _SURE:
         eye = eyes[number]
         number = eye.next
         dx = min(max(eye.x, x - extent), x + extent) - eye.x
@@ -156,5 +179,6 @@ def chance_of_sight(
             elif heights[cell(eye.x + 0.6 * dx), cell(eye.y + 0.6 * dy)] > limit:
                 chance *= tuning.ridge_chance
         best, total = max(best, chance), total + chance * chance
-    # Units that stand together err together, so further eyes add little.
-    return 1 - (1 - best) / (1 + tuning.corroboration * (total - best * best))  # type: ignore[no-any-return]
+        # Units that stand together err together, so further eyes add little.
+        combined = 1 - (1 - best) / (1 + tuning.corroboration * (total - best * best))
+    return combined

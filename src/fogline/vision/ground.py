@@ -5,9 +5,9 @@ import numpy as np
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, FLIES, HITS_AIR, HITS_GROUND, LOWERED
 from fogline.vision.arrays import Record, Records
-from fogline.vision.kernels import inner
+from fogline.vision.kernels import inlined, inner
 from fogline.vision.recording import MAP_CELLS
-from fogline.vision.routes import ROUTING_FIELDS
+from fogline.vision.routes import ROUTING_FIELDS, is_near_ramp
 from fogline.vision.state import DEAD
 
 _BLOCK_BITS = 2
@@ -55,30 +55,37 @@ def nearest_enemy(ground: Record, states: Records, state: Record, body: Record, 
 
 @inner
 def place_building(ground: Record, states: Records, body: Record, unit: int) -> None:
-    """Mark the footprint, if this is a standing building. Buildings that touch may be a wall."""
+    """Mark the footprint, if this is a standing building. Those that touch at a ramp are a wall."""
     if not _is_obstacle(body):
         return
     state = states[unit]
     left, bottom = _cell(state.x - body.extent), _cell(state.y - body.extent)
     size = int(2 * body.extent) + 1
+    at_ramp = is_near_ramp(ground, state.x, state.y, body.extent)
     for x in range(left - 1, left + size + 1):
         for y in range(bottom - 1, bottom + size + 1):
             other = ground.buildings[x, y] - 1
             if left <= x < left + size and bottom <= y < bottom + size:
                 ground.buildings[x, y] = unit + 1
-            elif other not in (ABSENT, unit) and states[other].on_map:
+            elif at_ramp and other not in (ABSENT, unit) and states[other].on_map:
                 state.in_wall = states[other].in_wall = True
 
 
-@inner
+@inlined
 def building_in_way(
     ground: Record, states: Records, bodies: Records, state: Record, dx: float, dy: float
 ) -> int:
     """The building that this step would end in, or ABSENT."""
-    unit = ground.buildings[_cell(state.x + dx), _cell(state.y + dy)] - 1
+    unit = building_at(ground, state.x + dx, state.y + dy)
     if unit == ABSENT or states[unit].status & DEAD or not _is_obstacle(bodies[states[unit].form]):
         return ABSENT
-    return unit  # type: ignore[no-any-return]
+    return unit
+
+
+@inner
+def building_at(ground: Record, x: float, y: float) -> int:
+    """The last building that stood here, or ABSENT."""
+    return ground.buildings[_cell(x), _cell(y)] - 1  # type: ignore[no-any-return]
 
 
 @inner

@@ -21,3 +21,8 @@ def kernel(function: _Function) -> _Function:
 def inner(function: _Function) -> _Function:
     """Compile a function that only kernels call. Calling it from Python would crash."""
     return cast(_Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Like `inner`, for a function that runs for nearly every unit in every frame."""
+    return cast(_Function, njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))

@@ -14,6 +14,7 @@ from fogline.vision.cues import (
     CAST,
     CENTRED,
     CUE,
+    FOGGED,
     FOLLOW,
     GATHER,
     JUMP,
@@ -26,7 +27,7 @@ from fogline.vision.cues import (
     STOP,
     UNLOAD,
 )
-from fogline.vision.evidence import frames_early, observe_centred, pull_companions
+from fogline.vision.evidence import frames_early, observe_centred, observe_fog, pull_companions
 from fogline.vision.ground import is_on_creep, tread
 from fogline.vision.happenings import happen
 from fogline.vision.kernels import inner, kernel
@@ -72,6 +73,13 @@ def follow(
         active = on_map[:live]
         for unit in active:
             state = states[unit]
+            is_calm = state.rests > 0 and state.head == ABSENT and loop >= state.fight_until
+            if is_calm and not state.status:
+                stand(state, tuning)
+                state.rests += 1
+                if state.rests > tuning.forgetting_frames:
+                    state.task = STOP  # If it turns up elsewhere now, it is not on its way here.
+                continue
             body = bodies[state.form]
             if state.status & ABOARD:
                 _ride(state, states[state.carrier], bodies)
@@ -79,7 +87,7 @@ def follow(
                 state.step_x = state.step_y = 0
                 continue
             if loop < state.wait_until:
-                stand(state, tuning.idle_variance)
+                stand(state, tuning)
                 continue
             if state.task == JUMP:
                 leap(state, state.goal_x, state.goal_y)
@@ -102,6 +110,8 @@ def follow(
             number += 1
             if cue.what == SPEED_UP:
                 boosts[cue.first, cue.other] = cue.reach
+            elif cue.what == FOGGED:
+                observe_fog(states, bodies, active, ground, cue, tuning)
             elif cue.what >= CENTRED:
                 _obey(states, bodies, active, cue, actors, queue, posts, tuning)
             elif cue.unit != ABSENT:
@@ -144,6 +154,7 @@ def _ride(state: Record, carrier: Record, bodies: Records) -> None:
     state.x, state.y, state.variance = carrier.x, carrier.y, carrier.variance + _CARGO_VARIANCE
     if carrier.load == 0 or carrier.status & DEAD:
         state.status &= ~ABOARD
+        state.rests = 0
         if bodies[carrier.form].traits & BUILDING and carrier.rally_x > 0:
             head_for(state, np.int64(MOVE), carrier.rally_x, carrier.rally_y)
 

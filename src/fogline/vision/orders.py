@@ -51,6 +51,11 @@ class Orders:
     def on_enemy(self) -> NDArray[np.bool_]:
         return self.target_side == 1 - self.side
 
+    @property
+    def on_grid(self) -> NDArray[np.bool_]:
+        """Whether the target is on the half cells, where only buildings and scenery stand."""
+        return (self.x % 0.5 == 0) & (self.y % 0.5 == 0)  # type: ignore[no-any-return]
+
     def without_enemy_targets(self) -> Self:
         """The same orders, with no word of which enemy was clicked or whether it was in sight."""
         on_enemy = self.on_enemy

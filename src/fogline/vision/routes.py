@@ -21,7 +21,7 @@ _NODES = SIDE * SIDE
 _WAYPOINTS = 4
 _CACHED_ROUTES = 4093
 _MAX_FRONTIER, _MAX_SEARCHED = 4096, 1500
-_SHORT_WALK = 4.0  # Cells within which a unit just walks straight.
+_RAMP_REACH, _LEAST_RAMP_DROP, _MOST_RAMP_DROP = 2.5, 0.25, 1.75
 _DIAGONAL = 2**0.5
 
 ROUTING_FIELDS = [
@@ -43,7 +43,10 @@ ROUTING_FIELDS = [
 def next_waypoint(ground: Record, state: Record, tuning: Record) -> tuple[float, float]:
     """Where the unit heads now. Plans its route if it has none, and drops what it has passed."""
     if state.route == UNPLANNED:
-        is_short = (state.goal_x - state.x) ** 2 + (state.goal_y - state.y) ** 2 < _SHORT_WALK**2
+        is_short = (state.goal_x - state.x) ** 2 + (
+            state.goal_y - state.y
+        ) ** 2 < tuning.short_walk**2
+        is_short |= state.group_size > tuning.largest_party
         start, goal = _node(state.x, state.y), _node(state.goal_x, state.goal_y)
         state.route = STRAIGHT if is_short else _route(ground, start, goal, tuning)
     while state.route > STRAIGHT:
@@ -53,6 +56,23 @@ def next_waypoint(ground: Record, state: Record, tuning: Record) -> tuple[float,
             return x, y
         state.route = state.route // _NODES if state.route >= _NODES else UNPLANNED
     return state.goal_x, state.goal_y
+
+
+@inner
+def level_at(ground: Record, x: float, y: float) -> float:
+    return ground.level[_node(x, y)]  # type: ignore[no-any-return]
+
+
+@inner
+def is_near_ramp(ground: Record, x: float, y: float, extent: float) -> bool:
+    """Whether ground beside this square is lower than it, but by less than a whole cliff."""
+    level, reach = level_at(ground, x, y), extent + _RAMP_REACH
+    for across in range(-1, 2):
+        for up in range(-1, 2):
+            drop = level - level_at(ground, x + across * reach, y + up * reach)
+            if _LEAST_RAMP_DROP < drop < _MOST_RAMP_DROP:
+                return True
+    return False
 
 
 @inner

@@ -30,38 +30,22 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
     `label` is `unit` or `building` for a piece that was in sight. It is `fogged building` for a
     building's snapshot, and `fogged unit` for a unit that slipped into the fog under the cursor.
     `fogged scenery` is a snapshot of minerals, a geyser, rocks or a watchtower.
-    `in_sight` is the reconstruction's verdict: a snapshot counts as in sight if either the
-    building or the clicked cell is. `confidence` is that of the piece's sighting, if it has one.
+    `in_sight` is the reconstruction's verdict: a snapshot counts as in sight if the clicked cell
+    or its building is. `confidence` is that of the piece's sighting, if it has one.
     `error` is the distance to the estimated position, in cells.
     """
     orders, lives = scene.input.orders, scene.recording.lives
     rows = _distinct_clicks(scene)
-    loop, x, y = orders.loop[rows], orders.x[rows], orders.y[rows]
+    loop, x, y, on_enemy = orders.loop[rows], orders.x[rows], orders.y[rows], orders.on_enemy[rows]
     is_live = orders.target_flags[rows] & LIVE > 0
-    on_grid = (x % 0.5 == 0) & (y % 0.5 == 0)  # Only buildings stand there.
+    on_grid = orders.on_grid[rows]
     life, error = np.full(len(rows), ABSENT), np.full(len(rows), np.nan)
-    ends = or_never(lives["end_loop"])
-    on_enemy = orders.on_enemy[rows]
     for i in np.flatnonzero(on_enemy):
-        row = rows[i]
-        tracks = scene.at(loop[i])
-        gaps = np.hypot(tracks["x"] - x[i], tracks["y"] - y[i])
-        if is_live[i]:
-            meant = tracks["unit"] == orders.target[row]
-        else:
-            meant = (BODIES["traits"][tracks["form"]] & BUILDING > 0) & (gaps < _SAME_PLACE)
-            meant &= (tracks["side"] != orders.side[row]) & on_grid[i]
-        error[i] = gaps[meant][0] if meant.any() else np.nan
-        unit = orders.target[row] if is_live[i] or not meant.any() else tracks["unit"][meant][0]
-        if unit != ABSENT:
-            alive = (lives["start_loop"] <= loop[i]) & (loop[i] < ends)
-            life[i] = np.flatnonzero(alive & (lives["tag"] == scene.units.tag[unit])).max(
-                initial=ABSENT
-            )
+        life[i], error[i] = _clicked_life(scene, rows[i], is_live=is_live[i], on_grid=on_grid[i])
 
     stretches = find_stretches(scene, np.column_stack([orders.side[rows], x, y])[~is_live])
     chance = chance_at(in_view(stretches, sight.FOG), life, loop)
-    in_sight = chance > 0
+    in_sight = (chance > 0) & (is_live | on_grid)
     points = np.arange(np.count_nonzero(~is_live))
     in_sight[~is_live] |= chance_at(in_view(stretches, sight.POINT), points, loop[~is_live]) > 0
     label = np.where(
@@ -69,17 +53,42 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
         np.where(IS_BUILDING[lives["piece"][life]], "building", "unit"),
         np.select([~on_enemy, on_grid], ["fogged scenery", "fogged building"], "fogged unit"),
     )
-    confidence = np.where(chance > 0, as_confidence(chance), np.nan)
     scores = pl.DataFrame(
         {
             "label": label,
             "loop": loop,
             "in_sight": in_sight,
-            "confidence": confidence,
+            "confidence": np.where(chance > 0, as_confidence(chance), np.nan),
             "error": error,
         }
     )
     return scores.fill_nan(None).filter(pl.Series(~is_live | (life != ABSENT)))
+
+
+def _clicked_life(scene: Scene, row: int, *, is_live: bool, on_grid: bool) -> tuple[int, float]:
+    """The life that an order was aimed at, or ABSENT, and how far the estimate was from the click.
+
+    A snapshot names no unit, so it stands for the nearest enemy of its kind, if one is there.
+    """
+    orders, lives = scene.input.orders, scene.recording.lives
+    loop, unit = orders.loop[row], orders.target[row]
+    tracks = scene.at(loop)
+    gaps = np.hypot(tracks["x"] - orders.x[row], tracks["y"] - orders.y[row])
+    if is_live:
+        meant = tracks["unit"] == unit
+    else:
+        meant = (BODIES["traits"][tracks["form"]] & BUILDING > 0) == on_grid
+        meant &= (tracks["side"] != orders.side[row]) & (gaps < _SAME_PLACE)
+        meant &= tracks["unit"] < len(scene.units.tag)  # Which a scan is not.
+    error = np.nan
+    if meant.any():
+        nearest = np.argmin(np.where(meant, gaps, np.inf))
+        unit, error = tracks["unit"][nearest], gaps[nearest]
+    if unit == ABSENT:
+        return ABSENT, error
+    is_its = (lives["tag"] == scene.units.tag[unit]) & (lives["start_loop"] <= loop)
+    is_its &= loop < or_never(lives["end_loop"])
+    return int(np.flatnonzero(is_its).max(initial=ABSENT)), error
 
 
 def engine_overlap(

@@ -1,7 +1,6 @@
 """Who was selected when each order was given."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.replay.commands import (
@@ -15,12 +14,12 @@ from fogline.replay.commands import (
     STEAL_APPEND,
 )
 from fogline.vision.arrays import Ints, Records
+from fogline.vision.kernels import inner, kernel
 
 _MAX_SELECTED = 512
 _SPARE = SELECTION + 1
 
 
-@njit(cache=True, nogil=True)
 def replay_selections(
     events: Records, rows: Ints, wanted: NDArray[np.bool_], items: Ints, selected: Ints
 ) -> tuple[Ints, Ints, int]:
@@ -34,6 +33,23 @@ def replay_selections(
     groups = np.empty((_SPARE + 1, _MAX_SELECTED), np.int64)
     sizes, marks = np.zeros(_SPARE + 1, np.int64), np.zeros(_MAX_SELECTED, np.int64)
     firsts, counts = np.zeros(len(rows), np.int64), np.zeros(len(rows), np.int64)
+    used = _play(events, rows, wanted, items, selected, groups, sizes, marks, firsts, counts)
+    return firsts, counts, used
+
+
+@kernel
+def _play(
+    events: Records,
+    rows: Ints,
+    wanted: NDArray[np.bool_],
+    items: Ints,
+    selected: Ints,
+    groups: Ints,
+    sizes: Ints,
+    marks: Ints,
+    firsts: Ints,
+    counts: Ints,
+) -> int:
     first, used, is_noted = 0, 0, False
     for place in range(len(rows)):
         event = events[rows[place]]
@@ -67,10 +83,10 @@ def replay_selections(
                     size = _insert(groups, target, size, groups[SELECTION, i])
             sizes[target] = size
         firsts[place], counts[place] = first, sizes[SELECTION]
-    return firsts, counts, used
+    return used
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _insert(groups: Ints, group: int, size: int, tag: int) -> int:
     place = size
     while place > 0 and groups[group, place - 1] > tag:

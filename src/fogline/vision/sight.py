@@ -13,12 +13,13 @@ from fogline.vision.eyes import (
     EYE,
     EYES_PER_TOWER,
     EYES_PER_UNIT,
+    WANTED_SHAPE,
     block,
     cell,
     chance_of_sight,
     open_eyes,
 )
-from fogline.vision.kernels import inner, kernel
+from fogline.vision.kernels import inlined, inner, kernel
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, HIDDEN, REVEALED
 from fogline.vision.terrain import Heights
@@ -38,6 +39,8 @@ CAMERA_REACH = 12
 """The thesis's screen is 24 cells square."""
 
 _TRAIL = np.dtype([("chance", np.float64), ("stretch", np.int64)])
+# Only what is at the edge of sight is looked at in every frame, and the rest in every second one.
+_CLEARLY_UNSEEN, _CLEARLY_SEEN = 0.03, 0.92
 _REVELATION_CHANCE = 0.8  # Whom it hit is itself estimated.
 
 
@@ -54,6 +57,8 @@ class Scratch(NamedTuple):
     """By unit: until when it is proven to be out of the fog."""
     seen_until: Ints
     """By unit: until when it is proven to be detected as well."""
+    due: Ints
+    """The rows of this frame that may need a stretch."""
     pictured: Floats
     """By life: the chance that it has left its picture in the fog."""
 
@@ -63,11 +68,12 @@ def new_scratch(starts: Ints, towers: int, units: int, subjects: int) -> Scratch
     return Scratch(
         eyes=np.empty(EYES_PER_UNIT * most_rows + EYES_PER_TOWER * towers, EYE),
         heads=np.empty((2, BLOCKS, BLOCKS), np.int32),
-        wanted=np.zeros((2, BLOCKS), np.int64),
+        wanted=np.zeros(WANTED_SHAPE, np.int64),
         holders=np.zeros(towers, np.int64),
         trails=np.zeros((3, subjects), _TRAIL),
         lit_until=np.zeros(units, np.int64),
         seen_until=np.zeros(units, np.int64),
+        due=np.empty(most_rows, np.int64),
         pictured=np.zeros(subjects),
     )
 
@@ -93,7 +99,7 @@ def watch(
     `life_of` has each unit's first life, and is used up. `cameras` has the shape (side, frame, 2),
     and `points` has rows of the watching side, x and y.
     """
-    eyes, heads, wanted, holders, trails, lit_until, seen_until, pictured = scratch
+    eyes, heads, wanted, holders, trails, lit_until, seen_until, due, pictured = scratch
     count = next_proof = np.int64(0)  # Typed, or `_note` would be compiled for the literal too.
     least = tuning.least_chance
     any_eye, detector = np.int64(0), np.int64(DETECTS)
@@ -110,25 +116,39 @@ def watch(
             next_proof += 1
         for column in range(BLOCKS):
             wanted[0, column] = wanted[1, column] = 0
-        for track in rows:
-            wanted[1 - track.side, block(np.float64(track.x))] |= 1 << block(np.float64(track.y))
-        for point in range(len(points)):
-            wanted[int(points[point, 0]), block(points[point, 1])] |= 1 << block(points[point, 2])
-        open_eyes(rows, bodies, heights, towers, holders, wanted, eyes, heads)
-
-        for track in rows:
+        is_full, due_count = frame % 2 == 0, 0
+        for row in range(len(rows)):
+            track = rows[row]
             life = life_of[track.unit]
             while life != ABSENT and subjects[life].end <= loop:
                 life = life_of[track.unit] = subjects[life].next
             if life == ABSENT or subjects[life].start >= loop + FRAME_LOOPS:
                 continue
-            side, body = 1 - track.side, bodies[track.form]
+            before, is_new = trails[FOG, life].chance, subjects[life].start >= loop
+            if is_full or is_new or _is_unsettled(before):
+                column, line = block(np.float64(track.x)), block(np.float64(track.y))
+                wanted[1 - track.side, column] |= 1 << line
+            elif before == 0 and pictured[life] == 0 and loop >= lit_until[track.unit]:
+                continue
+            due[due_count] = row
+            due_count += 1
+        for point in range(len(points)):
+            if is_full or _is_unsettled(trails[POINT, point].chance):
+                column, line = block(points[point, 1]), block(points[point, 2])
+                wanted[int(points[point, 0]), column] |= 1 << line
+        open_eyes(rows, bodies, heights, towers, holders, wanted, eyes, heads)
+
+        for row in due[:due_count]:
+            track = rows[row]
+            life, side, body = life_of[track.unit], 1 - track.side, bodies[track.form]
             x, y = np.float64(track.x), np.float64(track.y)
-            eye, chance = np.int64(heads[side, block(x), block(y)]), 0.0
-            is_lit, is_hidden = loop < lit_until[track.unit], track.status & HIDDEN
-            if loop < seen_until[track.unit] or (is_lit and not is_hidden):
+            chance, is_hidden = trails[FOG, life].chance, track.status & HIDDEN
+            if loop < seen_until[track.unit] or (loop < lit_until[track.unit] and not is_hidden):
                 chance = 1.0
-            elif eye != ABSENT and not track.status & ABOARD:
+            elif track.status & ABOARD:
+                chance = 0.0
+            elif is_full or subjects[life].start >= loop or _is_unsettled(chance):
+                eye = np.int64(heads[side, block(x), block(y)])
                 needed, variance = detector if is_hidden else any_eye, np.float64(track.variance)
                 chance = chance_of_sight(
                     eyes, eye, heights, x, y, body.extent, variance, needed, tuning
@@ -148,14 +168,21 @@ def watch(
 
         for point in range(len(points)):
             x, y = cell(points[point, 1]) + 0.5, cell(points[point, 2]) + 0.5
-            eye, chance = np.int64(heads[int(points[point, 0]), block(x), block(y)]), 0.0
-            if eye != ABSENT:
+            chance = trails[POINT, point].chance
+            if is_full or _is_unsettled(chance):
+                eye = np.int64(heads[int(points[point, 0]), block(x), block(y)])
                 chance = chance_of_sight(eyes, eye, heights, x, y, 0.0, 0.0, any_eye, tuning)
             count = _note(stretches, count, trails, watched, point, loop, x, y, chance, least)
     return count  # type: ignore[return-value]
 
 
 @inner
+def _is_unsettled(chance: float) -> bool:
+    """A proof, with its chance of 1, says nothing of the frame after it."""
+    return _CLEARLY_UNSEEN < chance < _CLEARLY_SEEN or chance == 1
+
+
+@inlined
 def _note(
     stretches: Records,
     count: int,

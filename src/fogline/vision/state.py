@@ -26,12 +26,14 @@ STATE = np.dtype(
     + [(name, np.float64) for name in ("x", "y", "reach", "head_start")]
     + [(name, np.float64) for name in ("variance", "gain", "shrink")]
     + [(name, np.int64) for name in (*_LOOPS, *LINKS, "task", "form", "side", "status")]
-    + [(name, np.int64) for name in ("load", "on_map", "route", "group", "group_size", "in_wall")]
+    + [(name, np.int64) for name in ("load", "on_map", "route", "group", "group_size")]
+    + [(name, np.int64) for name in ("in_wall", "rests")]
 )
 """A unit works at its `task` until its `route` brings it within `reach` of its `goal`. `head` and
 `tail` end its queue of further orders. It got its last order with the `group_size` actors from
 `group` on, and `slot` is its place in that crowd. `head_start` is the share of a frame by which
-that order came before the moment at which positions hold.
+that order came before the moment at which positions hold. `rests` counts the frames since it
+arrived, and is 0 once an order or evidence moves it.
 
 In the latest frame the unit walked by `step`, and evidence moved it by `shift` and multiplied the
 `variance` of its position by `shrink`. `gain` is the share of that which carries back a frame.

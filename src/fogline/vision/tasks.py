@@ -34,13 +34,13 @@ _CARGO_SLOTS = 8
 @inner
 def head_for(state: Record, task: int, x: float, y: float) -> None:
     state.task, state.goal_x, state.goal_y, state.reach = task, x, y, 0
-    state.target, state.route = ABSENT, UNPLANNED
+    state.target, state.route, state.rests = ABSENT, UNPLANNED, 0
 
 
 @inner
 def leap(state: Record, x: float, y: float) -> None:
     """Where a unit turns up after a leap says nothing of where it was before."""
-    state.x, state.y, state.gain, state.route = x, y, 0, UNPLANNED
+    state.x, state.y, state.gain, state.route, state.rests = x, y, 0, UNPLANNED, 0
 
 
 @inner

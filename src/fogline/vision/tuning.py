@@ -9,19 +9,20 @@ from fogline.vision.arrays import Record
 
 
 class Tuning(NamedTuple):
-    ground_pace: float = 0.965
+    ground_pace: float = 0.985
     air_pace: float = 1.0
     crowd_drag: float = 0.0278
     ground_ramp: float = 1.08
-    air_ramp: float = 0.72
-    crowding: float = 0.27
+    air_ramp: float = 1.3
+    crowding: float = 0.22
     formation: float = 0.3
     order_lead: float = 0.0
-    target_size: float = 1.5
+    target_size: float = 2.21
+    forgetting_frames: float = 15.0
     building_pace: float = 0.733
-    wall_pace: float = 0.278
+    wall_pace: float = 0.5
     least_range: float = 1.67
-    notice_reach: float = 2.0
+    notice_reach: float = 3.6
     range_slack: float = 0.5
     charge_pace: float = 1.0
     idle_charge_pace: float = 0.1
@@ -31,7 +32,7 @@ class Tuning(NamedTuple):
     crowd_variance: float = 0.111
     air_variance: float = 0.0111
     idle_variance: float = 0.1
-    move_variance: float = 0.1
+    move_variance: float = 0.18
     fight_variance: float = 0.0833
     wall_variance: float = 0.5
     memory: float = 0.991
@@ -46,6 +47,8 @@ class Tuning(NamedTuple):
     company: float = 0.5
     company_reach: float = 1.85
     company_variance: float = 3.0
+    short_walk: float = 10.0
+    largest_party: float = 2.0
     corner_reach: float = 2.0
     free_toll: float = 1.3
     least_saving: float = 6.0
@@ -55,9 +58,9 @@ class Tuning(NamedTuple):
     slack: float = 0.7
     untrodden_toll: float = 2.0
     tread_weight: float = 1.0
-    edge: float = 0.712
+    edge: float = 0.5
     fog_lag: float = 3.0
-    base_spread: float = 0.865
+    base_spread: float = 0.176
     eye_spread: float = 1.02
     subject_spread: float = 0.3
     unreliability: float = 0.0085
@@ -65,7 +68,7 @@ class Tuning(NamedTuple):
     cliff_blur: float = 0.519
     uphill_chance: float = 0.2
     ridge_chance: float = 0.588
-    corroboration: float = 0.867
+    corroboration: float = 1.47
     least_chance: float = 0.5
 
 

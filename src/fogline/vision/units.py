@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +12,12 @@ from fogline.replay.tracker import ABSENT, RECYCLE_BITS
 from fogline.rules.bodies import BODIES, BUILDING, FORMS, NOTHING, SPEED_UPGRADES, form_of
 from fogline.vision import cues
 from fogline.vision.arrays import Floats, Ints, Records
+from fogline.vision.kernels import kernel
 from fogline.vision.recording import MAP_CELLS, Recording
 
 NEVER = 2**31 - 1
 _LOOP_BITS = 32
+_TAG_SLOTS = 1024
 _SHADE_LOOPS = 156  # A shade that lasts this long was not cancelled, so its Adept follows it.
 _KILL_SLACK = 1.5  # Cells that a killer and its victim may part by while a shot is in the air.
 _LISTING_LOOPS = 240  # The tracker lists the units that fought at this interval.
@@ -56,8 +59,13 @@ class Units:
 
     def named(self, names: list[str], *words: str) -> NDArray[np.bool_]:
         """Which units were born with one of `words` in their names."""
-        hits = [any(word in name for word in words) for name in names]
+        hits = [_has_any(name, words) for name in names]
         return np.array([*hits, False])[self.name]
+
+
+@lru_cache(maxsize=8192)
+def _has_any(name: str, words: tuple[str, ...]) -> bool:
+    return any(word in name for word in words)
 
 
 def time_keys(numbers: Ints, loops: Ints) -> Ints:
@@ -71,8 +79,23 @@ def or_never(loops: Ints) -> Ints:
 
 def find_sorted(known: Ints, wanted: Ints) -> Ints:
     """The place of each of `wanted` in `known`, or ABSENT."""
-    places = np.searchsorted(known, wanted)
-    return np.where((np.append(known, ABSENT)[places] == wanted) & (wanted >= 0), places, ABSENT)
+    places = np.empty(len(wanted), np.int64)
+    _find_tags(known, np.ascontiguousarray(wanted), np.full(_TAG_SLOTS, ABSENT), places)
+    return places
+
+
+@kernel
+def _find_tags(known: Ints, wanted: Ints, recent: Ints, places: Ints) -> None:
+    """A binary search that first tries the last place found for a tag with the same index."""
+    for i in range(len(wanted)):
+        tag, slot = wanted[i], (wanted[i] >> RECYCLE_BITS) & (_TAG_SLOTS - 1)
+        if tag >= 0 and (recent[slot] == ABSENT or known[recent[slot]] != tag):
+            low, high = 0, len(known)
+            while low < high:
+                middle = (low + high) >> 1
+                low, high = (middle + 1, high) if known[middle] < tag else (low, middle)
+            recent[slot] = low if low < len(known) and known[low] == tag else ABSENT
+        places[i] = recent[slot] if tag >= 0 else ABSENT
 
 
 def list_units(recording: Recording) -> Units:

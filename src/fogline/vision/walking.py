@@ -7,7 +7,7 @@ from fogline.rules.bodies import FLIES, HITS_AIR, HITS_GROUND, WORKER
 from fogline.vision.arrays import Record, Records
 from fogline.vision.cues import ATTACK, ATTACK_MOVE, PATROL, STOP
 from fogline.vision.ground import building_in_way, nearest_enemy
-from fogline.vision.kernels import inner
+from fogline.vision.kernels import inlined, inner
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.routes import next_waypoint
 
@@ -15,13 +15,14 @@ _THERE, _NEARLY_THERE = 0.01, 2.0
 
 
 @inner
-def stand(state: Record, added_variance: float) -> None:
+def stand(state: Record, tuning: Record) -> None:
+    kept = state.variance * tuning.idle_memory
     state.step_x = state.step_y = 0
-    state.gain = state.variance / (state.variance + added_variance)
-    state.variance += added_variance
+    state.variance = kept + tuning.idle_variance
+    state.gain = kept / state.variance
 
 
-@inner
+@inlined
 def walk(
     states: Records,
     bodies: Records,
@@ -37,9 +38,8 @@ def walk(
     left = 0.0 if state.task == STOP else math.sqrt(dx * dx + dy * dy) - state.reach
     is_idle, is_fighting = left <= _THERE, loop < state.fight_until
     if is_idle and not is_fighting:
-        kept = state.variance * tuning.idle_memory
-        state.variance = kept
-        stand(state, tuning.idle_variance)
+        stand(state, tuning)
+        state.rests = state.target == ABSENT and state.task != PATROL
         return True
 
     flies = body.traits & FLIES
