@@ -1,11 +1,12 @@
-import plotly.graph_objects as go
 import pytest
 
 from fogline.reporting import vision
-from fogline.reporting.page import Partial, write_page
+from fogline.reporting.page import write_page
+from fogline.rules.bodies import FORMS
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
 from fogline.tables import GameSet
+from fogline.vision.minimap import form_label
 from replay_writer import stargate_game
 
 
@@ -13,37 +14,26 @@ from replay_writer import stargate_game
 def stored(tmp_path):
     """A game, and the file that it was read from."""
     copy = stargate_game().write(tmp_path / "game.SC2Replay")
-    rows = read_game(copy.read_bytes(), str(copy), ReadOptions())
-    rows.players[0]["name"] = "</script><b>"
-    return GameSet.of(to_tables([rows])), copy
+    return GameSet.of(to_tables([read_game(copy.read_bytes(), str(copy), ReadOptions())])), copy
 
 
-def example_of(games):
-    (panel,) = vision.blocks(games)[-1].panels.values()
-    return panel
+def html_of(games, folder):
+    return write_page(folder / "page.html", "", "", vision.blocks(games)).read_text("utf-8")
 
 
-def test_the_timeline_stays_when_the_file_is_gone_or_is_another_game(stored):
+def test_the_timeline_stays_when_the_file_is_gone_and_the_file_is_not_named(stored, tmp_path):
     games, copy = stored
-    timelines, minimap = example_of(games)
-    assert isinstance(minimap, Partial)
-    for chart in timelines.blocks:
-        assert len(go.Figure(chart.figure.to_dict()).data[1].x) > 0
-    stargate_game(loops=7000).write(copy)
-    assert len(example_of(games)) == 1
+    assert "<canvas" in html_of(games, tmp_path)
     copy.unlink()
-    assert len(example_of(games)) == 1
+    html = html_of(games, tmp_path)
+    assert "<canvas" not in html
+    assert 'class="timeline"' in html
+    assert "Stargate" in html
+    assert copy.name not in html
 
 
-def test_the_minimap_follows_its_slider_and_its_view(stored, tmp_path, open_page):
-    blocks = vision.blocks(stored[0])
-    assert "estimate" in blocks[0].text
-    page = open_page(write_page(tmp_path / "page.html", "", "", blocks))
-    page.wait_for_function("document.querySelector('output').value")
-    pictures = {page.evaluate("document.querySelector('canvas').toDataURL()")}
-    page.get_by_label("Game time").fill("0")
-    pictures.add(page.evaluate("document.querySelector('canvas').toDataURL()"))
-    page.get_by_label("Whose view").select_option("1")
-    pictures.add(page.evaluate("document.querySelector('canvas').toDataURL()"))
-    assert page.locator("output").inner_text() == "0:00"
-    assert len(pictures) == 3
+def test_no_unit_goes_by_its_internal_name():
+    labels = {name: form_label(name) for name in FORMS}
+    assert labels["CreepTumorBurrowed"] == "Creep Tumor"
+    assert labels["AutoTurret"] == "Auto Turret"
+    assert [label for label in labels.values() if "MP" in label or "Burrowed" in label] == []

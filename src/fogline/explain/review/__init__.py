@@ -1,0 +1,1 @@
+"""One game in the words of a coach: what was played, where it turned and what was missed."""

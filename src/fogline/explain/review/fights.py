@@ -1,0 +1,99 @@
+"""A game's fights, with what each cost and what it did to the chance of winning."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fogline.explain.review.places import Geography
+from fogline.explain.review.words import listed, number_of
+from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.pieces import PIECES
+
+FIGHTS = pl.Schema(
+    {
+        "start_seconds": pl.Float64,
+        "end_seconds": pl.Float64,
+        "kind": pl.String,
+        "attacker": pl.Int8,
+        "defender": pl.Int8,
+        "x": pl.Int16,
+        "y": pl.Int16,
+        "where": pl.String,
+        "attacker_lost": pl.Int32,  # minerals plus gas, on the whole map while it lasted
+        "defender_lost": pl.Int32,
+        "attacker_losses": pl.String,  # the costliest of those, in words
+        "defender_losses": pl.String,
+        "chance_before": pl.Float64,  # the attacker's
+        "chance_after": pl.Float64,
+    }
+)
+
+_WORKER_VALUE, _USUAL_BUILDING_VALUE = 50, 150
+_MOST_NAMED = 4
+_SMALL_SHARE = 0.06
+
+
+def fight_table(
+    fights: pl.DataFrame, pieces: pl.DataFrame, chances: pl.DataFrame, geography: Geography
+) -> pl.DataFrame:
+    """FIGHTS rows in order of time, from one game's rows of the tables.
+
+    The chance of winning cannot tell apart fights that go on at once, so a fight that lies mostly
+    within the time of a larger one counts as part of it.
+    """
+    size = (
+        pl.sum_horizontal("^.*_army_lost$")
+        + _WORKER_VALUE * pl.sum_horizontal("^.*_workers_lost$")
+        + _USUAL_BUILDING_VALUE * pl.sum_horizontal("^.*_buildings_lost$")
+    )
+    leading: list[dict[str, Any]] = []
+    for fight in fights.sort(size, "start_loop", descending=[True, False]).iter_rows(named=True):
+        middle = (fight["start_loop"] + fight["end_loop"]) / 2
+        if not any(other["start_loop"] <= middle <= other["end_loop"] for other in leading):
+            leading.append(fight)
+    deaths = pieces.filter(fate="destroyed")["player", "piece", "end_loop"].rows()
+    series = {
+        player: (own["seconds"].to_numpy(), own["probability"].to_numpy())
+        for (player,), own in chances.group_by("player")
+    }
+    rows = []
+    for fight in sorted(leading, key=lambda each: each["start_loop"]):
+        first, last = fight["start_loop"], fight["end_loop"]
+        start, end = first / LOOPS_PER_SECOND, last / LOOPS_PER_SECOND
+        seconds, chance = series[fight["attacker"]]
+        row = fight | {
+            "start_seconds": round(start, 1),
+            "end_seconds": round(end, 1),
+            "where": geography.words((fight["x"], fight["y"]), first),
+            "chance_before": chance[max(np.searchsorted(seconds, start) - 1, 0)],
+            "chance_after": chance[min(np.searchsorted(seconds, end), len(chance) - 1)],
+        }
+        for part in ("attacker", "defender"):
+            lost = Counter(
+                piece
+                for player, piece, loop in deaths
+                if player == fight[part] and first <= loop <= last and piece in PIECES
+            )
+            row[f"{part}_lost"] = sum(PIECES[piece].value * count for piece, count in lost.items())
+            row[f"{part}_losses"] = losses_in_words(lost)
+        rows.append(row)
+    return pl.DataFrame(rows, FIGHTS)
+
+
+def losses_in_words(lost: Counter[str]) -> str:
+    """Such as `14 Drones, 6 Roaches and more`. Workers and bases count for more than they cost."""
+
+    def weight(piece: str) -> int:
+        return (
+            PIECES[piece].value
+            * lost[piece]
+            * (2 if PIECES[piece].role in ("worker", "base") else 1)
+        )
+
+    ranked = sorted(lost, key=lambda piece: (-weight(piece), piece))
+    total = sum(map(weight, ranked))
+    named = [piece for piece in ranked[:_MOST_NAMED] if weight(piece) >= _SMALL_SHARE * total]
+    words = [number_of(lost[piece], piece) for piece in named]
+    return listed([*words, "more"] if len(named) < len(ranked) else words) or "nothing"

@@ -1,0 +1,360 @@
+"""The buildings that give a plan away: which were missed, and which were found in time."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from fogline.explain.review.course import Course
+from fogline.explain.review.fights import losses_in_words
+from fogline.explain.review.finding import Finding
+from fogline.explain.review.scouting import real_sightings, seconds_of
+from fogline.explain.review.words import percent, plural
+from fogline.rules.clock import LOOPS_PER_SECOND, clock, to_loop
+from fogline.rules.pieces import PIECE_CODES, PIECES, label_of
+from fogline.tables import GameSet
+from fogline.vision.confidence import PROBABLE_BELOW
+
+
+class Sign(NamedTuple):
+    weight: float
+    """How much it hurts to be surprised by it, from 1 to 3."""
+    until_seconds: float
+    """Begun later than this, it is what any player expects."""
+    units: tuple[str, ...]
+    """What it gives away."""
+
+
+SIGNS = {
+    "DarkShrine": Sign(3, 600, ("DarkTemplar",)),
+    "Stargate": Sign(1.5, 270, ("Oracle", "VoidRay", "Phoenix")),
+    "FleetBeacon": Sign(2.5, 600, ("Carrier", "Tempest")),
+    "RoboticsBay": Sign(1, 360, ("Colossus", "Disruptor")),
+    "TwilightCouncil": Sign(1.5, 240, ("AdeptPiercingAttack", "BlinkTech", "Charge")),
+    "TemplarArchive": Sign(1, 330, ("Archon", "HighTemplar")),
+    "FusionCore": Sign(3, 600, ("Battlecruiser",)),
+    "StarportTechLab": Sign(2, 330, ("Banshee",)),
+    "Armory": Sign(2, 300, ("HellionTank", "Thor")),
+    "GhostAcademy": Sign(1.5, 360, ("Ghost",)),
+    "Spire": Sign(2.5, 600, ("Mutalisk",)),
+    "NydusNetwork": Sign(3, 540, ("NydusCanal",)),
+    "RoachWarren": Sign(2, 200, ("Roach",)),
+    "BanelingNest": Sign(1, 180, ("Baneling",)),
+    "LurkerDenMP": Sign(1.5, 600, ("LurkerMP",)),
+    "InfestationPit": Sign(1.5, 420, ("SwarmHostMP",)),
+    "GreaterSpire": Sign(1, 780, ("BroodLord",)),
+}
+"""By building."""
+
+_PROXY_WEIGHT, _LAST_PROXY_SECONDS = 3, 300
+_USED_WITHIN_SECONDS = 120  # A building whose first unit comes later was there for something else.
+_REACTION_SECONDS = 40  # A Spore Crawler, a Turret or an Observer takes about this, with the walk.
+_AFTERMATH_SECONDS = 90
+_LEAST_DAMAGE = 200
+_WEIGHT_OF_SWING = 6
+_LEAST_WEIGHT = 1.5
+_SHARE_OF_MAIN = 0.3
+_LOOK_ROUNDED_SECONDS = 5
+_HARMLESS_HALLUCINATIONS = ("Phoenix", "Probe")  # They are scouts, and nobody believes in them.
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A building that told what its owner was up to."""
+
+    building: dict[str, Any]
+    """Its row of `Course.buildings`."""
+    observer: int
+    count: int
+    """How many proxies of its type there were."""
+    unit: str | None
+    """What came of it. None for a proxy that makes no telling unit."""
+    out_seconds: float | None
+    """When the first `unit` was ready."""
+    due_seconds: float
+    """When it stopped being a secret: its unit was seen, an attack began, or the game ended."""
+    is_unit_seen: bool
+    found_seconds: float | None
+    """When the first building like it was found."""
+    weight: float
+
+    @property
+    def is_missed(self) -> bool:
+        return self.found_seconds is None or self.found_seconds >= self.due_seconds
+
+
+def find_clues(course: Course, game: GameSet) -> list[Clue]:
+    """The weightiest first."""
+    pieces = game.scan("pieces").select("player", "piece", seconds=seconds_of("start_loop"))
+    first_made = pieces.drop_nulls().group_by("player", "piece").min().collect()
+    first_seen = (
+        real_sightings(game).group_by("observer", "piece").agg(seconds_of(pl.min("start_loop")))
+    )
+    made, seen = (
+        {(who, piece): at for who, piece, at in each.rows()} for each in (first_made, first_seen)
+    )
+    clues = [
+        clue for owner in course.players["player"] for clue in _clues_of(course, owner, made, seen)
+    ]
+    return sorted(clues, key=lambda clue: (-clue.weight, clue.building["begun_seconds"]))
+
+
+def _clues_of(
+    course: Course,
+    owner: int,
+    made: Mapping[tuple[int, str], float],
+    seen: Mapping[tuple[int, str], float],
+) -> Iterator[Clue]:
+    observer = course.opponent_of(owner)
+    own = course.buildings.filter(pl.col("done_seconds").is_not_null(), player=owner)
+    is_early_proxy = pl.col("proxy") & (pl.col("begun_seconds") <= _LAST_PROXY_SECONDS)
+    groups = own.with_columns(proxy=is_early_proxy).group_by("piece", "proxy", maintain_order=True)
+    for (piece, is_proxy), alike in groups:
+        first, sign = alike.row(0, named=True), SIGNS.get(str(piece))
+        ready = [
+            (made[owner, unit], unit)
+            for unit in (sign.units if sign else ())
+            if 0 <= made.get((owner, unit), -1) - first["done_seconds"] <= _longest_wait(unit)
+        ]
+        out_seconds, unit = min(ready) if ready else (None, None)
+        if not is_proxy and not (sign and unit and first["begun_seconds"] <= sign.until_seconds):
+            continue
+        attacks = course.fights.filter(
+            pl.col("start_seconds") >= (out_seconds or first["done_seconds"]),
+            pl.col("kind") != "skirmish",
+            attacker=owner,
+        )["start_seconds"]
+        seen_seconds = seen.get((observer, unit)) if unit else None
+        due = seen_seconds or (attacks[0] if len(attacks) else course.seconds)
+        # An add-on is found as whatever it is then, so its present type is looked up too.
+        found = [*alike["found_seconds"].drop_nulls()]
+        if not is_proxy and (observer, piece) in seen:
+            found.append(seen[observer, str(piece)])
+        swing = _chance_at(course, observer, due) - _chance_at(
+            course, observer, due + _AFTERMATH_SECONDS
+        )
+        yield Clue(
+            building=first,
+            observer=observer,
+            count=alike.height if is_proxy else 1,
+            unit=unit,
+            out_seconds=out_seconds,
+            due_seconds=due,
+            is_unit_seen=seen_seconds is not None,
+            found_seconds=min(found, default=None),
+            weight=(sign.weight if sign and not is_proxy else _PROXY_WEIGHT)
+            + _WEIGHT_OF_SWING * max(swing, 0),
+        )
+
+
+def _longest_wait(unit: str) -> float:
+    return _USED_WITHIN_SECONDS + PIECES[unit].seconds
+
+
+def _chance_at(course: Course, player: int, seconds: float) -> float:
+    own = course.win_chances.filter(player=player)
+    return float(np.interp(seconds, own["seconds"], own["probability"]))
+
+
+def scouting_findings(
+    course: Course,
+    clues: list[Clue],
+    *,
+    advice: Mapping[str, str],
+    warnings: pl.DataFrame,
+) -> list[Finding]:
+    """For each player, the weightiest clue that they missed, or else one that they found.
+
+    `advice` says what to do about a unit, and `warnings` is as in `Review`.
+    """
+    findings = []
+    telling = [clue for clue in clues if clue.weight >= _LEAST_WEIGHT]
+    for observer in dict.fromkeys(clue.observer for clue in telling):
+        own = [clue for clue in telling if clue.observer == observer]
+        missed = next((clue for clue in own if clue.is_missed), None)
+        if not own[0].is_missed:
+            text = _found_in_time(course, own[0])
+            findings.append(Finding("Scouted", text, observer, own[0].found_seconds))
+        if missed:
+            sentences = (
+                _not_seen(course, missed),
+                _last_look(course, missed),
+                _passed_by(course, missed),
+                _what_came(course, missed),
+                _warned(missed, warnings),
+                _next_time(missed, advice),
+            )
+            text = " ".join(filter(None, sentences))
+            findings.append(Finding("Missed", text, observer, missed.building["done_seconds"]))
+    return sorted(findings, key=lambda finding: finding.topic != "Missed")
+
+
+def hallucination_findings(course: Course) -> list[Finding]:
+    shown = course.hallucinations.filter(~pl.col("piece").is_in(_HARMLESS_HALLUCINATIONS))
+    return [
+        Finding(
+            "Fooled",
+            f"The {label_of(piece)} that {course.name_of(observer)} saw at {clock(seconds)} was a "
+            "hallucination.",
+            observer,
+            seconds,
+        )
+        for observer, piece, seconds in shown.unique(
+            "observer", keep="first", maintain_order=True
+        ).rows()
+    ]
+
+
+def _building_words(clue: Clue) -> str:
+    piece = clue.building["piece"]
+    kind = f"{'proxy ' if clue.building['proxy'] else ''}"
+    return f"{clue.count} {kind}{plural(piece)}" if clue.count > 1 else f"{kind}{label_of(piece)}"
+
+
+def _begun(course: Course, clue: Clue) -> str:
+    building = clue.building
+    verb = "finished" if PIECES[building["piece"]].morphed else "began"
+    return (
+        f"the {_building_words(clue)} that {course.name_of(building['player'])} {verb} at "
+        f"{clock(building['begun_seconds'])}, {building['where']}"
+    )
+
+
+def _not_seen(course: Course, clue: Clue) -> str:
+    name = course.name_of(clue.observer)
+    if clue.found_seconds is None:
+        return f"{name} never saw {_begun(course, clue)}."
+    return f"Not until {clock(clue.found_seconds)} did {name} see {_begun(course, clue)}."
+
+
+def _found_in_time(course: Course, clue: Clue) -> str:
+    assert clue.found_seconds is not None
+    name = course.name_of(clue.observer)
+    found = "probably found" if clue.building["probable"] else "found"
+    text = f"At {clock(clue.found_seconds)} {name} {found} {_begun(course, clue)}."
+    lead = round((clue.out_seconds or 0) - clue.found_seconds)
+    if clue.unit and lead > 0:
+        text += f" That was {lead} s before {_first_unit(clue.unit)}."
+    return text
+
+
+def _first_unit(unit: str) -> str:
+    if PIECES[unit].kind == "upgrade":
+        return f"{label_of(unit)} finished"
+    return f"the first {label_of(unit)} came"
+
+
+def _last_look(course: Course, clue: Clue) -> str:
+    """Without the replay, only looks into the main are known."""
+    name, building = course.name_of(clue.observer), clue.building
+    if course.scene is None:
+        looks = _looks_before(course, clue)
+        if not _is_in_main(building):
+            return ""
+        if looks.is_empty():
+            return f"{name} had not looked into that main."
+        last = min(looks["end_seconds"][-1], clue.due_seconds)
+        return f"{name} had last seen any of that main at {clock(last)}."
+
+    from fogline.vision.queries import last_in_sight
+
+    place, loop = [(building["x"] + 0.5, building["y"] + 0.5)], to_loop(building["begun_seconds"])
+    last_loop, confidence = last_in_sight(course.scene, clue.observer, place, loop).row(0)
+    if last_loop is None:
+        return f"{name} had never had that spot in sight."
+    probably = "probably " if confidence < PROBABLE_BELOW else ""
+    return f"{name} had {probably}last looked there at {clock(last_loop / LOOPS_PER_SECOND)}."
+
+
+def _passed_by(course: Course, clue: Clue) -> str:
+    begun = clue.building["begun_seconds"]
+    since = _looks_before(course, clue).filter(
+        pl.col("end_seconds") > begun, pl.col("share") >= _SHARE_OF_MAIN
+    )
+    if since.is_empty() or not _is_in_main(clue.building):
+        return ""
+    start, end = since["start_seconds", "end_seconds"].row(0)
+    when = f"at {clock(start)}" if start >= begun else f"that lasted until {clock(end)}"
+    return f"A look into the main {when} did not reach it."
+
+
+def _looks_before(course: Course, clue: Clue) -> pl.DataFrame:
+    return course.looks.filter(pl.col("start_seconds") < clue.due_seconds, observer=clue.observer)
+
+
+def _is_in_main(building: dict[str, Any]) -> bool:
+    return bool(building["where"].endswith("their main"))
+
+
+def _what_came(course: Course, clue: Clue) -> str:
+    if clue.unit is None or not clue.is_unit_seen:
+        if clue.unit and clue.out_seconds and PIECES[clue.unit].kind == "upgrade":
+            return f"{label_of(clue.unit)} finished at {clock(clue.out_seconds)}."
+        is_attacked = clue.due_seconds < course.seconds
+        return f"The attack came at {clock(clue.due_seconds)}." if is_attacked else ""
+    text = f"The first {label_of(clue.unit)} was seen at {clock(clue.due_seconds)}"
+    kills = _kills(course, clue)
+    if sum(PIECES[piece].value * count for piece, count in kills.items()) < _LEAST_DAMAGE:
+        return f"{text}."
+    return (
+        f"{text}, and within {_AFTERMATH_SECONDS} s {plural(clue.unit)} had killed "
+        f"{losses_in_words(kills)}."
+    )
+
+
+def _kills(course: Course, clue: Clue) -> Counter[str]:
+    """What the clue's unit killed up to the end of the aftermath. Only the replay says."""
+    if course.scene is None or clue.unit is None:
+        return Counter()
+    lives, names = course.scene.recording.lives, list(PIECES)
+    is_victim = (
+        (lives["player"] == clue.observer)
+        & (lives["killer_player"] == clue.building["player"])
+        & (lives["killer_piece"] == PIECE_CODES[clue.unit])
+        & (lives["hallucinated"] == 0)
+        & (lives["end_loop"] <= to_loop(clue.due_seconds + _AFTERMATH_SECONDS))
+    )
+    return Counter(names[code] for code in lives["piece"][is_victim])
+
+
+def _warned(clue: Clue, warnings: pl.DataFrame) -> str:
+    if clue.unit is None:
+        return ""
+    in_time = warnings.filter(
+        pl.col("seconds") <= clue.due_seconds - _REACTION_SECONDS / 2,
+        observer=clue.observer,
+        threat=clue.unit,
+    )
+    if in_time.is_empty():
+        return ""
+    seconds, probability, usual = in_time["seconds", "probability", "usual"].row(0)
+    return (
+        f"What had been scouted by {clock(seconds)} already put {plural(clue.unit)} at "
+        f"{percent(probability)}, against the usual {percent(usual)}."
+    )
+
+
+def _next_time(clue: Clue, advice: Mapping[str, str]) -> str:
+    """From when the building is there, until there is just time left to answer it."""
+    step, building = _LOOK_ROUNDED_SECONDS, clue.building
+    first = math.ceil((building["begun_seconds"] + 1) / step) * step
+    arrival = min(
+        clue.due_seconds, clue.out_seconds or building["done_seconds"] + _REACTION_SECONDS
+    )
+    last = math.floor((arrival - _REACTION_SECONDS) / step) * step
+    when = (
+        f"between {clock(first)} and {clock(last)}"
+        if last > first + step
+        else f"at about {clock(first)}"
+    )
+    if building["proxy"]:
+        return f"Next time, check for proxies {when}."
+    answer = advice.get(clue.unit or "")
+    bases = "main" if _is_in_main(building) else "bases"
+    return f"Next time, look through their {bases} {when}" + (
+        f", which leaves time to {answer}." if answer else "."
+    )

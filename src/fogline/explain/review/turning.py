@@ -1,0 +1,139 @@
+"""Where a game turned, or else how it was won."""
+
+from typing import Any
+
+import polars as pl
+
+from fogline.explain.review.course import Course
+from fogline.explain.review.finding import Finding
+from fogline.explain.review.words import percent
+from fogline.rules.clock import clock
+
+_LEAST_SWING = 0.12
+_CLEAR_LEAD, _THROWN_LEAD = 0.65, 0.75
+_LARGER_ARMY, _LEAST_ARMY = 1.25, 500
+_LARGE_BANK = 1000
+_NEARLY_MAXED = 180
+_WORKER_LEAD = 5
+_ONE_MOMENT_SECONDS = 10
+
+
+def turning_findings(course: Course) -> list[Finding]:
+    """For a game without a winner, the player whom the chances favoured last stands in."""
+    won = course.players.filter(result="win")["player"]
+    last = course.win_chances.sort("seconds", "probability")["player"][-1]
+    winner = won[0] if len(won) else last
+    fight = turning_fight(course, winner)
+    sentences = _of_fight(course, fight, winner) if fight else _of_slow_lead(course, winner)
+    if len(won):
+        sentences += _of_lost_lead(course, winner, fight)
+    return [Finding("Turned", " ".join(sentences), None, fight["start_seconds"] if fight else None)]
+
+
+def turning_fight(course: Course, winner: int) -> dict[str, Any] | None:
+    """The fight that gave `winner` the most, counting only what was never given back."""
+
+    def of_winner(column: str) -> pl.Expr:
+        return pl.when(attacker=winner).then(column).otherwise(1 - pl.col(column))
+
+    own = course.win_chances.filter(player=winner).sort("seconds")
+    lowest_since = own.select("seconds", lowest=pl.col("probability").cum_min(reverse=True))
+    fights = (
+        course.fights.with_columns(
+            before=of_winner("chance_before"), after=of_winner("chance_after")
+        )
+        .sort("end_seconds")
+        .join_asof(
+            lowest_since.cast({"seconds": pl.Float64}),
+            left_on="end_seconds",
+            right_on="seconds",
+            strategy="forward",
+        )
+        .with_columns(kept=pl.mean_horizontal("after", "lowest") - pl.col("before"))
+        .filter(
+            pl.col("after") - pl.col("before") >= _LEAST_SWING,
+            pl.col("kept") > 0,
+            (pl.col("kind") != "skirmish") | (pl.col("attacker_lost") != pl.col("defender_lost")),
+        )
+    )
+    return fights.sort("kept").row(-1, named=True) if fights.height else None
+
+
+def _of_fight(course: Course, fight: dict[str, Any], winner: int) -> list[str]:
+    loser, start, end = course.opponent_of(winner), fight["start_seconds"], fight["end_seconds"]
+    losses = {fight[part]: fight[f"{part}_losses"] for part in ("attacker", "defender")}
+    is_brief = end - start < _ONE_MOMENT_SECONDS
+    when = f"at {clock(start)}" if is_brief else f"from {clock(start)} to {clock(end)}"
+    is_attack = fight["kind"] in ("push", "harassment")
+    what = f"{course.name_of(fight['attacker'])}'s" if is_attack else "a"
+    price = "at no cost" if losses[winner] == "nothing" else f"for {losses[winner]}"
+    return [
+        f"It turned on {what} {fight['kind']} {fight['where']}, {when}.",
+        f"{course.name_of(winner)} killed {losses[loser]} {price}, and went from "
+        f"{percent(fight['before'])} to {percent(fight['after'])}.",
+        *_of_armies(course, fight, loser),
+    ]
+
+
+def _of_armies(course: Course, fight: dict[str, Any], loser: int) -> list[str]:
+    """Whether the fight was lost before it began."""
+    standing = _economy_at(course, fight["start_seconds"])
+    if not standing or fight["kind"] not in ("battle", "push"):
+        return []
+    own, other = standing[loser], standing[course.opponent_of(loser)]
+    smaller, larger = sorted((own["army_value"], other["army_value"]))
+    facts = []
+    if larger >= max(_LARGER_ARMY * smaller, _LEAST_ARMY):
+        size = "the smaller" if own["army_value"] == smaller else "the larger"
+        facts.append(f"{size} army, worth {own['army_value']:,} against {other['army_value']:,}")
+    if own["bank"] >= _LARGE_BANK and own["supply_used"] < _NEARLY_MAXED:
+        facts.append(f"{round(own['bank'], -2):,} unspent")
+    return [f"{course.name_of(loser)} went in with {', and '.join(facts)}."] if facts else []
+
+
+def _of_slow_lead(course: Course, winner: int) -> list[str]:
+    own, name = course.win_chances.filter(player=winner).sort("seconds"), course.name_of(winner)
+    ahead = own.filter(pl.col("probability").cum_min(reverse=True) >= _CLEAR_LEAD)
+    if ahead.is_empty():
+        return [
+            f"Nothing had settled the game when it ended at {clock(course.seconds)}: "
+            f"{name} stood at {percent(own['probability'][-1])}."
+        ]
+    since = ahead["seconds"][0]
+    if since == 0:
+        return [
+            f"No one fight turned it. {name} began as the favourite, at "
+            f"{percent(own['probability'][0])}, and stayed ahead."
+        ]
+    leads = []
+    if standing := _economy_at(course, since):
+        mine, other = standing[winner], standing[course.opponent_of(winner)]
+        if mine["workers"] >= other["workers"] + _WORKER_LEAD:
+            leads.append(f"{mine['workers']} workers to {other['workers']}")
+        if mine["army_value"] >= max(_LARGER_ARMY * other["army_value"], _LEAST_ARMY):
+            leads.append(f"an army worth {mine['army_value']:,} to {other['army_value']:,}")
+    lead = f", with {' and '.join(leads)}" if leads else ""
+    return [
+        f"No one fight turned it. {name} was clearly ahead by {clock(since)}{lead}, and stayed so."
+    ]
+
+
+def _of_lost_lead(course: Course, winner: int, fight: dict[str, Any] | None) -> list[str]:
+    """The loser's best moment, if the sentence about the fight does not already show it."""
+    loser = course.opponent_of(winner)
+    best = course.win_chances.filter(player=loser).sort("probability").row(-1, named=True)
+    shown = 1 - fight["before"] if fight else 0
+    if best["probability"] < max(_THROWN_LEAD, shown + _LEAST_SWING):
+        return []
+    if best["seconds"] >= course.seconds - _ONE_MOMENT_SECONDS:
+        return []
+    return [
+        f"{course.name_of(loser)} had stood at {percent(best['probability'])} at "
+        f"{clock(best['seconds'])}."
+    ]
+
+
+def _economy_at(course: Course, seconds: float) -> dict[int, dict[str, Any]]:
+    """Each player's last statistics, or none unless both have some."""
+    last = course.economy.filter(pl.col("seconds") <= seconds).unique("player", keep="last")
+    return {row["player"]: row for row in last.iter_rows(named=True)} if last.height == 2 else {}

@@ -1,0 +1,128 @@
+"""`review`: one game, stored or not: who knew what, what was missed, and where it turned."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+
+import polars as pl
+
+from fogline import defaults
+from fogline.errors import NotEnoughDataError, UsageError
+from fogline.explain.review.course import follow_game
+from fogline.explain.review.inference import LAST_SECONDS, STEP_SECONDS, Inference
+from fogline.explain.review.whole import Review, review_game
+from fogline.methods.snapshot import Snapshot
+from fogline.methods.strategies import RESULT, StrategiesRun, stored_strategies
+from fogline.prediction.model import MODEL, Model
+from fogline.prediction.threats import THREATS
+from fogline.progress import silent
+from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.sources import urls
+from fogline.sources.files import find_replays
+from fogline.sources.options import ReadOptions
+from fogline.tables import DETAIL_TABLES, GameSet
+from fogline.verbs.predict import replay_timelines, workspace_model
+from fogline.workspace.ingest import read_unstored
+from fogline.workspace.store import Location, Workspace
+
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+def review(
+    replay: Location, *, to: Location | None = None, workspace: Location = defaults.WORKSPACE
+) -> Review:
+    """Review one game, and with `to`, save the review as a page that needs no network.
+
+    `replay` is a replay's path, one inside a zip such as `pack.zip/final.SC2Replay`, or a stored
+    `game_id`. It needs no workspace and stores nothing. If there is one, its names for strategies,
+    its predictor and its earlier games of both players are used.
+    """
+    page = None if to is None else Path(to).expanduser()
+    if page and page.suffix.lower() not in _PAGE_SUFFIXES:
+        raise UsageError(f"A review is saved as a page, so {to} must end in .html.")
+    store = Workspace.open_if_there(workspace)
+    game = _game_at(os.fspath(replay), store)
+    run = stored_strategies(store) or StrategiesRun.empty()
+    found = _review(game, store, run, workspace_model(store)[0])
+    if page:
+        from fogline.reporting.review import review_page
+
+        review_page(found).save(page)
+    return found
+
+
+def review_stored(snapshot: Snapshot, game_id: str) -> Review:
+    """As `review`, for the app, which keeps the strategies and the predictor between reviews."""
+    game, store = snapshot.games.only([game_id]), snapshot.store
+    if not len(game):
+        raise UsageError(f"The workspace has no game {game_id!r}.")
+    results = (store.result_path(name) for name in (MODEL, RESULT))
+    stamps = tuple(path.stat().st_mtime_ns if path.exists() else None for path in results)
+    return _review(game, store, snapshot.run, _kept_model(store, stamps))
+
+
+@lru_cache(maxsize=1)
+def _kept_model(store: Workspace, stamps: tuple[int | None, ...]) -> Model:
+    """`stamps` change when the predictor or a strategy's name does."""
+    return workspace_model(store)[0]
+
+
+def _review(game: GameSet, store: Workspace | None, run: StrategiesRun, model: Model) -> Review:
+    game = game.in_memory(*(table for table in DETAIL_TABLES if table != "camera_sightings"))
+    course = follow_game(game, history=store.games() if store else None)
+    book = run.book_for(game.games["era"].item())
+    placed = run.placed.filter(game_id=course.game_id)
+    if placed.is_empty():
+        placed = book.place(game)
+    inference = _inference(game, placed, model, store) if course.has_vision else Inference.empty()
+    advice = {piece: threat.advice for piece, threat in THREATS.items()}
+    return review_game(game, course, book=book, placed=placed, inference=inference, advice=advice)
+
+
+def _inference(
+    game: GameSet, placed: pl.DataFrame, model: Model, store: Workspace | None
+) -> Inference:
+    last = min(int(game.games["end_loop"].item() / LOOPS_PER_SECOND), LAST_SECONDS)
+    timelines = replay_timelines(game, model, range(STEP_SECONDS, last + 1, STEP_SECONDS), store)
+    labels = {name: threat.label for name, threat in THREATS.items()}
+    warnings = timelines.warnings.with_columns(
+        label=pl.col("threat").replace_strict(labels, return_dtype=pl.String)
+    )
+    return Inference.checked(
+        game, placed, calls=timelines.calls, forecast=timelines.forecast, warnings=warnings
+    )
+
+
+def _game_at(given: str, store: Workspace | None) -> GameSet:
+    """A file comes before a stored game, since another game may have been saved over it."""
+    path = Path(given).expanduser()
+    if not urls.is_url(given) and not path.exists():
+        absolute = Path(os.path.realpath(path))
+        stored = store.games() if store else GameSet.of({})
+        is_named = (pl.col("game_id") == given) | pl.col("path").is_in([given, str(absolute)])
+        if len(game := stored.where(is_named)) == 1:
+            return game
+        if any(folder.is_file() for folder in absolute.parents):
+            return _game_in_pack(absolute)
+        raise UsageError(f"There is no replay at {given}, and no stored game has that id.")
+    sources = find_replays(given)
+    if len(sources) > 1:
+        raise UsageError(f"There are {len(sources):,} replays at {given}. Give one.")
+    games, skipped = read_unstored(sources, ReadOptions(include_ai=True), silent)
+    if len(games) > 1:
+        raise UsageError(
+            f"There are {len(games):,} games in {urls.redacted(given)}. Give one, as in "
+            f"{games.games['path'][0]}."
+        )
+    if not len(games):
+        causes = (f"{file}: {reason}. {detail}" for file, reason, detail in skipped.head(1).rows())
+        raise NotEnoughDataError(next(causes, f"There is no game in {urls.redacted(given)}."))
+    return games
+
+
+def _game_in_pack(path: Path) -> GameSet:
+    from fogline.sources.replay_file import read_game, to_tables
+    from fogline.workspace.replays import _read as file_bytes
+
+    rows = read_game(file_bytes(str(path)), str(path), ReadOptions(include_ai=True))
+    return GameSet.of(to_tables([rows]))
