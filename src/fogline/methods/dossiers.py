@@ -1,7 +1,7 @@
 """Compiling what a workspace's games say about one player."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, ClassVar
 
 import polars as pl
@@ -25,6 +25,7 @@ from fogline.explain.dossier.records import proven_answers, records_against
 from fogline.explain.dossier.tells import own_tells
 from fogline.explain.dossier.threats import Danger, threat_summary, threats_faced
 from fogline.explain.dossier.timings import standout_timings
+from fogline.explain.dossier.wording import listed
 from fogline.explain.plurals import counted
 from fogline.explain.queries import Query
 from fogline.features.selection import POOLED, eras_of, parse_day
@@ -43,7 +44,7 @@ _RECENT_COLUMNS = (
 )
 _FIELD_COLUMNS = (
     *(*PLAYER, "account", "name", "race", "side", "map", "end_loop", "result", "tags"),
-    *("start", "strategy", "start_key", "key", "army_key"),
+    *("start", "strategy", "family", "start_key", "key", "army_key"),
 )
 _DANGERS = [
     Danger(piece, threat.label, threat.sign, float(threat.until_seconds), threat.advice)
@@ -84,6 +85,7 @@ class Dossiers:
             self._played = self._played.drop("era").join(eras, "game_id", maintain_order="left")
         self._eras = eras_of(snapshot.games)
         self._fields: dict[tuple[str, str], Observed] = {}
+        self._book = cache(snapshot.run.book_for)
         # Both raise NotEnoughDataError if the person has no game in the scope.
         self.dossier = lru_cache(_PROFILES_KEPT)(self._dossier)
         self.self_review = lru_cache(_PROFILES_KEPT)(self._self_review)
@@ -116,7 +118,7 @@ class Dossiers:
             proxies=proxy_buildings(games, latest),
             maps=habits.openings_by_map(own, others),
             map_records=habits.map_records(own),
-            answers=proven_answers(own, fared, self.snapshot.run.book_for(era).table()),
+            answers=proven_answers(own, fared, self._book(era)),
         )
         return replace(dossier, summary=briefing.summary(dossier), plan=briefing.plan(dossier))
 
@@ -144,7 +146,7 @@ class Dossiers:
         era = own["era"][0]
         is_other = (pl.col("era") == era) & ~person.is_them()
         others = self._played.lazy().filter(is_other).select(_FIELD_COLUMNS).collect()
-        book = self.snapshot.run.book_for(era)
+        book = self._book(era)
         seconds = (pl.col("end_loop") / LOOPS_PER_SECOND).round()
         shared = {
             "name": name,
@@ -208,7 +210,7 @@ def _sides(own: pl.DataFrame) -> pl.DataFrame:
 
 def _with_tells(openings: pl.DataFrame, tells: pl.DataFrame) -> pl.DataFrame:
     time = pl.col("seconds").map_elements(clock, pl.String)
-    told = tells.filter(method="openings").select(
+    told = tells.filter(level="opening").select(
         "side",
         "strategy",
         tell=pl.format("{} by {}", "sign", time),
@@ -219,11 +221,13 @@ def _with_tells(openings: pl.DataFrame, tells: pl.DataFrame) -> pl.DataFrame:
 
 def _notes(own: pl.DataFrame, eras: dict[str, int]) -> list[str]:
     era, notes = own["era"][0], []
-    if left_out := [f"{count:,} in {other}" for other, count in eras.items() if other != era]:
-        notes.append(
-            f"These are the games of the {era} era. There are also {', '.join(left_out)}, which "
-            "`--era` shows."
-        )
+    left_out = [
+        f"{counted(games, 'game')} of the {other} era"
+        for other, games in eras.items()
+        if other != era
+    ]
+    if left_out:
+        notes.append(f"Eras are kept apart, so this leaves out {listed(left_out)}. See `--era`.")
     if own.height > MOST_GAMES_READ:
         latest = counted(MOST_GAMES_READ, "game")
         notes.append(f"Timings, attacks, scouting and execution are from the latest {latest}.")

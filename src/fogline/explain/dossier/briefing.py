@@ -11,6 +11,7 @@ from fogline.explain.dossier.wording import (
     beside_field,
     findings,
     listed,
+    no_findings,
     out_of,
     plan_table,
     record_words,
@@ -19,7 +20,7 @@ from fogline.explain.dossier.wording import (
 from fogline.explain.plurals import counted
 from fogline.rules.clock import clock
 
-_MOST_SIDES, _MOST_TIMINGS, _MOST_LOOKS, _MOST_NAMED = 3, 2, 3, 3
+_MOST_SIDES, _MOST_TIMINGS, _MOST_LOOKS, _MOST_NAMED = 3, 2, 4, 3
 _HABIT_SHARE, _NOTABLE_SHARE = 0.5, 0.15
 _FEWEST_FOR_A_HABIT = 3
 
@@ -69,9 +70,9 @@ def _repertoire(dossier: Dossier, side: str) -> str:
     parts = []
     if starts:
         first = starts[0]
-        parts.append(f"Starts {first['strategy']} in {out_of(first['count'], games)}.")
+        parts.append(f"Starts with {first['strategy']} in {out_of(first['count'], games)}.")
     if openings:
-        parts.append(_opening_words(openings))
+        parts.append(_opening_words(_likeliest_openings(openings)))
     if armies and armies[0]["count"] > 1:
         army = armies[0]
         share = out_of(army["count"], army["total"], "longer game")
@@ -79,18 +80,33 @@ def _repertoire(dossier: Dossier, side: str) -> str:
     return " ".join(parts)
 
 
+def _likeliest_openings(openings: list[Row]) -> list[Row]:
+    """The openings, or their families if no one opening is a habit. The likeliest is first."""
+    if not openings or openings[0]["recent_share"] >= _HABIT_SHARE:
+        return openings
+    return (
+        pl.DataFrame(openings, infer_schema_length=None)
+        .group_by("family", maintain_order=True)
+        .agg(
+            pl.sum("count", "recent_share"),
+            pl.first("total"),
+            strategy=pl.when(pl.len() > 1).then(pl.first("family")).otherwise(pl.first("strategy")),
+            field=None,
+        )
+        .sort("recent_share", descending=True, maintain_order=True)
+        .to_dicts()
+    )
+
+
 def _opening_words(openings: list[Row]) -> str:
     first = openings[0]
-    if max(row["count"] for row in openings) == 1:
-        if len(openings) == 1:
-            return f"One opening seen: {first['strategy']}."
-        return f"Has not repeated an opening; the latest was {first['strategy']}."
     if first["recent_share"] >= _HABIT_SHARE:
-        return f"Opens {first['strategy']} in {first['count']}{beside_field(first['field'])}."
-    repeated = [row for row in openings if row["count"] > 1][:2]
-    return "Varies the opening, led by {}.".format(
-        listed([f"{row['strategy']} ({row['count']})" for row in repeated])
-    )
+        share = f"{first['count']} of {first['total']}{beside_field(first['field'])}"
+        return f"Opens with {first['strategy']} in {share}."
+    repeated = [f"{row['strategy']} ({row['count']})" for row in openings if row["count"] > 1]
+    if not repeated:
+        return "Has not repeated an opening."
+    return f"Varies the opening, led by {listed(repeated[:2])}."
 
 
 def _cheese_kinds(builds: pl.DataFrame) -> str:
@@ -135,6 +151,7 @@ def _results(dossier: Dossier) -> Iterator[Sentence]:
         yield Sentence("Beaten by", f"Is {record_words(row)}.", "good")
     for row in findings(dossier.records, "better")[:1]:
         yield Sentence("Strong", f"Is {record_words(row)}.", "bad")
+    yield from no_findings(dossier.records, "them")
 
 
 def _plan(dossier: Dossier, side: str) -> Iterator[Sentence]:
@@ -159,13 +176,13 @@ def _plan(dossier: Dossier, side: str) -> Iterator[Sentence]:
 
 
 def _expect(dossier: Dossier, side: str) -> Iterator[Sentence]:
-    def likeliest(shares: pl.DataFrame) -> str:
-        rows = _named(shares, side)
+    def likeliest(rows: list[Row]) -> str:
         rows = rows[:1] + [row for row in rows[1:3] if row["recent_share"] >= _NOTABLE_SHARE]
         words = [f"{row['strategy']} ({row['count']} of {row['total']})" for row in rows]
         return listed(words, "or") if words else ""
 
-    if chapters := [*filter(None, map(likeliest, (dossier.starts, dossier.openings)))]:
+    starts, openings = _named(dossier.starts, side), _named(dossier.openings, side)
+    if chapters := [*filter(None, map(likeliest, (starts, _likeliest_openings(openings))))]:
         yield Sentence("Expect", f"{'; then '.join(chapters)}.")
 
 
@@ -177,17 +194,20 @@ def _rule_out(dossier: Dossier, side: str) -> Iterator[Sentence]:
         if firsts.height:
             place, count = firsts["place"].value_counts().sort("count", "place").row(-1)
             when = clock(firsts.select(pl.median("seconds")).item())
-            where = f"{place}, in {count} of {firsts.height}" if firsts.height > 1 else place
-            text += f" Their proxy was begun at about {when}. Search {where}."
+            text += f" Search {place} just after {when}"
+            text += f": {count} of their {firsts.height} proxies stood there." if count > 1 else "."
         yield Sentence("Rule out", text, "warn" if cheese["share"] >= _NOTABLE_SHARE else "quiet")
 
 
 def _look(dossier: Dossier, side: str) -> Iterator[Sentence]:
     tells = dossier.tells.filter(side=side)
-    commonest = tells.sort(-pl.col("shown"), "seconds").unique(
-        "sign", keep="first", maintain_order=True
-    )
-    for row in commonest.head(_MOST_LOOKS).sort("seconds", maintain_order=True).to_dicts():
+    commonest = tells.sort("shown", "level", descending=True, maintain_order=True)
+    for column in ("sign", "strategy"):
+        commonest = commonest.unique(column, keep="first", maintain_order=True)
+    # One look tells the start, and the opening needs the others.
+    is_start = pl.col("level") == "start"
+    looks = pl.concat([commonest.filter(is_start).head(1), commonest.remove(is_start)])
+    for row in looks.head(_MOST_LOOKS).sort("seconds", maintain_order=True).to_dicts():
         text = f"{row['sign']} points to {row['strategy']}. It showed in "
         text += out_of(row["shown"], row["games"], "such game")
         if row["other_games"]:
@@ -214,10 +234,10 @@ def _hide(events: dict[str, Row]) -> Iterator[Sentence]:
     if first := events.get("first look"):
         when = f", at about {clock(first['median'])}" if first["count"] else ""
         share = out_of(first["count"], first["games"])
-        parts.append(f"They saw into the main by 3:00 in {share}{when}.")
+        parts.append(f"It saw the base by 3:00 in {share}{when}.")
     if second := events.get("second look"):
         when = f", at about {clock(second['median'])}" if second["count"] else ""
         share = out_of(second["count"], second["games"])
-        parts.append(f"Between 3:00 and 5:30 they did in {share}{when}.")
+        parts.append(f"It got into the main between 3:00 and 5:30 in {share}{when}.")
     if parts:
         yield Sentence("Their scout", " ".join(parts))

@@ -11,6 +11,7 @@ from fogline.explain.dossier.wording import (
     Sentence,
     findings,
     listed,
+    no_findings,
     out_of,
     plan_table,
     record_words,
@@ -45,6 +46,7 @@ def _results(review: SelfReview) -> Iterator[Sentence]:
         yield Sentence("You lose to", f"You are {record_words(row)}.", "bad")
     for row in findings(review.records, "better")[:1]:
         yield Sentence("You beat", f"You are {record_words(row)}.", "good")
+    yield from no_findings(review.records, "you")
 
 
 def _miss_words(row: Row) -> str:
@@ -105,12 +107,13 @@ def _progress(review: SelfReview) -> Iterator[Sentence]:
 
 
 def _plan(review: SelfReview, side: str) -> Iterator[Sentence]:
-    missed = review.threats.filter(pl.col("missed") > 0, side=side).head(_MOST_THREATS)
+    missed = review.threats.filter(3 * pl.col("missed") >= pl.col("faced"), side=side)
+    missed = missed.unique("sign", keep="first", maintain_order=True).head(_MOST_THREATS)
     for row in missed.sort("begun").to_dicts():
         look = min(row["begun"] + _LOOK_AFTER_SECONDS, (row["begun"] + row["ready"]) / 2)
         where = "around your bases" if 2 * row["proxied"] > row["faced"] else "in their main"
         text = (
-            f"Look {where} for the {row['sign']}, which your opponents begin at about "
+            f"{row['threat']}: look {where} for the {row['sign']}, which was begun at about "
             f"{clock(row['begun'])}. If it is there, {row['advice']} by {clock(row['ready'])}."
         )
         yield Sentence(f"Look at {clock(round(look / 5) * 5)}", text)

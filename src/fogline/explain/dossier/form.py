@@ -10,6 +10,7 @@ from fogline.explain.builds.field import by_minute
 from fogline.explain.builds.groups import PLAYER
 from fogline.explain.descriptions import Descriptions
 from fogline.explain.dossier.chance import stands_out
+from fogline.explain.dossier.habits import IS_CHEESE
 from fogline.explain.dossier.observed import Observed
 from fogline.features.steps import step_of
 from fogline.rules.pieces import PIECES
@@ -51,6 +52,7 @@ TRENDS = pl.Schema(
     }
 )
 
+_OF_A_BUILD = ("workers", "blocked", "behind")
 # Units and supply follow from the economy, and defences from what the enemy does.
 _MILESTONE_ROLES = ("base", "gas", "production", "tech", "upgrade")
 
@@ -73,12 +75,17 @@ def form_by_game(
         scouted=1 - pl.mean("missed"), missed=pl.col("threat").filter("missed").sort()
     )
     won = pl.col("result").replace_strict({"win": 1.0, "loss": 0.0}, default=None)
-    form = own.select(*PLAYER, "played_at", "side", "key", "mmr", "expected", won=won)
+    form = own.select(
+        *PLAYER, "played_at", "side", "key", "strategy", "expected", won=won, is_cheese=IS_CHEESE
+    )
     delays = pl.concat(_delays(each, typical.steps) for each in observed.values())
     for part in (economy, looks, delays, threats, usual):
         on = [name for name in (*PLAYER, "key") if name in part.columns]
         form = form.join(part, on=on, how="left", maintain_order="left")
-    return form.with_columns(pl.col(MEASURES.keys()).cast(pl.Float64)).drop("key")
+    # A cheese gives up workers and the usual order on purpose.
+    unless_cheese = pl.when(~pl.col("is_cheese")).then(pl.col("workers", "behind"))
+    form = form.with_columns(unless_cheese).drop("key", "is_cheese")
+    return form.with_columns(pl.col(MEASURES.keys()).cast(pl.Float64))
 
 
 def trends(form: pl.DataFrame) -> pl.DataFrame:
@@ -97,7 +104,8 @@ def trends(form: pl.DataFrame) -> pl.DataFrame:
             dated = dated.with_columns(is_later=pl.int_range(pl.len()) >= pl.len() // 2)
             earlier, later = (dated.filter(is_later=half)[name].mean() for half in (False, True))
             # Stronger opponents are no decline, and weaker ones are no progress.
-            shift = _shift(dated, value - pl.col("expected") if name == "won" else value)
+            value -= pl.col("expected") if name == "won" else 0
+            shift = _shift(dated, value, ["side", "strategy"] if name in _OF_A_BUILD else ["side"])
             if (shift > 0) == (later > earlier):  # type: ignore[operator]
                 verdict = "better" if (shift > 0) == measure.higher_is_better else "worse"
         rows.append((name, known.height, known[name].mean(), typical, earlier, later, verdict))
@@ -107,16 +115,16 @@ def trends(form: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(verdict=pl.when(is_finding).then("verdict"))
 
 
-def _shift(dated: pl.DataFrame, value: pl.Expr) -> float:
+def _shift(dated: pl.DataFrame, value: pl.Expr, alike: list[str]) -> float:
     """How much higher the later games rank, in standard deviations.
 
-    Games are ranked within their side, so a change of race or of opponents' races is no trend.
+    Games are ranked among those that are `alike`, so that a change of race or build is no trend.
     One day's games go well or badly together, so they count as one observation if that says less.
     """
-    rank = value.rank().over("side") / (pl.len().over("side") + 1) - 0.5
+    rank = value.rank().over(alike) / (pl.len().over(alike) + 1) - 0.5
     is_later = pl.col("is_later").cast(pl.Float64)
     terms = dated.select(
-        day=pl.col("played_at").dt.date(), term=rank * (is_later - is_later.mean().over("side"))
+        day=pl.col("played_at").dt.date(), term=rank * (is_later - is_later.mean().over(alike))
     )
     by_day = terms.group_by("day").agg(pl.sum("term"))
     variance = max(float((each["term"] ** 2).sum()) for each in (terms, by_day))

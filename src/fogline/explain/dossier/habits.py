@@ -3,6 +3,8 @@
 `own` and `others` are rows of `Run.played` of one era, with the newest game first.
 """
 
+from functools import cache
+
 import polars as pl
 
 from fogline.defaults import Chapter
@@ -33,15 +35,13 @@ WINS_AND_LOSSES = {
 _FEWEST_ON_A_MAP = 3
 
 
-def key_column(chapter: Chapter) -> str:
-    return LEVELS[CHAPTER_LEVELS[chapter]][0]
-
-
 def chapter_shares(
     own: pl.DataFrame, others: pl.DataFrame, book: Book, chapter: Chapter
 ) -> pl.DataFrame:
     """As `Profile.openings` describes it, with the likeliest strategy of each side first."""
-    columns = {"key": pl.col(key_column(chapter)), "strategy": pl.col(NAME_COLUMNS[chapter])}
+    key, name = LEVELS[CHAPTER_LEVELS[chapter]][0], NAME_COLUMNS[chapter]
+    family = pl.col("family") if chapter == "openings" else pl.lit(None, pl.String)
+    columns = {"key": pl.col(key), "strategy": pl.col(name), "family": family}
     # Most games end before there is an army, so armies are counted among those that have one.
     needed = "key" if chapter == "armies" else "side"
     age = pl.int_range(pl.len()).over("side") * pl.col("played_at").is_not_null().any()
@@ -53,7 +53,7 @@ def chapter_shares(
     )
     recent = wilson(pl.col("recent_share") * pl.col("worth"), pl.col("worth"))
     shares = (
-        rows.group_by("era", "side", "key", "strategy")
+        rows.group_by("era", "side", *columns)
         .agg(weight.sum(), count=pl.len(), **WINS_AND_LOSSES)
         .join(totals, on="side")
         .with_columns(**_share(), recent_share=weight / pl.col("all_weight"))
@@ -158,24 +158,30 @@ def _with_field(
 
 def _with_atlas_field(shares: pl.DataFrame, book: Book, chapter: Chapter) -> pl.DataFrame:
     """A folder of one player's games has nobody else on most sides, so the atlas stands in."""
-    atlas = shipped_atlas().book
     shared = [
         own.side
         for own in book.vocabularies
         if own.chapter == chapter and any(each.from_atlas for each in own.strategies)
     ]
-    usual = (
-        atlas.table()
-        .filter(method=chapter)
-        .join(atlas.descriptions.facts, on="key")
-        .select("key", usual=pl.col("players") / pl.col("players").sum().over("side"))
-    )
     is_thin = pl.col("field_games").fill_null(0) < FEWEST_IN_FIELD
     return (
-        shares.join(usual, on="key", how="left")
+        shares.join(_atlas_shares(), on="key", how="left")
         .with_columns(field_is_atlas=is_thin & pl.col("side").is_in(shared))
         .with_columns(field=pl.when("field_is_atlas").then("usual").otherwise("field"))
         .drop("usual", "field_games")
+    )
+
+
+@cache
+def _atlas_shares() -> pl.DataFrame:
+    """`key`, and its `usual` share of its side's players in its chapter."""
+    atlas = shipped_atlas().book
+    rows = [(each.key, each.side, each.chapter) for each in atlas.by_key.values()]
+    players = pl.col("players")
+    return (
+        pl.DataFrame(rows, ["key", "side", "method"], orient="row")
+        .join(atlas.descriptions.facts, on="key")
+        .select("key", usual=players / players.sum().over("side", "method"))
     )
 
 

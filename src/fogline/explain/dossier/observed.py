@@ -1,5 +1,6 @@
 """What has to be read from the games' details: builds, first attacks and looks into the base."""
 
+from collections import ChainMap
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,7 @@ from fogline.explain.ratings import WHO
 from fogline.features.fights import ATTACKS, first_attacks
 from fogline.features.steps import Builds, read_sides
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
+from fogline.rules.pieces import PIECES
 from fogline.rules.spots import MAIN_SPOTS
 from fogline.tables import GameSet
 
@@ -25,9 +27,15 @@ WINDOWS = {
     "first look": (0, 180),
     "second look": (180, 330),
 }
-"""Each event, and between which seconds it counts. A look is one into the enemy's main."""
+"""Each event, and between which seconds it counts.
 
+The first look may be at the enemy's natural, as an Overlord's is. The second must see the main.
+"""
+
+# Most rows are these, and they say nothing that the rest of a build does not.
+_ROUTINE = [name for name, piece in PIECES.items() if piece.role in ("worker", "supply")]
 _MOST_OF_ONE_PLAYER = 10  # So that nobody is the field.
+_NATURAL_SPOT = MAIN_SPOTS
 _SPOTS_IN_A_LOOK = 3  # Fewer of the main's nine are a glance from its edge.
 
 
@@ -59,15 +67,14 @@ def field_sample(played: pl.DataFrame) -> pl.DataFrame:
 def early_pieces(games: GameSet, players: pl.DataFrame, later: Collection[str] = ()) -> GameSet:
     """These players' games with their early pieces in memory, and anyone's of the types `later`."""
     games = games.only(players["game_id"].unique())
-    is_early = pl.col("ordered_loop") <= to_loop(BUILD_SECONDS)
+    is_early = (pl.col("ordered_loop") <= to_loop(BUILD_SECONDS)) & ~pl.col("piece").is_in(_ROUTINE)
     seats = [
         (pl.col("player") == seat) & pl.col("game_id").is_in(rows["game_id"].implode())
         for (seat,), rows in players.select(PLAYER).group_by("player")
     ]
     is_wanted = (is_early & pl.any_horizontal(seats)) | pl.col("piece").is_in(list(later))
     pieces = games.scan("pieces").filter(is_wanted).collect()
-    others = {name: games.details[name] for name in games.details if name != "pieces"}
-    return replace(games, details={**others, "pieces": pieces.lazy()})
+    return replace(games, details=ChainMap({"pieces": pieces.lazy()}, games.details))  # type: ignore[arg-type]
 
 
 def observe(games: GameSet, players: pl.DataFrame) -> dict[str, Observed]:
@@ -90,7 +97,8 @@ def first_events(games: GameSet, players: pl.DataFrame) -> pl.DataFrame:
     A game has no row for an event that it cannot tell of: it has no fights or no vision, or it
     ended before a look was due.
     """
-    games = games.in_memory("fights", "base_visits")
+    details = {table: games.scan(table).collect().lazy() for table in ("fights", "base_visits")}
+    games = replace(games, details=details)
     rows = players.select(*PLAYER, "side", "end_loop")
     with_fights = rows.join(games.scan("fights").collect(), on="game_id", how="semi")
     with_vision = rows.join(games.with_vision().games, on="game_id", how="semi")
@@ -100,7 +108,8 @@ def first_events(games: GameSet, players: pl.DataFrame) -> pl.DataFrame:
         if event in ATTACKS:
             known, times = with_fights, attacks.filter(pl.col("start_loop") <= end, kind=event)
         else:
-            known, times = with_vision.filter(pl.col("end_loop") >= end), _looks(games, start, end)
+            known = with_vision.filter(pl.col("end_loop") >= end)
+            times = _looks(games, start, end, at_natural=event == "first look")
         seconds = pl.col("start_loop") / LOOPS_PER_SECOND
         joined = known.join(times, on=PLAYER, how="left")
         parts.append(joined.select(*PLAYER, "side", event=pl.lit(event), seconds=seconds))
@@ -124,17 +133,19 @@ def event_summary(own: pl.DataFrame, field: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _looks(games: GameSet, start_loop: int, end_loop: int) -> pl.DataFrame:
-    """When each player first saw into the enemy's main within these loops."""
+def _looks(games: GameSet, start_loop: int, end_loop: int, *, at_natural: bool) -> pl.DataFrame:
+    """When each player first saw the enemy's main within these loops, or also their natural."""
+    spot = pl.col("spot")
+    saw_main = spot.filter(spot < MAIN_SPOTS).n_unique() >= _SPOTS_IN_A_LOOK
     return (
         games.scan("base_visits")
         .filter(
-            pl.col("spot") < MAIN_SPOTS,
+            spot <= _NATURAL_SPOT if at_natural else spot < MAIN_SPOTS,
             pl.col("end_loop") > start_loop,
             pl.col("start_loop") <= end_loop,
         )
         .group_by("game_id", player="observer")
-        .agg(pl.min("start_loop").clip(start_loop), spots=pl.n_unique("spot"))
-        .filter(pl.col("spots") >= _SPOTS_IN_A_LOOK)
+        .agg(pl.min("start_loop").clip(start_loop), saw=saw_main | (spot == _NATURAL_SPOT).any())
+        .filter("saw")
         .collect()
     )

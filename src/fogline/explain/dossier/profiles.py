@@ -26,15 +26,15 @@ class Profile(Shown):
     sides: pl.DataFrame
     """Each `side`'s `games`, `wins`, `losses` and `expected` wins, the most played first."""
     openings: pl.DataFrame
-    """By side: each `strategy`'s `count` of `total`, its `share` (`low` to `high`), the
-    `recent_share` in which later games weigh more (`recent_low` to `recent_high`), `wins`, `losses`
-    and the `field`'s share, which is everyone else's or, if `field_is_atlas`, the atlas's.
+    """By side: each `strategy`, its `family`, its `count` of `total` and `share` (`low` to `high`),
+    the `recent_share` in which later games weigh more (`recent_low` to `recent_high`), `wins`,
+    `losses` and the `field`'s share: everyone else's or, if `field_is_atlas`, the atlas's.
 
     A Dossier adds its `tell`, and how often that is right in their games (`tell_precision`).
     """
     starts: pl.DataFrame
     armies: pl.DataFrame
-    """These two have the same columns, without a tell."""
+    """These two have the same columns, without a family or a tell."""
     records: pl.DataFrame
     """Their own `games`, `wins`, `losses`, `expected` wins and `rate` (`low` to `high`) `against`
     what their opponents played. The `level` is `side`, `start`, `family` or `opening`. The
@@ -58,8 +58,8 @@ class Dossier(Profile):
     """By side: what gives their starts and openings away. See `tells.TELLS`."""
     events: pl.DataFrame
     """By side: in how many (`count`) of the `games` they made a first `harassment` or `push`, or
-    took a `first look` or `second look` into the enemy's main. With the `median` time, the `early`
-    one that a quarter beat, and the field's share (`field`) and `field_median`."""
+    took a `first look` or `second look` at the enemy's base (see `observed.WINDOWS`). With the
+    `median` time, the `early` one that a quarter beat, the `field`'s share and `field_median`."""
     proxies: pl.DataFrame
     """Each proxied `building`: its game, `map`, `seconds`, `x`, `y` and `place` in words."""
     maps: pl.DataFrame

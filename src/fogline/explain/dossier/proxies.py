@@ -9,7 +9,8 @@ from fogline.rules.pieces import label_of
 from fogline.tables import GameSet
 
 _UNTIL_SECONDS = 270
-_MAIN_CELLS, _NEARBY_CELLS = 24, 65  # From the opponent's start.
+_MAIN_CELLS, _NEARBY_CELLS = 24, 55  # From the opponent's start.
+_YOUR_SIDE_FROM = 0.55
 _SUPPORT = (
     "Bunker",
     "ShieldBattery",
@@ -25,14 +26,20 @@ def proxy_buildings(games: GameSet, own: pl.DataFrame) -> pl.DataFrame:
     starts = ("start_x", "start_y", "opponent_x", "opponent_y")
     facts = own.select(*PLAYER, "played_at", "side", "map", "map_layout", "result", *starts)
     buildings = games.scan("pieces").filter(kind="building").sort("ordered_loop").collect()
-    offsets = (pl.col(axis).cast(pl.Float64) - pl.col(f"opponent_{axis}") for axis in "xy")
-    distance = pl.sum_horizontal(offset**2 for offset in offsets).sqrt()
+    home, away = (
+        pl.sum_horizontal(
+            (pl.col(a).cast(pl.Float64) - pl.col(f"{who}_{a}")) ** 2 for a in "xy"
+        ).sqrt()
+        for who in ("start", "opponent")
+    )
     place = (
-        pl.when(distance <= _MAIN_CELLS)
+        pl.when(away <= _MAIN_CELLS)
         .then(pl.lit("in your main"))
-        .when(distance <= _NEARBY_CELLS)
-        .then(pl.lit("around your natural and third"))
-        .otherwise(pl.lit("out on the map"))
+        .when(away <= _NEARBY_CELLS)
+        .then(pl.lit("near your natural or third"))
+        .when(home >= _YOUR_SIDE_FROM * (home + away))
+        .then(pl.lit("at the outer bases on your side"))
+        .otherwise(pl.lit("halfway between you"))
     )
     return (
         facts.join(buildings, on=PLAYER, maintain_order="left_right")

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from fogline.explain.book import Book
 from fogline.explain.dossier.chance import record_tail, stands_out
 from fogline.explain.metagame import wilson
 
@@ -49,22 +50,22 @@ def records_against(own: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def proven_answers(own: pl.DataFrame, fared: pl.DataFrame, names: pl.DataFrame) -> pl.DataFrame:
-    """As `Dossier.answers` describes it. `fared` is `results`, and `names` is `Book.table`."""
+def proven_answers(own: pl.DataFrame, fared: pl.DataFrame, book: Book) -> pl.DataFrame:
+    """As `Dossier.answers` describes it. `fared` is `results`."""
+    names = {key: strategy.name for key, strategy in book.by_key.items()}
     faced = own.group_by("side", own="key", theirs="opponent_key").agg(
         beyond=((pl.col("result") == "win") - pl.col("expected")).sum()
     )
     return (
         fared.filter(level="pair", verdict="worse")
         .join(own.select("side", "strategy", own="key").unique(), on=["side", "own"])
-        .join(names.select(theirs="key", answer="name"), on="theirs")
         .join(faced, on=["side", "own", "theirs"], how="left")
         # What beats others is no advice against someone who has done well against it.
         .filter(pl.col("beyond").fill_null(0) <= 0)
         .select(
             "side",
             "strategy",
-            "answer",
+            pl.col("theirs").replace(names).alias("answer"),
             "games",
             wins=pl.col("games") - pl.col("wins"),
             rate=1 - pl.col("shrunk"),

@@ -4,9 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.defaults import CHAPTERS, Chapter
 from fogline.discovery.strategies.starts import START_SECONDS
-from fogline.explain.cards import NAME_COLUMNS
 from fogline.explain.dossier.chance import fisher_tail, stands_out
 from fogline.explain.dossier.observed import Observed
 from fogline.explain.dossier.timings import MOMENTS
@@ -17,7 +15,7 @@ from fogline.features.steps import Builds, Step
 TELLS = pl.Schema(
     {
         "side": pl.String,
-        "method": pl.String,  # starts or openings
+        "level": pl.String,  # start, family or opening
         "strategy": pl.String,
         "sign": pl.String,  # what to look for, and where
         "seconds": pl.Float64,  # when to look
@@ -31,12 +29,14 @@ TELLS = pl.Schema(
 _LEAST_RECALL, _LEAST_PRECISION, _MOST_FALSE_ALARMS = 0.7, 0.7, 0.2
 # Fewer games of their own cannot show that a sign is right, so the field has to agree.
 _ENOUGH_OWN_GAMES, _LEAST_FIELD_PRECISION = 5, 0.5
+_LEVELS = {"start": "start", "family": "family", "opening": "strategy"}
+_START_MOMENTS = np.count_nonzero(MOMENTS <= START_SECONDS + MOST_LAG_SECONDS / 2)
 _MOMENTS_TO_WAIT = 3
 _UNIT_DISCOUNT = 0.8  # A building stays where it is, and a unit may be anywhere.
 
 
 def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
-    """TELLS for the player's starts and openings, the earliest first.
+    """TELLS for the player's starts, openings and their families, the earliest first.
 
     A sign must show in most of their games of the strategy and seldom in their others. It must
     also tell the strategy from the rest beyond chance, in their games and the field's together.
@@ -59,17 +59,19 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
         return np.stack(np.broadcast_arrays(shown[..., players].sum(axis=2), running))
 
     rows = []
-    for chapter in CHAPTERS[:2]:
-        column = NAME_COLUMNS[chapter]
+    fewest = 1 if len(own.builds) < _ENOUGH_OWN_GAMES else 2
+    for level, column in _LEVELS.items():
         names = pl.concat([own.players[column], field.players[column]])
-        for name in own.players[column].drop_nulls().unique().sort():
+        for name, games in own.players[column].drop_nulls().value_counts().rows():
+            if games < fewest:
+                continue
             members = names.eq_missing(name).to_numpy()
             theirs, otherwise = counts(members & is_own), counts(~members & is_own)
             merit = _merit(theirs, otherwise, counts(members), counts(~members)) * worth
-            if cell := _earliest_good(merit, chapter):
+            if cell := _earliest_good(merit[: _START_MOMENTS if level == "start" else None]):
                 figures = (*theirs[:, *cell], *otherwise[:, *cell])
-                rows.append((side, chapter, name, words[cell[1]], MOMENTS[cell[0]], *figures))
-    return pl.DataFrame(rows, TELLS, orient="row").sort("seconds", "strategy")
+                rows.append((side, level, name, words[cell[1]], MOMENTS[cell[0]], *figures))
+    return pl.DataFrame(rows, TELLS, orient="row").sort("seconds", "level", "strategy")
 
 
 def _shown(builds: Builds, steps: list[Step]) -> NDArray[np.bool_]:
@@ -108,10 +110,8 @@ def _merit(
     return merit
 
 
-def _earliest_good(merit: NDArray[np.float64], chapter: Chapter) -> tuple[int, int] | None:
+def _earliest_good(merit: NDArray[np.float64]) -> tuple[int, int] | None:
     """The moment and the sign. A little later than the first, slower games often show it too."""
-    if chapter == "starts":
-        merit = merit[MOMENTS <= START_SECONDS + MOST_LAG_SECONDS / 2]
     if not merit.any():
         return None
     first = int(merit.any(axis=1).argmax())

@@ -13,7 +13,7 @@ TIMINGS = pl.Schema(
     {
         "side": pl.String,
         "step": pl.String,
-        "seconds": pl.Float64,  # the moment at which the player differs most
+        "seconds": pl.Float64,  # the first moment at which the gap is about its widest
         "count": pl.Int64,  # the games in which the step was ordered by then
         "games": pl.Int64,  # those that lasted until then
         "share": pl.Float64,
@@ -26,8 +26,7 @@ MOMENTS = np.arange(30, BUILD_SECONDS + 1, 15)
 
 _LEAST_GAP = 0.25
 _MOST_TIMINGS = 6
-# Their counts follow from the rest of the build.
-_DULL_ROLES = ("supply", "worker", "addon")
+_NEARLY_THE_LARGEST = 0.85
 
 
 def standout_timings(side: str, own: Builds, field: Builds) -> pl.DataFrame:
@@ -48,20 +47,23 @@ def standout_timings(side: str, own: Builds, field: Builds) -> pl.DataFrame:
     tails = fisher_tail(hits, games[cells], field_hits, field_games[cells])
     # A step can only be a new finding at a moment by which someone has newly taken it.
     tests = np.count_nonzero(np.diff(count + field_count, axis=0, prepend=0) > 0)
-    passed = np.flatnonzero(stands_out(tails, tests))
+    gaps = np.zeros(share.shape)
+    gaps[cells] = abs(share - usual)[cells] * stands_out(tails, tests)
 
     by_piece: dict[str, tuple[object, ...]] = {}
-    for place in passed[np.argsort(tails[passed], kind="stable")]:
-        cell = moment, column = cells[0][place], cells[1][place]
+    largest = gaps.max(axis=0)
+    for column in np.argsort(-largest, kind="stable")[: np.count_nonzero(largest)]:
+        moment = np.argmax(gaps[:, column] >= _NEARLY_THE_LARGEST * largest[column])
         step = steps[column]
-        figures = (count[cell], games[cell], share[cell], usual[cell])
+        figures = (each[moment, column] for each in (count, games, share, usual))
         medians = (_median(builds.seconds_of(step)) for builds in (own, field))
         by_piece.setdefault(step.piece, (side, str(step), MOMENTS[moment], *figures, *medians))
     return pl.DataFrame(list(by_piece.values())[:_MOST_TIMINGS], TIMINGS, orient="row")
 
 
 def _is_telling(step: Step) -> bool:
-    return step.role not in _DULL_ROLES and (step.role != "army" or step.nth == 1)
+    """Add-ons and further units follow from the rest of the build."""
+    return step.role != "addon" and (step.role != "army" or step.nth == 1)
 
 
 def _counts(builds: Builds, steps: list[Step]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

@@ -60,10 +60,18 @@ def record_words(row: Row) -> str:
 
 def findings(records: pl.DataFrame, verdict: str) -> list[Row]:
     """The records with this verdict, the largest first. The same games are told of only once."""
-    is_narrowest_first = pl.col("level").replace_strict({"opening": 0, "start": 1}, default=2)
+    narrowness = pl.col("level").replace_strict({"opening": 0, "start": 1, "family": 2, "side": 3})
     return (
         records.filter(verdict=verdict)
-        .sort(-(pl.col("wins") - pl.col("expected")).abs().round(6), is_narrowest_first)
+        .sort(-(pl.col("wins") - pl.col("expected")).abs().round(6), narrowness)
         .unique(["side", "games", "wins"], keep="first", maintain_order=True)
         .to_dicts()
     )
+
+
+def no_findings(records: pl.DataFrame, whom: str) -> list[Sentence]:
+    """The one sentence that says so, if there are results and no strategy stands out in them."""
+    if records.is_empty() or records.remove(level="side")["verdict"].count():
+        return []
+    text = f"No strategy has done better or worse against {whom} than ratings and chance explain."
+    return [Sentence("Results", text, "quiet")]

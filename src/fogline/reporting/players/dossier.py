@@ -8,8 +8,10 @@ import polars as pl
 from fogline.explain.agreement import UNCLASSIFIED
 from fogline.explain.dossier import Dossier
 from fogline.explain.dossier.habits import HALF_LIFE_GAMES
+from fogline.explain.dossier.observed import WINDOWS
 from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.dossier.wording import out_of
+from fogline.features.fights import ATTACKS
 from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
 from fogline.reporting.page import Bar, Bars, Block, Page, Row, Section, Table, Text, Tile, Tiles
@@ -20,10 +22,10 @@ from fogline.rules.clock import clock
 
 _MOST_BARS = 6
 _EVENT_LABELS = {
-    "harassment": "Harasses by 8:00",
-    "push": "Pushes by 12:00",
-    "first look": "Scouts the main by 3:00",
-    "second look": "Looks in, 3:00 to 5:30",
+    "harassment": "First harassment",
+    "push": "First push",
+    "first look": "Scouts by 3:00",
+    "second look": "Sees the main, 3:00 to 5:30",
 }
 
 
@@ -32,7 +34,6 @@ def dossier_page(dossier: Dossier, scope: Scope) -> Page:
         return parts.section_by_side(title, dossier, blocks, "There are too few games to say.")
 
     tiles = [*parts.record_tiles(dossier), *_cheese_tile(dossier)]
-    results = by_side("Results", partial(_results, dossier))
     blocks: list[Block] = [
         *parts.scope_choices(dossier, scope, addresses.player(parts.who(dossier))),
         parts.headlines(dossier.summary),
@@ -40,7 +41,7 @@ def dossier_page(dossier: Dossier, scope: Scope) -> Page:
         *by_side("Strategies", partial(_strategies, dossier)),
         *by_side("Timings", partial(_timings, dossier)),
         *([Section("Proxies", proxy_maps(dossier.proxies))] if dossier.proxies.height else []),
-        *parts.with_chance_remark(dossier, results),
+        *by_side("Results", partial(parts.results, dossier)),
         *([Section("Maps", [_maps(dossier)])] if dossier.map_records.height > 1 else []),
         Section("Games", parts.latest_games(dossier)),
         *parts.plan_section(dossier, "Plan"),
@@ -140,11 +141,16 @@ def _timings(dossier: Dossier, side: str) -> Iterator[Block]:
 
 
 def _event_tile(row: Cells) -> Tile:
-    note = f"in {out_of(row['count'], row['games'])}"
-    if row["field_median"] is not None:
-        note += f"; field {clock(row['field_median'])} in {row['field']:.0%}"
-    value = "Never" if row["median"] is None else clock(row["median"])
-    return Tile(_EVENT_LABELS[row["event"]], value, note)
+    """Of an attack one wants to know when it comes, and of a scout whether."""
+    label, games = _EVENT_LABELS[row["event"]], out_of(row["count"], row["games"])
+    when, usual = (row[name] and clock(row[name]) for name in ("median", "field_median"))
+    if row["event"] in ATTACKS:
+        note = f"in {games} by {clock(WINDOWS[row['event']][1])}"
+        field = f" · field {usual}, in {row['field']:.0%}" if usual else ""
+        return Tile(label, when or "None", note + field)
+    note = f"{games}, at about {when}" if when else games
+    field = f" · field {row['field']:.0%}" if usual else ""
+    return Tile(label, f"{row['share']:.0%}", note + field)
 
 
 def _timing_bar(row: Cells) -> Bar:
@@ -156,26 +162,18 @@ def _timing_bar(row: Cells) -> Bar:
 
 
 def _tells(tells: pl.DataFrame) -> Table:
-    rows = tells.select(
+    rows = tells.unique(["sign", "seconds", "shown"], keep="last", maintain_order=True).select(
         At="seconds",
         Sign="sign",
         **{"Points to": pl.col("strategy")},
         shown=pl.format("showed in {} of {}", "shown", "games"),
         otherwise=pl.when(pl.col("other_games") > 0).then(
-            pl.format("also in {} of {} other games", "shown_otherwise", "other_games")
+            pl.format("in {} of {} other games", "shown_otherwise", "other_games")
         ),
     )
     caption = "Found and counted in this player's own games, so a new game may be less clear."
     notes = {"Points to": "shown", "Sign": "otherwise"}
     return Table("Tells", rows, caption, {"At": "clock"}, notes=notes)
-
-
-def _results(dossier: Dossier, side: str) -> Iterator[Block]:
-    levels = ["start", "family"]
-    if dossier.records.filter(side=side, level="opening")["verdict"].count():
-        levels.append("opening")
-    if figures := [bars for level in levels for bars in parts.record_bars(dossier, side, level)]:
-        yield Row(figures)
 
 
 def _maps(dossier: Dossier) -> Table:

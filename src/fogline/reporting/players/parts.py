@@ -1,13 +1,14 @@
 """The blocks that both pages about a player have."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict
 from datetime import timedelta
+from itertools import zip_longest
 
 import polars as pl
 
 from fogline.explain.dossier import Profile
-from fogline.explain.dossier.wording import Row
+from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.plurals import counted
 from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
@@ -16,10 +17,12 @@ from fogline.reporting.page import (
     Bars,
     Block,
     Choices,
+    Details,
     Headline,
     Headlines,
+    Partial,
+    Row,
     Section,
-    Table,
     Tabs,
     Text,
     Tile,
@@ -106,16 +109,23 @@ def record_tiles(profile: Profile) -> Iterator[Tile]:
         yield Tile("Record", f"{wins}–{losses}", f"{wins / (wins + losses):.0%} won")
         if profile.sides.height > 1:
             for row in profile.sides.head(3).to_dicts():
-                note = f"ratings expected {row['expected']:.1f} wins"
+                note = f"{row['expected']:.1f} wins expected"
                 yield Tile(row["side"], f"{row['wins']}–{row['losses']}", note)
     if (ratings := profile.recent["mmr"].drop_nulls()).len():
-        yield Tile("MMR", f"{ratings[0]:,}", "in the latest ladder game")
+        yield Tile("MMR", f"{ratings[0]:,}", "latest")
 
 
-def record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
-    """Their record against each of the opponents' strategies of one level."""
+def results(profile: Profile, side: str) -> Iterator[Block]:
+    """Their record against the opponents' starts, families and openings."""
+    start, family, opening = (list(_record_bars(profile, side, level)) for level in _LEVEL_TITLES)
+    if start or family:
+        yield Row([*start, *family])
+    if opening:
+        yield Details("Opening by opening", opening)
 
-    def bar(row: Row) -> Bar:
+
+def _record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
+    def bar(row: Cells) -> Bar:
         is_listable = level != "family"
         address = games_address(profile, side=side, against=row["against"]) if is_listable else None
         expected = f"{row['expected']:.1f} wins expected"
@@ -124,64 +134,44 @@ def record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
             *(row[name] for name in ("rate", "low", "high")),
             mark=row["expected"] / row["games"],
             text=f"{row['wins']}–{row['losses']}",
-            note=f"{expected}: {row['verdict']} than chance" if row["verdict"] else expected,
+            note=f"{expected}: {row['verdict']}, beyond chance" if row["verdict"] else expected,
             tone={"better": "good", "worse": "bad"}.get(row["verdict"], "quiet"),  # type: ignore[arg-type]
         )
 
     records = profile.records.filter(side=side, level=level)
-    is_shown = (pl.int_range(pl.len()) < _MOST_BARS) | pl.col("verdict").is_not_null()
+    most = records.height if level == "opening" else _MOST_BARS
+    is_shown = (pl.int_range(pl.len()) < most) | pl.col("verdict").is_not_null()
     if bars := [bar(row) for row in records.filter(is_shown).to_dicts()]:
         caption = "The share won, with its 95% interval. The tick is what ratings expected."
         yield Bars(f"Against opponents' {_LEVEL_TITLES[level]}", bars, caption, limits=(0, 1))
 
 
-def with_chance_remark(profile: Profile, sections: list[Section]) -> list[Section]:
-    """The sections of results, which say so if the games show nothing."""
-    if profile.records["verdict"].count():
-        return sections
-    remark = Text(
-        "No record differs from what the players' ratings expected by more than chance, so these "
-        "games show no strategy to be a strength or a weakness."
-    )
-    return [Section(section.title, [remark, *section.blocks]) for section in sections]
-
-
-def latest_games(profile: Profile, **more: pl.Series) -> list[Block]:
-    """`more` adds columns to the table."""
-    rows = pl.DataFrame([_game_cells(row) for row in profile.recent.to_dicts()])
-    rows = rows.with_columns(**more)
-    is_blank = {name: (rows[name] == "").all() for name in rows.columns}
-    rows = rows.drop(name for name in rows.columns if name[0].isupper() and is_blank[name])
-    table = Table(
-        f"The latest {counted(rows.height, 'game')}" if rows.height > 1 else "The game",
-        rows,
-        links={"Game": "review", "Opponent": "opponent"},
-        tones={"Result": "tone"},
-        notes={"Game": "map", "Result": "length", "Opponent": "side", "Played": "start"}
-        | {"Against": "their start"},
-    )
-    return [table, Choices({f"All of {profile.name}'s games": games_address(profile)})]
+def latest_games(profile: Profile, unscouted: Sequence[Sequence[str] | None] = ()) -> list[Block]:
+    """`unscouted` has the threats that they missed in each of the games."""
+    rows = zip_longest(profile.recent.to_dicts(), unscouted[: profile.recent.height])
+    games = [_game_entry(row) | {"unscouted": missed} for row, missed in rows]
+    return [
+        Partial("latest_games.html", {"games": games}, ("players.css",)),
+        Choices({f"All of {profile.name}'s games": games_address(profile)}),
+    ]
 
 
 def footnotes(profile: Profile) -> list[Block]:
     return [Text(note, quiet=True) for note in profile.notes]
 
 
-def _game_cells(row: Row) -> dict[str, str]:
-    result, tone = _RESULTS.get(row["result"], ("", ""))
-    opponent = row["opponent_account"] or row["against"]
+def _game_entry(row: Cells) -> dict[str, object]:
+    result, tone = _RESULTS.get(row["result"], ("Played", "quiet"))
+    opponent, day = row["opponent_account"] or row["against"], row["played_at"]
+    facts = (row["side"], row["map"], row["seconds"] and clock(row["seconds"]))
     return {
-        "Game": f"{row['played_at'].astimezone():%Y-%m-%d}" if row["played_at"] else "Undated",
-        "Result": result,
-        "Opponent": row["against"] or "",
-        "Played": row["strategy"] or "",
-        "Against": row["opponent_strategy"] or "",
-        "review": addresses.game(row["game_id"]),
-        "opponent": addresses.player(opponent) if opponent else "",
+        "result": result,
         "tone": tone,
-        "map": row["map"] or "",
-        "length": clock(row["seconds"]) if row["seconds"] else "",
-        "side": row["side"],
-        "start": row["start"] or "",
-        "their start": row["opponent_start"] or "",
+        "opponent": Link(
+            row["against"] or "an unnamed player", opponent and addresses.player(opponent)
+        ),
+        "facts": " · ".join(filter(None, (day and f"{day.astimezone():%Y-%m-%d}", *facts))),
+        "played": row["strategy"] or row["start"],
+        "faced": row["opponent_strategy"] or row["opponent_start"],
+        "address": addresses.game(row["game_id"]),
     }

@@ -19,7 +19,6 @@ from fogline.reporting.page import (
     Choices,
     Page,
     Partial,
-    Row,
     Section,
     Table,
     Text,
@@ -41,14 +40,13 @@ def self_review_page(review: SelfReview, scope: Scope, accounts: Sequence[str] =
         return parts.section_by_side(title, review, blocks, "There are too few games to say.")
 
     me, tiles = parts.who(review), list(parts.record_tiles(review))
-    missed = review.form["missed"].head(review.recent.height).list.join(", ").fill_null("")
     blocks: list[Block] = [
         *_account_choices(me, accounts),
         *parts.scope_choices(review, scope, addresses.HOME, me=me),
         *([parts.headlines(review.summary)] if review.summary.height else []),
         *([Tiles(tiles)] if tiles else []),
-        Section("Games", parts.latest_games(review, Unscouted=missed)),
-        *parts.with_chance_remark(review, by_side("Results", partial(_results, review))),
+        Section("Games", parts.latest_games(review, review.form["missed"].to_list())),
+        *by_side("Results", partial(parts.results, review)),
         *by_side("Scouting", partial(_threats, review)),
         *([Section("Form", [_form(review)])] if review.trends.height else []),
         *parts.plan_section(review, "Plan"),
@@ -83,12 +81,6 @@ def _account_choices(me: str, accounts: Sequence[str]) -> Iterator[Choices]:
     if len(accounts) > 1:
         pages = {each: addresses.with_query(addresses.HOME, me=each) for each in accounts}
         yield Choices(pages, me, "Account")
-
-
-def _results(review: SelfReview, side: str) -> Iterator[Block]:
-    levels = ("start", "family", "opening")
-    if figures := [bars for level in levels for bars in parts.record_bars(review, side, level)]:
-        yield Row(figures)
 
 
 def _threats(review: SelfReview, side: str) -> Iterator[Bars]:
