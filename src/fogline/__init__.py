@@ -11,59 +11,73 @@ from fogline.filters import Filters
 from fogline.sources.options import TableOptions
 
 if TYPE_CHECKING:
-    from fogline.verbs.analyze import analyze, demo
-    from fogline.verbs.build import build
-    from fogline.verbs.discover import discover
-    from fogline.verbs.export import export
-    from fogline.verbs.ingest import ingest
-    from fogline.verbs.predict import predict
-    from fogline.verbs.remove import remove
-    from fogline.verbs.rename import rename
-    from fogline.verbs.report import figures, report
-    from fogline.verbs.scout import scout
-    from fogline.verbs.study import study
-    from fogline.verbs.train import train
-    from fogline.verbs.watch import watch
+    from fogline.app.server import serve as serve
+    from fogline.discovery.openings.estimator import OpeningClusterer as OpeningClusterer
+    from fogline.explain.metagame import shares_by as shares_by
+    from fogline.features.counts import piece_counts as piece_counts
+    from fogline.features.steps import side_builds as side_builds
+    from fogline.live import LivePredictor as LivePredictor
+    from fogline.live import Seen as Seen
+    from fogline.prediction.model import load_model as load_model
+    from fogline.tables import GameSet as GameSet
+    from fogline.verbs.analyze import analyze as analyze
+    from fogline.verbs.analyze import demo as demo
+    from fogline.verbs.browse import games as games
+    from fogline.verbs.browse import metagame as metagame
+    from fogline.verbs.build import build as build
+    from fogline.verbs.discover import discover as discover
+    from fogline.verbs.export import export as export
+    from fogline.verbs.ingest import ingest as ingest
+    from fogline.verbs.predict import predict as predict
+    from fogline.verbs.remove import remove as remove
+    from fogline.verbs.rename import rename as rename
+    from fogline.verbs.report import figures as figures
+    from fogline.verbs.report import report as report
+    from fogline.verbs.review import review as review
+    from fogline.verbs.scout import scout as scout
+    from fogline.verbs.study import study as study
+    from fogline.verbs.train import train as train
+    from fogline.verbs.watch import watch as watch
+    from fogline.workspace.store import Workspace as Workspace
 
-__all__ = [
-    "Filters",
-    "FoglineError",
-    "TableOptions",
-    "analyze",
-    "build",
-    "demo",
-    "discover",
-    "export",
-    "figures",
-    "games",
-    "ingest",
-    "metagame",
-    "predict",
-    "remove",
-    "rename",
-    "report",
-    "review",
-    "scout",
-    "serve",
-    "study",
-    "train",
-    "watch",
-]
+__version__ = "0.2.0.dev0"
 
-_HOMES = {
-    "demo": "verbs.analyze",
-    "figures": "verbs.report",
-    "games": "verbs.browse",
-    "metagame": "verbs.browse",
-    "serve": "app.server",
+_NAMES_BY_MODULE = {
+    "app.server": ["serve"],
+    "discovery.openings.estimator": ["OpeningClusterer"],
+    "explain.metagame": ["shares_by"],
+    "features.counts": ["piece_counts"],
+    "features.steps": ["side_builds"],
+    "live": ["LivePredictor", "Seen"],
+    "prediction.model": ["load_model"],
+    "tables": ["GameSet"],
+    "verbs.analyze": ["analyze", "demo"],
+    "verbs.browse": ["games", "metagame"],
+    "verbs.build": ["build"],
+    "verbs.discover": ["discover"],
+    "verbs.export": ["export"],
+    "verbs.ingest": ["ingest"],
+    "verbs.predict": ["predict"],
+    "verbs.remove": ["remove"],
+    "verbs.rename": ["rename"],
+    "verbs.report": ["figures", "report"],
+    "verbs.review": ["review"],
+    "verbs.scout": ["scout"],
+    "verbs.study": ["study"],
+    "verbs.train": ["train"],
+    "verbs.watch": ["watch"],
+    "workspace.store": ["Workspace"],
 }
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+
+__all__ = ["Filters", "FoglineError", "TableOptions"]
+__all__ += list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in __all__:
+    if name not in _MODULES:
         raise AttributeError(f"module 'fogline' has no attribute {name!r}")
-    home = _HOMES.get(name, f"verbs.{name}")
-    return getattr(importlib.import_module(f"fogline.{home}"), name)
+    return getattr(importlib.import_module(f"fogline.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:
