@@ -6,3 +6,4 @@ FOLDER = Path(__file__).parent
 STRATEGIES = FOLDER / "strategies.zip"
 TIMINGS = FOLDER / "timings.zip"
 PREDICTOR = FOLDER / "predictor.zip"
+WIN_MODEL = FOLDER / "winning.zip"

@@ -13,6 +13,7 @@ from fogline.explain.cards import card_table, flow, pooled_evidence
 from fogline.explain.known_builds import known_builds
 from fogline.explain.results import counter_matrix
 from fogline.explain.tags import tag_games
+from fogline.explain.winning import win_chances
 from fogline.features.splits import split_games
 from fogline.methods import METHODS, current_run, current_strategies
 from fogline.pseudonyms import StandIns
@@ -35,8 +36,8 @@ def export(
     """A table, also written to the file `to` if given, as Parquet or CSV by its extension.
 
     `assignments` has every method that was run, unless `method` names one. With `method`,
-    `openings` lists the starts or the armies instead. `splits` lists each
-    clustered replay under `train`, `validation` or `test`; `by`, `shares` and `seed` are for it.
+    `openings` lists the starts or the armies instead. `splits` lists each clustered replay under
+    `train`, `validation` or `test`; `by`, `shares` and `seed` are for it.
     Results are brought up to date first. With `pseudonyms`, names and ids are replaced.
     """
     if table not in get_args(defaults.Table):
@@ -71,6 +72,8 @@ def export(
             )
             .sort(pl.all())
         )
+    elif table == "win_chances":
+        rows = win_chances(games)
     elif table == "tags":
         rows = tag_games(games, known_builds(store.root))
     else:
@@ -90,6 +93,8 @@ def export(
 def _of_era(
     table: str, book: Book, played: pl.DataFrame, method: defaults.Method | None
 ) -> pl.DataFrame:
+    if table == "openings" and method not in (None, *defaults.CHAPTERS):
+        raise UsageError(f"`openings` lists starts, openings or armies, and not {method}.")
     if table == "flow":
         return flow(played)
     if table == "win_rates":

@@ -122,7 +122,7 @@ def _game_at(given: str, store: Workspace | None) -> GameSet:
 
 def _game_in_pack(path: Path) -> GameSet:
     from fogline.sources.replay_file import read_game, to_tables
-    from fogline.workspace.replays import _read as file_bytes
+    from fogline.workspace.replays import file_bytes
 
     rows = read_game(file_bytes(str(path)), str(path), ReadOptions(include_ai=True))
     return GameSet.of(to_tables([rows]))

@@ -24,7 +24,7 @@ def replay_bytes(games: GameSet, game_id: str) -> bytes:
     if is_url(path):
         raise MissingReplayError(f"The replay was downloaded from {path} and was not kept.")
     try:
-        data = _read(path)
+        data = file_bytes(path)
         read = _game_row(data)
     except UnusableReplayError as error:
         raise MissingReplayError(f"{path} cannot be read. {error.detail}") from error
@@ -37,7 +37,9 @@ def replay_bytes(games: GameSet, game_id: str) -> bytes:
     return data
 
 
-def _read(path: str) -> bytes:
+def file_bytes(path: str) -> bytes:
+    """The bytes at `path`, which may lead into a zip."""
+
     def leading_there(members: list[Found]) -> list[Found]:
         return [member for member in members if f"{path}/".startswith(f"{member.path}/")]
 
