@@ -21,6 +21,8 @@ def show(profile: Dossier | SelfReview, page: Path | None) -> None:
     """`page` is where it was saved, if it was."""
     accounts = ", ".join(profile.accounts) or "no account"
     say(f"{profile.name} ({accounts}), {counted(profile.games, 'game')}", "bold")
+    if profile.other_names:
+        say(f"Also known as {', '.join(profile.other_names)}.")
     _say_sentences(profile.summary)
     if isinstance(profile, SelfReview):
         _show_form(profile)

@@ -6,11 +6,13 @@ import polars as pl
 
 from fogline.explain.dossier.profiles import Dossier
 from fogline.explain.dossier.wording import (
+    FAMILY_WORDS,
     Row,
     Sentence,
     beside_field,
     findings,
     listed,
+    name_at,
     no_findings,
     out_of,
     plan_table,
@@ -84,13 +86,14 @@ def _likeliest_openings(openings: list[Row]) -> list[Row]:
     """The openings, or their families if no one opening is a habit. The likeliest is first."""
     if not openings or openings[0]["recent_share"] >= _HABIT_SHARE:
         return openings
+    family_name = pl.format(FAMILY_WORDS, pl.first("family"))
     return (
         pl.DataFrame(openings, infer_schema_length=None)
         .group_by("family", maintain_order=True)
         .agg(
             pl.sum("count", "recent_share"),
             pl.first("total"),
-            strategy=pl.when(pl.len() > 1).then(pl.first("family")).otherwise(pl.first("strategy")),
+            strategy=pl.when(pl.len() > 1).then(family_name).otherwise(pl.first("strategy")),
             field=None,
         )
         .sort("recent_share", descending=True, maintain_order=True)
@@ -102,6 +105,8 @@ def _opening_words(openings: list[Row]) -> str:
     first = openings[0]
     if first["recent_share"] >= _HABIT_SHARE:
         share = f"{first['count']} of {first['total']}{beside_field(first['field'])}"
+        if first["count"] < _HABIT_SHARE * first["total"]:
+            share += ", and more often of late"
         return f"Opens with {first['strategy']} in {share}."
     repeated = [f"{row['strategy']} ({row['count']})" for row in openings if row["count"] > 1]
     if not repeated:
@@ -131,7 +136,7 @@ def _timings(dossier: Dossier) -> Iterator[Sentence]:
     # What they do tells a scout more than what they leave out.
     gap = pl.col("share") - pl.col("field")
     striking = dossier.timings.sort(-gap.sign(), -gap.abs() * pl.col("games").sqrt())
-    for row in striking.unique("step", keep="first", maintain_order=True).to_dicts()[
+    for row in striking.unique("side", keep="first", maintain_order=True).to_dicts()[
         :_MOST_TIMINGS
     ]:
         yield Sentence("Stands out", f"In {row['side']}, {timing_words(row)}.")
@@ -166,7 +171,7 @@ def _plan(dossier: Dossier, side: str) -> Iterator[Sentence]:
     yield from _be_ready(events)
     yield from _hide(events)
     for row in findings(dossier.records.filter(side=side).remove(level="side"), "worse")[:2]:
-        yield Sentence("Try", f"{row['against']}. They are {record_words(row)}.", "good")
+        yield Sentence("Exploit", f"They are {record_words(row)}.", "good")
     for row in dossier.answers.filter(side=side).head(2).to_dicts():
         text = (
             f"Against {row['strategy']}, {row['answer']} has won "
@@ -194,8 +199,8 @@ def _rule_out(dossier: Dossier, side: str) -> Iterator[Sentence]:
         if firsts.height:
             place, count = firsts["place"].value_counts().sort("count", "place").row(-1)
             when = clock(firsts.select(pl.median("seconds")).item())
-            text += f" Search {place} just after {when}"
-            text += f": {count} of their {firsts.height} proxies stood there." if count > 1 else "."
+            share = out_of(count, firsts.height, "proxy game")
+            text += f" Search {place} at about {when}, where it stood in {share}."
         yield Sentence("Rule out", text, "warn" if cheese["share"] >= _NOTABLE_SHARE else "quiet")
 
 
@@ -208,13 +213,11 @@ def _look(dossier: Dossier, side: str) -> Iterator[Sentence]:
     is_start = pl.col("level") == "start"
     looks = pl.concat([commonest.filter(is_start).head(1), commonest.remove(is_start)])
     for row in looks.head(_MOST_LOOKS).sort("seconds", maintain_order=True).to_dicts():
-        text = f"{row['sign']} points to {row['strategy']}. It showed in "
+        text = f"{row['sign']} points to {name_at(row['level'], row['strategy'])}. It showed in "
         text += out_of(row["shown"], row["games"], "such game")
-        if row["other_games"]:
-            text += (
-                f", and in {row['shown_otherwise'] or 'none'} of their {row['other_games']} other"
-            )
-            text += "s" * (row["other_games"] > 1)
+        if row["other_games"] > 1:
+            otherwise = row["shown_otherwise"] or "none"
+            text += f", and in {otherwise} of their {row['other_games']} others"
         yield Sentence(f"Look at {clock(row['seconds'])}", f"{text}.")
 
 

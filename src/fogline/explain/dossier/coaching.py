@@ -118,7 +118,7 @@ def _plan(review: SelfReview, side: str) -> Iterator[Sentence]:
         )
         yield Sentence(f"Look at {clock(round(look / 5) * 5)}", text)
     for row in findings(review.records.filter(side=side).remove(level="side"), "worse")[:2]:
-        yield Sentence("Study", f"{row['against']}. You are {record_words(row)}.", "bad")
+        yield Sentence("Study", f"These games: you are {record_words(row)}.", "bad")
     form = review.form.filter(side=side)
     if form.height >= _FEWEST_GAMES and (shortfalls := list(_shortfalls(form))):
         yield Sentence("Practise", f"Your opening. You {listed(shortfalls)}.")

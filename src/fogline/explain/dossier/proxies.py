@@ -39,7 +39,7 @@ def proxy_buildings(games: GameSet, own: pl.DataFrame) -> pl.DataFrame:
         .then(pl.lit("near your natural or third"))
         .when(home >= _YOUR_SIDE_FROM * (home + away))
         .then(pl.lit("at the outer bases on your side"))
-        .otherwise(pl.lit("halfway between you"))
+        .otherwise(pl.lit("around the middle of the map"))
     )
     return (
         facts.join(buildings, on=PLAYER, maintain_order="left_right")

@@ -1,5 +1,7 @@
 """What a scout can see that gives away one player's strategies, counted in their own games."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -9,6 +11,7 @@ from fogline.explain.dossier.chance import fisher_tail, stands_out
 from fogline.explain.dossier.observed import Observed
 from fogline.explain.dossier.timings import MOMENTS
 from fogline.explain.tells import can_be_seen, hidden_seconds, is_expansion, sign_words
+from fogline.features.orders import Seconds
 from fogline.features.pace import MOST_LAG_SECONDS
 from fogline.features.steps import Builds, Step
 
@@ -31,6 +34,8 @@ _LEAST_RECALL, _LEAST_PRECISION, _MOST_FALSE_ALARMS = 0.7, 0.7, 0.2
 _ENOUGH_OWN_GAMES, _LEAST_FIELD_PRECISION = 5, 0.5
 _LEVELS = {"start": "start", "family": "family", "opening": "strategy"}
 _START_MOMENTS = np.count_nonzero(MOMENTS <= START_SECONDS + MOST_LAG_SECONDS / 2)
+# Add-ons change buildings, and nobody knows where a fourth base will stand.
+_MOST_COUNTED = {"addon": 1, "base": 3}
 _MOMENTS_TO_WAIT = 3
 _UNIT_DISCOUNT = 0.8  # A building stays where it is, and a unit may be anywhere.
 
@@ -42,6 +47,7 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     also tell the strategy from the rest beyond chance, in their games and the field's together.
     """
     steps = [step for step in own.builds.steps if can_be_seen(step, own.builds)]
+    steps = [step for step in steps if step.nth <= _MOST_COUNTED.get(step.role, step.nth)]
     if not steps:
         return TELLS.to_frame()
     shown = np.concatenate([_shown(each.builds, steps) for each in (own, field)], axis=2)
@@ -76,12 +82,23 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
 
 def _shown(builds: Builds, steps: list[Step]) -> NDArray[np.bool_]:
     """Shape (moment, sign, player). The signs are the steps, and then each missing expansion."""
-    appears = np.array([builds.seconds_of(step) + hidden_seconds(step) for step in steps])
+    appears = np.array([_seconds_at_home(builds, step) + hidden_seconds(step) for step in steps])
     appeared = appears <= MOMENTS[:, None, None]
     missing = ~appeared[:, [is_expansion(step) for step in steps]]
     is_running = (builds.played >= MOMENTS[:, None])[:, None]
     shown: NDArray[np.bool_] = np.concatenate([appeared, missing], axis=1) & is_running
     return shown
+
+
+def _seconds_at_home(builds: Builds, step: Step) -> Seconds:
+    """A step counts proxies too, which a scout in the base does not see."""
+    seconds = builds.seconds_of(step)
+    if step.proxy:
+        return seconds
+    is_proxied = builds.seconds_of(replace(step, nth=1, proxy=True)) <= seconds
+    # Nobody proxies two bases. Of other buildings, any number may be away.
+    instead = builds.seconds_of(replace(step, nth=step.nth + 1)) if step.role == "base" else np.inf
+    return np.where(is_proxied, instead, seconds)
 
 
 def _merit(
@@ -98,10 +115,11 @@ def _merit(
     recall = theirs[0] / max(theirs[1].max(), 1)
     precision = theirs[0] / np.maximum(theirs[0] + otherwise[0], 1)
     field_agrees = members[0] >= _LEAST_FIELD_PRECISION * (members[0] + rest[0])
+    contrast = np.where(otherwise[1] >= _ENOUGH_OWN_GAMES, otherwise, rest)
     is_good = (
         (recall >= _LEAST_RECALL)
         & (precision >= _LEAST_PRECISION)
-        & (rest[0] <= _MOST_FALSE_ALARMS * rest[1])
+        & (contrast[0] <= _MOST_FALSE_ALARMS * contrast[1])
         & ((theirs[0] >= _ENOUGH_OWN_GAMES) | field_agrees)
     )
     tails = fisher_tail(*members[:, is_good], *rest[:, is_good])

@@ -39,6 +39,7 @@ def standout_timings(side: str, own: Builds, field: Builds) -> pl.DataFrame:
     # Everyone is a few seconds off the field somewhere, so a gap must outlast the next moment.
     is_ahead = share[:-1] - usual[1:] >= _LEAST_GAP
     is_behind = usual[:-1] - share[1:] >= _LEAST_GAP
+    is_behind &= [step.role != "defence" for step in steps]  # Defences answer the opponent.
     cells = np.nonzero((is_ahead | is_behind) & (field_games[:-1] >= FEWEST_IN_FIELD))
     hits, field_hits = (
         np.where(is_ahead[cells], taken[cells], total[cells] - taken[cells])
@@ -50,14 +51,16 @@ def standout_timings(side: str, own: Builds, field: Builds) -> pl.DataFrame:
     gaps = np.zeros(share.shape)
     gaps[cells] = abs(share - usual)[cells] * stands_out(tails, tests)
 
-    by_piece: dict[str, tuple[object, ...]] = {}
+    by_piece: dict[tuple[str, bool], tuple[object, ...]] = {}
     largest = gaps.max(axis=0)
     for column in np.argsort(-largest, kind="stable")[: np.count_nonzero(largest)]:
         moment = np.argmax(gaps[:, column] >= _NEARLY_THE_LARGEST * largest[column])
         step = steps[column]
         figures = (each[moment, column] for each in (count, games, share, usual))
         medians = (_median(builds.seconds_of(step)) for builds in (own, field))
-        by_piece.setdefault(step.piece, (side, str(step), MOMENTS[moment], *figures, *medians))
+        by_piece.setdefault(
+            (step.piece, step.proxy), (side, str(step), MOMENTS[moment], *figures, *medians)
+        )
     return pl.DataFrame(list(by_piece.values())[:_MOST_TIMINGS], TIMINGS, orient="row")
 
 

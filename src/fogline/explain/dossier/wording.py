@@ -9,6 +9,9 @@ from fogline.explain.plurals import counted
 
 Row = dict[str, Any]
 
+FAMILY_WORDS = "the {} family"
+"""A family may have the name of one of its openings, so this sets it apart."""
+
 
 class Sentence(NamedTuple):
     label: str
@@ -48,10 +51,14 @@ def beside_field(share: float | None) -> str:
     return f" (field {'under 1%' if 0 < share < 0.005 else format(share, '.0%')})"
 
 
+def name_at(level: str, name: str) -> str:
+    return FAMILY_WORDS.format(name) if level == "family" else name
+
+
 def record_words(row: Row) -> str:
     """A row of `Profile.records`, such as `2–12 in ZvP against X, where ratings expected...`."""
-    family = " openings" if row["level"] == "family" else ""
-    against = "" if row["level"] == "side" else f" against {row['against']}{family}"
+    name = name_at(row["level"], row["against"])
+    against = "" if row["level"] == "side" else f" against {name}"
     return (
         f"{row['wins']}–{row['losses']} in {row['side']}{against}, where ratings expected "
         f"{counted(round(row['expected']), 'win')}"

@@ -9,8 +9,8 @@ from fogline.explain.agreement import UNCLASSIFIED
 from fogline.explain.dossier import Dossier
 from fogline.explain.dossier.habits import HALF_LIFE_GAMES
 from fogline.explain.dossier.observed import WINDOWS
+from fogline.explain.dossier.wording import FAMILY_WORDS, out_of
 from fogline.explain.dossier.wording import Row as Cells
-from fogline.explain.dossier.wording import out_of
 from fogline.features.fights import ATTACKS
 from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
@@ -89,10 +89,16 @@ def _share_bars(dossier: Dossier, title: str, shares: pl.DataFrame) -> Bars:
             tone="" if name else "quiet",
         )
 
-    rest = shares.slice(_MOST_BARS)
-    caption = f"{rest.height} more in {out_of(int(rest['count'].sum()), shares['total'][0])}."
+    caption = ""
+    if (rest := shares.slice(_MOST_BARS)).height:
+        caption = f"{rest.height} more in {out_of(int(rest['count'].sum()), shares['total'][0])}. "
+    families = shares.drop_nulls("family").group_by("family").agg(pl.sum("count"), pl.len())
+    if (families["len"] > 1).any():
+        commonest = families.sort("count", "family", descending=[True, False]).head(_MOST_BARS)
+        counts = (f"{family} ({count})" for family, count, _ in commonest.rows())
+        caption += f"By family: {'; '.join(counts)}."
     bars = [bar(row) for row in shares.head(_MOST_BARS).to_dicts()]
-    return Bars(title, bars, caption if rest.height else "", limits=(0, 1))
+    return Bars(title, bars, caption, limits=(0, 1))
 
 
 def _known_builds(dossier: Dossier, side: str) -> Iterator[Bars]:
@@ -162,10 +168,11 @@ def _timing_bar(row: Cells) -> Bar:
 
 
 def _tells(tells: pl.DataFrame) -> Table:
+    family = pl.format(FAMILY_WORDS, "strategy")
     rows = tells.unique(["sign", "seconds", "shown"], keep="last", maintain_order=True).select(
         At="seconds",
         Sign="sign",
-        **{"Points to": pl.col("strategy")},
+        **{"Points to": pl.when(level="family").then(family).otherwise("strategy")},
         shown=pl.format("showed in {} of {}", "shown", "games"),
         otherwise=pl.when(pl.col("other_games") > 0).then(
             pl.format("in {} of {} other games", "shown_otherwise", "other_games")
