@@ -8,7 +8,8 @@ Method = Literal["starts", "openings", "armies", "timeseries", "embedding"]
 SplitBy = Literal["game", "player", "date"]
 Table = Literal[
     "games", "players", "pieces", "sightings", "camera_sightings", "base_visits", "economy",
-    "fights", "skipped", "assignments", "openings", "tags", "flow", "win_rates", "win_chances", "splits",
+    "fights", "skipped", "assignments", "openings", "tags", "flow", "win_rates", "win_chances",
+    "splits",
 ]  # fmt: skip
 
 WORKSPACE = "fogline-workspace"
