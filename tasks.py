@@ -4,6 +4,7 @@ python tasks.py demo            the main job, on simulated games
 python tasks.py analyze FOLDER  the same on your replays; any other fogline command works too
 python tasks.py test [ARGS]     the tests, with ARGS passed to pytest
 python tasks.py lint            ruff on all code and mypy on the source
+python tasks.py reference       write the library's reference into build/reference
 python tasks.py wheel           build the wheel, and run it outside the checkout
 """
 
@@ -65,7 +66,17 @@ def install(folder: Path, *requirements: object) -> Path:
     return python
 
 
+def forget_stale_kernels() -> None:
+    """Numba notices when a function's own file changes, but not when one that it calls does."""
+    changed = max(file.stat().st_mtime for file in (ROOT / "src").rglob("*.py"))
+    compiled = list((ROOT / "src").rglob("*.nb[ic]"))
+    if any(file.stat().st_mtime < changed for file in compiled):
+        for file in compiled:
+            file.unlink(missing_ok=True)
+
+
 def set_up(extra: str = "") -> Path:
+    forget_stale_kernels()
     return install(ROOT / ".venv", "-e", f"{ROOT}{extra}")
 
 
@@ -88,6 +99,8 @@ def main(task: str = "--help", *arguments: str) -> None:
     elif task == "lint":
         for check in (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",)):
             run(set_up("[dev]"), "-m", *check, cwd=ROOT)
+    elif task == "reference":
+        run(set_up("[dev]"), "-m", "pdoc", "fogline", "-o", ROOT / "build/reference")
     elif task == "wheel":
         check_wheel()
     elif task == "demo" and not arguments:

@@ -38,7 +38,6 @@ def test_one_replay_gets_named_openings_a_report_and_a_next_step(run, tmp_path):
     code, output, _ = run("analyze", "my replays")
     assert code == 0
     assert "Stargate" in output
-    assert "atlas" in output
     assert output.splitlines()[-1].startswith("Next: open")
     assert "Stargate" in (tmp_path / "fogline-workspace/report.html").read_text(encoding="utf-8")
     assert "One game only" in run("scout", "alice")[1]

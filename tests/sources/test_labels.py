@@ -34,7 +34,7 @@ def examples_in(frame, tmp_path):
 
 def test_discovery_agrees_with_planted_labels(trained):
     _, run, _ = trained
-    assert not run.book.sides["PvT"].from_atlas
+    assert not any(each.from_atlas for each in run.book.by_key.values())
     assert run.assignments.height == run.agreement["labelled"].item() == 160
     assert run.agreement["purity"].item() > 0.95 > 0.6 > run.agreement["commonest"].item()
 
@@ -101,7 +101,7 @@ def test_labels_are_learned_even_where_openings_cannot_be(tmp_path):
     examples_in(planted_builds(30), tmp_path)
     model = fogline.train(workspace=tmp_path / "workspace", label_moments=[240])
     assert model.labels.scores["players"].item() == 30
-    assert "too few to find openings" in model.notes[0]
+    assert "too few for openings" in model.notes[0]
 
 
 def test_a_game_that_is_listed_twice_is_in_one_fold(tmp_path):

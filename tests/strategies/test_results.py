@@ -75,6 +75,12 @@ def test_mmr_rates_players_who_are_seen_once():
     assert expected.to_list() == pytest.approx([10 / 11, 1 / 11, 0.5, 0.5], abs=0.005)
 
 
+def test_a_stale_mmr_in_a_tournament_lobby_is_ignored():
+    rows = played(1).drop("expected", "rating", "prior_precision")
+    rows = rows.with_columns(mmr=pl.Series([2800, 7000]), result=pl.lit(None, pl.String))
+    assert rate(rows)["expected"].to_list() == [0.5, 0.5]
+
+
 def test_the_habit_of_strong_players_is_no_advice():
     leagues = [played(seed=seed, habit=0.8) for seed in range(20)]
     assert np.mean([(rows.filter(key="B")["result"] == "win").mean() for rows in leagues]) > 0.55

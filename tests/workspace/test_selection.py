@@ -39,7 +39,7 @@ def games():
         (Filters(), "abc"),
         (Filters(era="8-worker"), "d"),
         (Filters(era="all"), "abcd"),
-        (Filters(min_length="2:00", max_length="33:00"), "b"),
+        (Filters(min_length="2:00", max_length="33:00", era="12-worker"), "b"),
         (Filters(min_mmr=5000), "a"),
         (Filters(max_mmr=3000), "b"),
         (Filters(min_version="4.10"), "bc"),

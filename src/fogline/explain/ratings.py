@@ -5,6 +5,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 _MMR_PER_LOGIT = 380  # The ladder gives 10 to 1 for a lead of about 880.
+_MOST_MMR_GAP = 1200
 # The prior's standard deviations, in logits.
 _SKILL, _SKILL_BEYOND_MMR, _RACE_EDGE = 1.2, 0.6, 0.3
 
@@ -29,13 +30,16 @@ WHO = pl.concat_str(
 def rate(players: pl.DataFrame) -> pl.DataFrame:
     """RATINGS for the rows of `GameSet.sides`, from a Bradley-Terry model with a normal prior.
 
-    The prior is centred on a player's mean MMR where there is one. Each side has an edge too.
+    The prior is centred on a player's mean MMR on the ladder, where there is one. Each side has an edge too.
     """
     from scipy.optimize import minimize
     from scipy.special import expit
 
+    # Lobbies of tournaments show stale figures. Only a ladder match has two that are close.
+    mmr_gap = (pl.col("mmr").max() - pl.col("mmr").min()).over("game_id")
+    is_ladder = (pl.col("mmr").count().over("game_id") == 2) & (mmr_gap <= _MOST_MMR_GAP)
     coded = players.select(
-        "mmr",
+        mmr=pl.when(is_ladder).then("mmr"),
         who=WHO.rank("dense") - 1,
         side=pl.concat_str("era", pl.col("side").fill_null("")).rank("dense") - 1,
         won=pl.col("result").replace_strict({"win": 1.0, "loss": 0.0}, default=None),

@@ -64,7 +64,9 @@ def evidence(played: pl.DataFrame) -> pl.DataFrame:
         .cache()
     )
     cells = [_cells(rows, level, *columns) for level, columns in LEVELS.items()]
-    return pl.concat(pl.collect_all(cells)).cast(EVIDENCE).sort(_CELL)
+    # Sums depend on their order in the last digits, and the same games must give the same tables.
+    rounded = pl.col(pl.Float64).round(6)
+    return pl.concat(pl.collect_all(cells)).cast(EVIDENCE).with_columns(rounded).sort(_CELL)
 
 
 def _cells(rows: pl.LazyFrame, level: str, own: str, theirs: str | None) -> pl.LazyFrame:
