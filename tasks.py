@@ -100,7 +100,7 @@ def main(task: str = "--help", *arguments: str) -> None:
         for check in (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",)):
             run(set_up("[dev]"), "-m", *check, cwd=ROOT)
     elif task == "reference":
-        run(set_up("[dev]"), "-m", "pdoc", "fogline", "-o", ROOT / "build/reference")
+        run(set_up("[dev]"), ROOT / "docs/reference.py", ROOT / "build/reference")
     elif task == "wheel":
         check_wheel()
     elif task == "demo" and not arguments:

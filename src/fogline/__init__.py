@@ -77,7 +77,8 @@ __all__ += list(_MODULES)
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'fogline' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"fogline.{_MODULES[name]}"), name)
+    globals()[name] = getattr(importlib.import_module(f"fogline.{_MODULES[name]}"), name)
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

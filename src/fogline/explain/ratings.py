@@ -30,7 +30,7 @@ WHO = pl.concat_str(
 def rate(players: pl.DataFrame) -> pl.DataFrame:
     """RATINGS for the rows of `GameSet.sides`, from a Bradley-Terry model with a normal prior.
 
-    The prior is centred on a player's mean MMR on the ladder, where there is one. Each side has an edge too.
+    The prior is centred on a player's mean ladder MMR, if there is one. Each side has an edge too.
     """
     from scipy.optimize import minimize
     from scipy.special import expit
