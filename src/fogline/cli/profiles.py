@@ -73,14 +73,14 @@ def _show_form(review: SelfReview) -> None:
     rows = [
         {"measure": measure.title}
         | {
-            title: "" if row[name] is None else measure.words(row[name])
+            title: None if row[name] is None else measure.words(row[name])
             for name, title in figures.items()
         }
         for row in review.trends.to_dicts()
         for measure in [MEASURES[row["measure"]]]
     ]
     if rows:
-        show_table("Form", pl.DataFrame(rows))
+        show_table("Form", _without_blanks(pl.DataFrame(rows)))
 
 
 def _show_games(profile: Profile) -> None:
@@ -91,4 +91,8 @@ def _show_games(profile: Profile) -> None:
         against="against",
         result="result",
     )
-    show_table("Latest games", rows)
+    show_table("Latest games" if rows["day"].count() else "Some games", _without_blanks(rows))
+
+
+def _without_blanks(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.select(column.name for column in rows if column.count())

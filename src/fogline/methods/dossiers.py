@@ -43,7 +43,7 @@ _RECENT_COLUMNS = (
     *("start", "strategy", "army", "opponent_start", "opponent_strategy", "path"),
 )
 _FIELD_COLUMNS = (
-    *(*PLAYER, "account", "name", "race", "side", "map", "end_loop", "result", "tags"),
+    *(*PLAYER, "era", "account", "name", "race", "side", "map", "end_loop", "result", "tags"),
     *("start", "strategy", "family", "start_key", "key", "army_key"),
 )
 _DANGERS = [
@@ -103,10 +103,11 @@ class Dossiers:
         own_events, field_events = (
             pl.concat(each.events for each in sides.values()) for sides in (observed, fields)
         )
+        shared["openings"] = _with_tells(shared["openings"], tells)
         fared = self.snapshot.results(POOLED if self._is_pooled else era)
         cheese = habits.cheese_shares(own, others)
         dossier = Dossier(
-            **shared | {"openings": _with_tells(shared["openings"], tells)},
+            **shared,
             known_builds=habits.known_build_shares(own, others),
             cheese=cheese.clear() if era == TABLE else cheese,
             timings=pl.concat(

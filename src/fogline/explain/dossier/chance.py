@@ -42,4 +42,4 @@ def record_tail(wins: int, chances: Sequence[float]) -> float:
 def _log_choose(total: NDArray[np.int64], chosen: NDArray[np.int64]) -> NDArray[np.float64]:
     """Minus infinity where the choice is impossible."""
     ways: NDArray[np.float64] = gammaln(total + 1) - gammaln(chosen + 1)
-    return ways - gammaln(total - chosen + 1)  # type: ignore[no-any-return]
+    return ways - gammaln(total - chosen + 1)

@@ -68,7 +68,7 @@ def _shortfalls(form: pl.DataFrame) -> Iterator[str]:
 
     def means(name: str) -> tuple[float, float]:
         both = form.select(name, f"typical_{name}").drop_nulls()
-        return both.mean().fill_null(0).row(0)  # type: ignore[return-value]
+        return both.mean().fill_null(0).row(0)
 
     workers, usual = means("workers")
     if usual - workers >= _NOTABLE_WORKERS:

@@ -14,6 +14,7 @@ from fogline.explain.tells import can_be_seen, hidden_seconds, is_expansion, sig
 from fogline.features.orders import Seconds
 from fogline.features.pace import MOST_LAG_SECONDS
 from fogline.features.steps import Builds, Step
+from fogline.tables import TABLE
 
 TELLS = pl.Schema(
     {
@@ -53,8 +54,10 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     shown = np.concatenate([_shown(each.builds, steps) for each in (own, field)], axis=2)
     is_running = np.r_[own.builds.played, field.builds.played] >= MOMENTS[:, None]
     is_own = np.arange(shown.shape[2]) < len(own.builds)
-    words = [sign_words(step) for step in steps] + [
-        f"No {sign_words(step)}" for step in steps if is_expansion(step)
+    # Another game's Barracks only shares its name with ours, and has no main to stand in.
+    name_of = str if TABLE in own.players["era"] else sign_words
+    words = [name_of(step) for step in steps] + [
+        f"No {name_of(step)}" for step in steps if is_expansion(step)
     ]
     worth = np.ones(len(words))
     worth[: len(steps)] = [_UNIT_DISCOUNT if step.role == "army" else 1 for step in steps]

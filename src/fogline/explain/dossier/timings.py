@@ -47,7 +47,7 @@ def standout_timings(side: str, own: Builds, field: Builds) -> pl.DataFrame:
     )
     tails = fisher_tail(hits, games[cells], field_hits, field_games[cells])
     # A step can only be a new finding at a moment by which someone has newly taken it.
-    tests = np.count_nonzero(np.diff(count + field_count, axis=0, prepend=0) > 0)
+    tests = int((np.diff(count + field_count, axis=0, prepend=0) > 0).sum())
     gaps = np.zeros(share.shape)
     gaps[cells] = abs(share - usual)[cells] * stands_out(tails, tests)
 

@@ -80,5 +80,5 @@ def no_findings(records: pl.DataFrame, whom: str) -> list[Sentence]:
     """The one sentence that says so, if there are results and no strategy stands out in them."""
     if records.is_empty() or records.remove(level="side")["verdict"].count():
         return []
-    text = f"No strategy has done better or worse against {whom} than ratings and chance explain."
+    text = f"Against {whom}, no strategy has done better or worse than ratings and chance explain."
     return [Sentence("Results", text, "quiet")]

@@ -83,7 +83,9 @@ def _share_bars(dossier: Dossier, title: str, shares: pl.DataFrame) -> Bars:
         games = parts.games_address(dossier, side=row["side"], strategy=name) if name else None
         return Bar(
             Link(name or UNCLASSIFIED, name and addresses.strategy(row["side"], name)),
-            *(row[f"recent_{figure}"] for figure in ("share", "low", "high")),
+            row["recent_share"],
+            row["recent_low"],
+            row["recent_high"],
             mark=row["field"],
             note=_note(row, games),
             tone="" if name else "quiet",
@@ -110,7 +112,10 @@ def _known_builds(dossier: Dossier, side: str) -> Iterator[Bars]:
     bars = [
         Bar(
             Link(row["tag"], None),
-            *(row[figure] for figure in ("share", "low", "high", "field")),
+            row["share"],
+            row["low"],
+            row["high"],
+            mark=row["field"],
             note=_note(row, parts.games_address(dossier, side=side, tag=row["tag"])),
             tone="warn" if row["is_cheese"] else "",
         )

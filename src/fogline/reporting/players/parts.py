@@ -131,7 +131,9 @@ def _record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
         expected = f"{row['expected']:.1f} wins expected"
         return Bar(
             Link(row["against"], address),
-            *(row[name] for name in ("rate", "low", "high")),
+            row["rate"],
+            row["low"],
+            row["high"],
             mark=row["expected"] / row["games"],
             text=f"{row['wins']}–{row['losses']}",
             note=f"{expected}: {row['verdict']}, beyond chance" if row["verdict"] else expected,

@@ -83,7 +83,7 @@ def _account_choices(me: str, accounts: Sequence[str]) -> Iterator[Choices]:
         yield Choices(pages, me, "Account")
 
 
-def _threats(review: SelfReview, side: str) -> Iterator[Bars]:
+def _threats(review: SelfReview, side: str) -> Iterator[Block]:
     def bar(row: Cells) -> Bar:
         note: list[str | Link] = [
             f"{row['sign']} begun at about {clock(row['begun'])}, ready at {clock(row['ready'])}"
