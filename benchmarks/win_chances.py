@@ -49,7 +49,9 @@ def piece_leads(games: GameSet, seconds: int) -> pl.DataFrame:
 def regression_chances(leads: pl.DataFrame, fitted: GameSet, scored: GameSet) -> pl.DataFrame:
     fit, score = (leads.join(games.games, on="game_id", how="semi") for games in (fitted, scored))
     inputs, wanted = (rows.drop("game_id", "won").to_numpy() for rows in (fit, score))
-    models = {C: LogisticRegression(C=C, fit_intercept=False, max_iter=500) for C in PENALTIES}
+    models = {
+        C: LogisticRegression(C=C, fit_intercept=False, solver="newton-cholesky") for C in PENALTIES
+    }
     chances = {
         f"regression {C}": model.fit(inputs, fit["won"]).predict_proba(wanted)[:, 1]
         for C, model in models.items()

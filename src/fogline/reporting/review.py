@@ -10,6 +10,7 @@ from fogline.explain.review.finding import Finding, Topic
 from fogline.explain.review.inference import Inference, warning_spans
 from fogline.explain.review.whole import BUILD_SECONDS, Review
 from fogline.explain.review.words import percent
+from fogline.features.fights import ATTACKS
 from fogline.reporting.page import (
     Block,
     Headline,
@@ -29,6 +30,7 @@ _TONES: dict[Topic, Tone] = {
     "Played": "quiet",
     "Turned": "",
     "Missed": "bad",
+    "Next time": "good",
     "Scouted": "good",
     "Fooled": "warn",
     "Execution": "warn",
@@ -52,8 +54,7 @@ def review_page(review: Review) -> Page:
         estimate = Text(VISION_IS_AN_ESTIMATE, quiet=True)
         blocks.append(Section("Scouting", [*scouting(review), estimate]))
         blocks.append(Section("What each could tell", _inferences(review)))
-    if review.fights.height:
-        blocks.append(Section("Fights", [_fights(review)]))
+    blocks += _fights(review)
     blocks.append(Section("Builds", _builds(review)))
     return Page(" against ".join(review.players["name"]), _subtitle(review), blocks)
 
@@ -80,15 +81,8 @@ def _headline(review: Review, finding: Finding) -> Headline:
 
 
 def _inferences(review: Review) -> list[Block]:
-    tables = [
-        Table(
-            f"From what {name} had seen",
-            _inference_rows(review, observer, view),
-            formats={"At": "clock", "Chance": ".0%"},
-            links={"At": "address"},
-            notes={"Could tell": "note"},
-            tones={"True?": "tone"},
-        )
+    lists = [
+        Partial("inferences.html", {"name": name, "rows": _inference_rows(review, observer, view)})
         for view, (observer, name) in enumerate(review.players["player", "name"].rows())
     ]
     how = (
@@ -96,86 +90,49 @@ def _inferences(review: Review) -> list[Block]:
         "only what they had seen. A strategy is listed when it first becomes clear, and a warning "
         "when it begins."
     )
-    return [Row(tables), Text(how, quiet=True)]
+    return [Row(lists), Text(how, quiet=True)]
 
 
-def _inference_rows(review: Review, observer: int, view: int) -> pl.DataFrame:
+def _inference_rows(review: Review, observer: int, view: int) -> list[dict[str, Any]]:
     calls = review.calls.filter(~pl.col("too_early"), observer=observer).unique(
         ["method", "strategy"], keep="first", maintain_order=True
     )
     rows = [
-        (
-            call["seconds"],
-            f"{_CHAPTERS[call['method']]}: {call['strategy']}",
-            call["because_of"] and f"from {call['because_of']}",
-            call["probability"],
-            {True: "yes", False: "no", None: ""}[call["right"]],
-            {True: "good", False: "bad", None: ""}[call["right"]],
-        )
+        call | {"kind": _CHAPTERS[call["method"]], "label": call["strategy"]}
         for call in calls.iter_rows(named=True)
     ]
+    warnings = warning_spans(review.warnings.filter(observer=observer))
     rows += [
-        (
-            warning["seconds"],
-            f"Warning: {warning['label']}",
-            f"usually {percent(warning['usual'])}",
-            warning["probability"],
-            "no" if warning["came_seconds"] is None else f"at {clock(warning['came_seconds'])}",
-            "bad" if warning["came_seconds"] is None else "good",
-        )
-        for warning in warning_spans(review.warnings.filter(observer=observer)).iter_rows(
-            named=True
-        )
+        warning | {"kind": "Warning", "right": warning["came_seconds"] is not None}
+        for warning in warnings.iter_rows(named=True)
     ]
-    texts = dict.fromkeys(("Could tell", "note"), pl.String)
-    schema = {
-        "At": pl.Float64,
-        **texts,
-        "Chance": pl.Float64,
-        "True?": pl.String,
-        "tone": pl.String,
-    }
-    table = pl.DataFrame(rows, schema, orient="row").sort("At", maintain_order=True)
-    return table.with_columns(
-        pl.col("Chance").clip(upper_bound=0.99),
-        address=pl.Series([_moment(at, view) for at in table["At"]], dtype=pl.String),
-    )
+    return [
+        row | {"address": _moment(row["seconds"], view), "chance": percent(row["probability"])}
+        for row in sorted(rows, key=lambda row: row["seconds"])
+    ]
 
 
-def _fights(review: Review) -> Table:
-    (first, first_name), (second, second_name) = review.players["player", "name"].rows()
+def _fights(review: Review) -> list[Block]:
+    """Each fight's losses and gain are given for the first player and then the second."""
+    ids = review.players["player"].to_list()
     is_large = pl.col("attacker_lost") + pl.col("defender_lost") >= _LEAST_LOSSES
     rows = []
     for fight in review.fights.filter(is_large | (pl.col("kind") != "skirmish")).to_dicts():
-        parts = {fight["attacker"]: "attacker", fight["defender"]: "defender"}
-        swing = fight["chance_after"] - fight["chance_before"]
-        gainer = review.name_of(fight["attacker" if swing > 0 else "defender"])
-        is_attack = fight["kind"] in ("push", "harassment")
-        by = f" by {review.name_of(fight['attacker'])}" if is_attack else ""
-        rows.append(
-            {
-                "At": fight["start_seconds"],
-                "address": _moment(fight["start_seconds"]),
-                "Fight": fight["kind"].capitalize() + by,
-                "where": fight["where"],
-                f"{first_name} lost": fight[f"{parts[first]}_lost"],
-                "first": fight[f"{parts[first]}_losses"],
-                f"{second_name} lost": fight[f"{parts[second]}_lost"],
-                "second": fight[f"{parts[second]}_losses"],
-                "Swing": abs(swing),
-                "gainer": f"to {gainer}" if round(swing, 2) else None,
-            }
-        )
-    notes = {"Fight": "where", f"{first_name} lost": "first", f"{second_name} lost": "second"}
-    return Table(
-        "Fights, by what they cost",
-        pl.DataFrame(rows),
-        "Losses are minerals plus gas, on the whole map while the fight lasted. The swing is the "
-        "change in the chance of winning over that time.",
-        formats={"At": "clock", "Swing": ".0%"},
-        links={"At": "address"},
-        notes=notes | {"Swing": "gainer"},
-    )
+        parts = ["attacker" if player == fight["attacker"] else "defender" for player in ids]
+        swing = round(fight["chance_after"] - fight["chance_before"], 2)
+        sides = {
+            "address": _moment(fight["start_seconds"]),
+            "by": review.name_of(fight["attacker"]) if fight["kind"] in ATTACKS else None,
+            "lost": [fight[f"{part}_lost"] for part in parts],
+            "losses": [fight[f"{part}_losses"] for part in parts],
+            "gains": [swing if part == "attacker" else -swing for part in parts],
+        }
+        rows.append(fight | sides)
+    if not rows:
+        return []
+    most = max(max(row["lost"]) for row in rows)
+    variables = {"names": review.players["name"].to_list(), "fights": rows, "most": max(most, 1)}
+    return [Section("Fights", [Partial("fights.html", variables)])]
 
 
 def _builds(review: Review) -> list[Block]:

@@ -8,7 +8,7 @@ from fogline.explain.review.course import STEP_SECONDS, Course
 from fogline.explain.review.finding import Finding
 from fogline.explain.review.inference import LAST_SECONDS, Inference, warning_spans
 from fogline.explain.review.inference import STEP_SECONDS as INFERENCE_STEP_SECONDS
-from fogline.explain.review.missed import SIGNS
+from fogline.explain.review.missed import IS_TELLING
 from fogline.reporting.page import Block, Details, Partial, Row, Table
 from fogline.rules.pieces import PIECES, label_of
 
@@ -20,8 +20,9 @@ VISION_IS_AN_ESTIMATE = (
 )
 
 _LABEL = pl.col("piece").replace({name: piece.label for name, piece in PIECES.items()})
-_IS_TELLING = pl.col("proxy") | pl.col("piece").is_in(list(SIGNS))
-_IS_LISTED = _IS_TELLING | pl.col("role").is_in(["base", "production", "tech"])
+_IS_MORPHED_HALL = pl.col("piece").is_in(["OrbitalCommand", "PlanetaryFortress"])
+_IS_LISTED = IS_TELLING | pl.col("role").is_in(["base", "production", "tech"]) & ~_IS_MORPHED_HALL
+_ARMY_UNITS = [name for name, piece in PIECES.items() if piece.role == "army"]
 _LIKELY_FROM, _MOST_LIKELY = 0.3, 3
 _TICK_SECONDS = (30, 60, 120, 300, 600, 1800, 7200)
 _MOST_TICKS = 9
@@ -74,7 +75,9 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
     looking = {"observer": player["player"]}
     buildings = course.buildings.remove(**own).filter(_IS_LISTED, ~pl.col("cancelled"))
     likely = (
-        inference.forecast.filter(pl.col("probability") >= _LIKELY_FROM, **looking)
+        inference.forecast.filter(
+            pl.col("probability") >= _LIKELY_FROM, pl.col("piece").is_in(_ARMY_UNITS), **looking
+        )
         .sort("seconds", -pl.col("probability"))
         .filter(pl.int_range(pl.len()).over("seconds") < _MOST_LIKELY)
         .select("seconds", "probability", label=_LABEL)
@@ -94,9 +97,7 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
         "chances": course.win_chances.filter(**own)["probability"].round(3).to_list(),
         "economy": course.economy.filter(**own).drop("player").to_dict(as_series=False),
         "buildings": records(
-            buildings.select(
-                "x", "y", "probable", "^.*_seconds$", label=_LABEL, telling=_IS_TELLING
-            )
+            buildings.select("x", "y", "probable", "^.*_seconds$", label=_LABEL, telling=IS_TELLING)
         ),
         "looks": records(course.looks.filter(**looking)),
         "hallucinations": records(
@@ -106,7 +107,13 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
         "likely": records(likely),
         "warnings": records(warnings.select("seconds", "headline", "text")),
         "warned": records(
-            warning_spans(warnings).select("seconds", "end_seconds", "label", "headline")
+            warning_spans(warnings).select(
+                "seconds",
+                "end_seconds",
+                "label",
+                "headline",
+                next_seconds=pl.col("seconds").shift(-1, fill_value=course.seconds),
+            )
         ),
     }
 
@@ -140,11 +147,9 @@ def scouting(course: Course) -> list[Block]:
 
 def _lanes(buildings: pl.DataFrame, last_seconds: float) -> pl.DataFrame:
     """Bases, proxies and the first of each other type. The telling ones are always kept."""
-    is_base = pl.col("piece").is_in(["Nexus", "CommandCenter", "Hatchery"])
-    is_morphed_base = (pl.col("role") == "base") & ~is_base
     is_first = pl.struct("piece", "proxy").is_first_distinct()
-    kept = buildings.filter(_IS_LISTED, ~is_morphed_base, ~pl.col("cancelled"))
-    kept = kept.filter(is_first | is_base).with_columns(telling=_IS_TELLING)
+    kept = buildings.filter(_IS_LISTED, ~pl.col("cancelled"))
+    kept = kept.filter(is_first | (pl.col("role") == "base")).with_columns(telling=IS_TELLING)
     return (
         kept.sort(~pl.col("telling"), "begun_seconds")
         .head(_MOST_LANES)

@@ -17,7 +17,8 @@ from fogline.explain.review.scouting import (
 )
 from fogline.explain.winning import win_chances
 from fogline.notebook import Shown
-from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
+from fogline.rules.pieces import PIECES
 from fogline.tables import TABLE, WITH_VISION, GameSet
 from fogline.workspace.replays import replay_bytes
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 STEP_SECONDS = 5
 """Between the moments at which the chance of winning is given."""
 
+_HALLS = [name for name, piece in PIECES.items() if piece.role == "base"]
+_HALL_LOOPS = to_loop(20)
 _WITHOUT_VISION = {
     "off": "This game was read without vision, so nothing is known of what either player saw. "
     "Give its replay to `fogline ingest` again, without `--no-vision`.",
@@ -84,8 +87,7 @@ def follow_game(game: GameSet, *, history: GameSet | None = None) -> Course:
     players = _with_distinct_names(game.sides())
     scene, notes = _scene_of(game)
     pieces = game.scan("pieces").collect()
-    sites = [(x, y) for x, y in scene.bases.sites.tolist()] if scene else []
-    geography = Geography.of(players, pieces, sites)
+    geography = _geography(players, pieces, scene)
     chances = win_chances(game, step_seconds=STEP_SECONDS, history=history).drop("game_id")
     economy = game.scan("economy").select(
         *("player", "workers", "supply_used", "supply_cap", "army_value"),
@@ -118,6 +120,21 @@ def _with_distinct_names(players: pl.DataFrame) -> pl.DataFrame:
     return players.with_columns(
         name=pl.when(name.is_duplicated()).then(pl.format("{} {}", name, "player")).otherwise(name)
     )
+
+
+def _geography(players: pl.DataFrame, pieces: pl.DataFrame, scene: "Scene | None") -> Geography:
+    is_hall = pl.col("piece").is_in(_HALLS)
+    halls = pieces.filter(is_hall).select("player", "x", "y", loop="start_loop")
+    if scene is None:
+        return Geography.of(players, halls, [])
+
+    from fogline.vision.queries import positions
+
+    # A Command Center is often built at home and flown out.
+    later = positions(scene, range(0, scene.recording.end_loop, _HALL_LOOPS)).filter(is_hall)
+    halls = pl.concat([halls, later.select(halls.columns)], how="vertical_relaxed")
+    sites = [(x, y) for x, y in scene.bases.sites.tolist()]
+    return Geography.of(players, halls.sort("loop").unique(["x", "y"], keep="first"), sites)
 
 
 def _scene_of(game: GameSet) -> "tuple[Scene | None, list[str]]":

@@ -6,45 +6,61 @@ from fogline.explain.builds.execution import Execution
 from fogline.explain.review.course import Course
 from fogline.explain.review.finding import Finding
 from fogline.rules.clock import clock
+from fogline.rules.pieces import PIECES
 
-_LONG_BLOCK_SECONDS, _LAST_BLOCK_SECONDS = 25, 480
-_FAR_BEHIND_SECONDS = 25
+_LONG_BLOCK_SECONDS, _LONG_BLOCK_OF_WINNER_SECONDS = 25, 40
+_LAST_BLOCK_SECONDS = 480
+_FAR_BEHIND_SECONDS = 35
+# When a player takes a gas or makes a first Queen is more a matter of taste.
+_MILESTONES = [
+    each.label
+    for each in PIECES.values()
+    if each.role in ("base", "production", "tech") and each.name != "OrbitalCommand"
+]
 _SETTLED_CHANCE = 0.1
 
 
 def execution_findings(course: Course, executions: dict[int, Execution]) -> list[Finding]:
     findings = []
     for player, execution in executions.items():
-        slips = [*_delay(course, player, execution), *_block(course, player, execution)]
+        if course.players.filter(player=player)["result"].item() == "win":
+            slips = _block(course, player, execution, _LONG_BLOCK_OF_WINNER_SECONDS)
+        else:
+            slips = _delay(course, execution) + _block(
+                course, player, execution, _LONG_BLOCK_SECONDS
+            )
         if slips:
             text = f"{course.name_of(player)} {', and '.join(slips)}."
             findings.append(Finding("Execution", text, player))
     return findings
 
 
-def _delay(course: Course, player: int, execution: Execution) -> list[str]:
-    """Only before the first attack, after which a late step is an answer to it."""
+def _delay(course: Course, execution: Execution) -> list[str]:
+    """Only a delay that lasted, and came before the first attack, which it might else answer."""
     if execution.fell_behind_at is None:
         return []
-    step = execution.steps.row(by_predicate=pl.col("step") == execution.fell_behind_at, named=True)
-    fights = course.fights.filter(
-        pl.col("start_seconds") < step["actual"], pl.col("kind") != "skirmish"
+    since = execution.steps["step"].index_of(execution.fell_behind_at)
+    attacks = course.fights.filter(pl.col("kind") != "skirmish")["start_seconds"]
+    late = execution.steps[since:].filter(
+        pl.col("behind") >= _FAR_BEHIND_SECONDS,
+        pl.col("actual") <= (attacks[0] if len(attacks) else course.seconds),
+        pl.col("step").str.replace(r"^\d\w+ ", "").is_in(_MILESTONES),
+        verdict="late",
     )
-    if step["behind"] < _FAR_BEHIND_SECONDS or fights.height:
-        return []
     return [
-        f"fell behind this opening's typical build at the {step['step']}, which came at "
-        f"{clock(step['actual'])}, {step['behind']} s late"
+        f"began the {step['step']} at {clock(step['actual'])}, {step['behind']} s later than is "
+        "typical of this opening"
+        for step in late.sort("behind").tail(1).iter_rows(named=True)
     ]
 
 
-def _block(course: Course, player: int, execution: Execution) -> list[str]:
+def _block(course: Course, player: int, execution: Execution, least_seconds: int) -> list[str]:
     """Only while the game was still open."""
     chances = course.win_chances.filter(player=player)
     is_open = pl.col("probability").is_between(_SETTLED_CHANCE, 1 - _SETTLED_CHANCE)
     last_open = chances.filter(is_open)["seconds"].max()
     blocks = execution.blocks.filter(
-        pl.col("seconds") >= _LONG_BLOCK_SECONDS,
+        pl.col("seconds") >= least_seconds,
         pl.col("start_seconds") <= pl.min_horizontal(pl.lit(last_open), _LAST_BLOCK_SECONDS),
     )
     return [

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Topic = Literal["Played", "Turned", "Missed", "Scouted", "Fooled", "Execution"]
+Topic = Literal["Played", "Turned", "Missed", "Next time", "Scouted", "Fooled", "Execution"]
 
 
 @dataclass(frozen=True)

@@ -51,14 +51,25 @@ SIGNS = {
 """By building."""
 
 _PROXY_WEIGHT, _LAST_PROXY_SECONDS = 3, 300
-_USED_WITHIN_SECONDS = 120  # A building whose first unit comes later was there for something else.
+_IS_EARLY_PROXY = pl.col("proxy") & (pl.col("begun_seconds") <= _LAST_PROXY_SECONDS)
+IS_TELLING = _IS_EARLY_PROXY | (
+    pl.col("begun_seconds")
+    <= pl.col("piece").replace_strict(
+        {name: sign.until_seconds for name, sign in SIGNS.items()}, default=0
+    )
+)
+"""For rows of `Course.buildings`."""
+
+_ATTACK_WITHIN_SECONDS, _LEAST_ATTACK = 180, 100
+_LEAST_NOTICE_SECONDS = 20
+_USED_WITHIN_SECONDS = 80  # A building whose first unit comes later was there for something else.
 _REACTION_SECONDS = 40  # A Spore Crawler, a Turret or an Observer takes about this, with the walk.
 _AFTERMATH_SECONDS = 90
 _LEAST_DAMAGE = 200
 _WEIGHT_OF_SWING = 6
-_LEAST_WEIGHT = 1.5
+_WORTH_FINDING, _WORTH_MISSING = 1.5, 2
 _SHARE_OF_MAIN = 0.3
-_LOOK_ROUNDED_SECONDS = 5
+_LOOK_SECONDS, _LOOK_ROUNDED_SECONDS = 15, 5
 _HARMLESS_HALLUCINATIONS = ("Phoenix", "Probe")  # They are scouts, and nobody believes in them.
 
 
@@ -84,7 +95,19 @@ class Clue:
 
     @property
     def is_missed(self) -> bool:
-        return self.found_seconds is None or self.found_seconds >= self.due_seconds
+        """Never found, or too late to do anything about it."""
+        return self.notice_seconds < _LEAST_NOTICE_SECONDS
+
+    @property
+    def last_use_seconds(self) -> float:
+        """After this, finding it is no warning any more."""
+        return min(self.out_seconds or math.inf, self.due_seconds)
+
+    @property
+    def notice_seconds(self) -> int:
+        return (
+            0 if self.found_seconds is None else round(self.last_use_seconds - self.found_seconds)
+        )
 
 
 def find_clues(course: Course, game: GameSet) -> list[Clue]:
@@ -111,25 +134,35 @@ def _clues_of(
 ) -> Iterator[Clue]:
     observer = course.opponent_of(owner)
     own = course.buildings.filter(pl.col("done_seconds").is_not_null(), player=owner)
-    is_early_proxy = pl.col("proxy") & (pl.col("begun_seconds") <= _LAST_PROXY_SECONDS)
-    groups = own.with_columns(proxy=is_early_proxy).group_by("piece", "proxy", maintain_order=True)
+    telling = own.filter(IS_TELLING).with_columns(proxy=_IS_EARLY_PROXY)
+    groups = telling.group_by("piece", "proxy", maintain_order=True)
     for (piece, is_proxy), alike in groups:
         first, sign = alike.row(0, named=True), SIGNS.get(str(piece))
         ready = [
-            (made[owner, unit], unit)
+            unit
             for unit in (sign.units if sign else ())
             if 0 <= made.get((owner, unit), -1) - first["done_seconds"] <= _longest_wait(unit)
         ]
-        out_seconds, unit = min(ready) if ready else (None, None)
-        if not is_proxy and not (sign and unit and first["begun_seconds"] <= sign.until_seconds):
+        # Of several, the one that was seen first ends the secret.
+        unit = min(
+            ready,
+            key=lambda each: (seen.get((observer, each), math.inf), made[owner, each]),
+            default=None,
+        )
+        out_seconds = made[owner, unit] if unit else None
+        if not is_proxy and not unit:
             continue
+        since = first["begun_seconds" if first["role"] == "defence" else "done_seconds"]
+        since = out_seconds or since
         attacks = course.fights.filter(
-            pl.col("start_seconds") >= (out_seconds or first["done_seconds"]),
-            pl.col("kind") != "skirmish",
+            pl.col("start_seconds").is_between(since, since + _ATTACK_WITHIN_SECONDS),
+            pl.col("attacker_lost") + pl.col("defender_lost") >= _LEAST_ATTACK,
             attacker=owner,
         )["start_seconds"]
         seen_seconds = seen.get((observer, unit)) if unit else None
         due = seen_seconds or (attacks[0] if len(attacks) else course.seconds)
+        if unit and PIECES[unit].kind == "upgrade":
+            due = made[owner, unit]
         # An add-on is found as whatever it is then, so its present type is looked up too.
         found = [*alike["found_seconds"].drop_nulls()]
         if not is_proxy and (observer, piece) in seen:
@@ -171,26 +204,20 @@ def scouting_findings(
 
     `advice` says what to do about a unit, and `warnings` is as in `Review`.
     """
-    findings = []
-    telling = [clue for clue in clues if clue.weight >= _LEAST_WEIGHT]
-    for observer in dict.fromkeys(clue.observer for clue in telling):
-        own = [clue for clue in telling if clue.observer == observer]
-        missed = next((clue for clue in own if clue.is_missed), None)
-        if not own[0].is_missed:
+    misses, finds = [], []
+    for observer in dict.fromkeys(clue.observer for clue in clues):
+        own = [clue for clue in clues if clue.observer == observer]
+        if own[0].weight >= _WORTH_FINDING and not own[0].is_missed:
             text = _found_in_time(course, own[0])
-            findings.append(Finding("Scouted", text, observer, own[0].found_seconds))
-        if missed:
-            sentences = (
-                _not_seen(course, missed),
-                _last_look(course, missed),
-                _passed_by(course, missed),
-                _what_came(course, missed),
-                _warned(missed, warnings),
-                _next_time(missed, advice),
-            )
-            text = " ".join(filter(None, sentences))
-            findings.append(Finding("Missed", text, observer, missed.building["done_seconds"]))
-    return sorted(findings, key=lambda finding: finding.topic != "Missed")
+            finds.append(Finding("Scouted", text, observer, own[0].found_seconds))
+        missed = next((clue for clue in own if clue.is_missed), None)
+        if missed and missed.weight >= _WORTH_MISSING:
+            told = (say(course, missed) for say in (_not_seen, _last_look, _passed_by, _what_came))
+            lesson = (_next_time(course, missed, advice), _warned(missed, warnings))
+            seconds = missed.building["done_seconds"]
+            misses.append(Finding("Missed", " ".join(filter(None, told)), observer, seconds))
+            misses.append(Finding("Next time", " ".join(filter(None, lesson)), observer, seconds))
+    return misses + finds[: 1 if misses else None]
 
 
 def hallucination_findings(course: Course) -> list[Finding]:
@@ -217,7 +244,8 @@ def _building_words(clue: Clue) -> str:
 
 def _begun(course: Course, clue: Clue) -> str:
     building = clue.building
-    verb = "finished" if PIECES[building["piece"]].morphed else "began"
+    piece = PIECES[building["piece"]]
+    verb = "added" if piece.role == "addon" else "finished" if piece.morphed else "began"
     return (
         f"the {_building_words(clue)} that {course.name_of(building['player'])} {verb} at "
         f"{clock(building['begun_seconds'])}, {building['where']}"
@@ -236,10 +264,10 @@ def _found_in_time(course: Course, clue: Clue) -> str:
     name = course.name_of(clue.observer)
     found = "probably found" if clue.building["probable"] else "found"
     text = f"At {clock(clue.found_seconds)} {name} {found} {_begun(course, clue)}."
-    lead = round((clue.out_seconds or 0) - clue.found_seconds)
-    if clue.unit and lead > 0:
-        text += f" That was {lead} s before {_first_unit(clue.unit)}."
-    return text
+    if not clue.unit and (clue.due_seconds >= course.seconds or clue.building["role"] == "defence"):
+        return text
+    event = _first_unit(clue.unit) if clue.unit else "the attack"
+    return f"{text} That was {clue.notice_seconds} s before {event}."
 
 
 def _first_unit(unit: str) -> str:
@@ -264,16 +292,19 @@ def _last_look(course: Course, clue: Clue) -> str:
 
     place, loop = [(building["x"] + 0.5, building["y"] + 0.5)], to_loop(building["begun_seconds"])
     last_loop, confidence = last_in_sight(course.scene, clue.observer, place, loop).row(0)
+    subject = name if clue.found_seconds is None else f"Before that, {name}"
     if last_loop is None:
-        return f"{name} had never had that spot in sight."
+        return f"{subject} had not once looked there."
     probably = "probably " if confidence < PROBABLE_BELOW else ""
-    return f"{name} had {probably}last looked there at {clock(last_loop / LOOPS_PER_SECOND)}."
+    return f"{subject} had {probably}last looked there at {clock(last_loop / LOOPS_PER_SECOND)}."
 
 
 def _passed_by(course: Course, clue: Clue) -> str:
     begun = clue.building["begun_seconds"]
     since = _looks_before(course, clue).filter(
-        pl.col("end_seconds") > begun, pl.col("share") >= _SHARE_OF_MAIN
+        pl.col("end_seconds") > begun,
+        pl.col("start_seconds") < clue.last_use_seconds - _LOOK_SECONDS,
+        pl.col("share") >= _SHARE_OF_MAIN,
     )
     if since.is_empty() or not _is_in_main(clue.building):
         return ""
@@ -294,16 +325,16 @@ def _what_came(course: Course, clue: Clue) -> str:
     if clue.unit is None or not clue.is_unit_seen:
         if clue.unit and clue.out_seconds and PIECES[clue.unit].kind == "upgrade":
             return f"{label_of(clue.unit)} finished at {clock(clue.out_seconds)}."
+        if clue.unit and clue.out_seconds:
+            return f"The first {label_of(clue.unit)} came out at {clock(clue.out_seconds)}."
         is_attacked = clue.due_seconds < course.seconds
         return f"The attack came at {clock(clue.due_seconds)}." if is_attacked else ""
     text = f"The first {label_of(clue.unit)} was seen at {clock(clue.due_seconds)}"
     kills = _kills(course, clue)
     if sum(PIECES[piece].value * count for piece, count in kills.items()) < _LEAST_DAMAGE:
         return f"{text}."
-    return (
-        f"{text}, and within {_AFTERMATH_SECONDS} s {plural(clue.unit)} had killed "
-        f"{losses_in_words(kills)}."
-    )
+    until = min(clue.due_seconds + _AFTERMATH_SECONDS, course.seconds)
+    return f"{text}, and by {clock(until)} {plural(clue.unit)} had killed {losses_in_words(kills)}."
 
 
 def _kills(course: Course, clue: Clue) -> Counter[str]:
@@ -333,28 +364,25 @@ def _warned(clue: Clue, warnings: pl.DataFrame) -> str:
         return ""
     seconds, probability, usual = in_time["seconds", "probability", "usual"].row(0)
     return (
-        f"What had been scouted by {clock(seconds)} already put {plural(clue.unit)} at "
+        f"What they had seen by {clock(seconds)} already put {plural(clue.unit)} at "
         f"{percent(probability)}, against the usual {percent(usual)}."
     )
 
 
-def _next_time(clue: Clue, advice: Mapping[str, str]) -> str:
+def _next_time(course: Course, clue: Clue, advice: Mapping[str, str]) -> str:
     """From when the building is there, until there is just time left to answer it."""
     step, building = _LOOK_ROUNDED_SECONDS, clue.building
+    ready = clue.out_seconds or building["done_seconds"] + _REACTION_SECONDS
     first = math.ceil((building["begun_seconds"] + 1) / step) * step
-    arrival = min(
-        clue.due_seconds, clue.out_seconds or building["done_seconds"] + _REACTION_SECONDS
-    )
-    last = math.floor((arrival - _REACTION_SECONDS) / step) * step
-    when = (
-        f"between {clock(first)} and {clock(last)}"
-        if last > first + step
-        else f"at about {clock(first)}"
-    )
+    last = math.floor((min(clue.due_seconds, ready) - _REACTION_SECONDS) / step) * step
+    is_window = last > first + step
+    when = f"between {clock(first)} and {clock(last)}" if is_window else f"at about {clock(first)}"
     if building["proxy"]:
-        return f"Next time, check for proxies {when}."
-    answer = advice.get(clue.unit or "")
-    bases = "main" if _is_in_main(building) else "bases"
-    return f"Next time, look through their {bases} {when}" + (
-        f", which leaves time to {answer}." if answer else "."
-    )
+        how = "check for proxies"
+    elif _is_in_main(building):
+        how = "look through the enemy's whole main"
+    else:
+        how = "look beyond the enemy's main"
+    answer = advice.get(clue.unit or "") if is_window else None
+    reason = f", while there is time to answer it: {answer}" if answer else ""
+    return f"{course.name_of(clue.observer)} should {how} {when}{reason}."

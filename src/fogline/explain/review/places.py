@@ -7,20 +7,20 @@ from typing import Self
 
 import polars as pl
 
-from fogline.rules.races import TOWN_HALLS
-
 Point = tuple[float, float]
 
 _COMPASS = (
     *("east", "north-east", "north", "north-west"),
     *("west", "south-west", "south", "south-east"),
 )
-_BASE_WORDS = ("main", "natural", "third base", "fourth base", "fifth base")
+_BASE_WORDS = ("natural", "third base", "fourth base", "fifth base")
+_NATURAL_DETOUR = 1.4
 
 # All in cells.
+_ON_SITE = 3
 _BESIDE_HALL = 6
 _INSIDE_BASE = 12
-_NEAR_BASE = 18
+_NEAR_BASE = 20
 _INSIDE_MAIN = 22
 _NEAR_MAIN = 28
 _MIDDLE_OF_MAP = 22
@@ -44,21 +44,20 @@ class Geography:
     """Beyond the mains."""
 
     @classmethod
-    def of(cls, players: pl.DataFrame, pieces: pl.DataFrame, sites: list[Point]) -> Self:
-        """`sites` are the map's expansions. Without them, the town halls that were built say
-        where the bases are, and one that was built in the main and flown out is not known."""
+    def of(cls, players: pl.DataFrame, halls: pl.DataFrame, sites: list[Point]) -> Self:
+        """`halls` has the `player`, `x` and `y` of town halls, with a `loop` at which each stood
+        there. `sites` are the map's expansions. Without them, the halls alone show the bases."""
         starts = {player: (x, y) for player, x, y in players["player", "start_x", "start_y"].rows()}
-        halls = pieces.filter(pl.col("piece").is_in(list(TOWN_HALLS.values())))
         bases = []
         for owner, start in starts.items():
-            built = halls.filter(player=owner).sort("start_loop")["x", "y", "start_loop"].rows()
-            taken = _expansions(start, [((x, y), loop) for x, y, loop in built], sites)
-            taken = [
-                (place, loop)
-                for place, loop in taken
-                if min(starts.values(), key=lambda each: math.dist(each, place)) == start
+            stood = halls.filter(player=owner).sort("loop")["x", "y", "loop"].rows()
+            at_home = [
+                ((x, y), loop)
+                for x, y, loop in stood
+                if min(starts.values(), key=lambda each: math.dist(each, (x, y))) == start
             ]
-            words = [*_BASE_WORDS[1:], *["outer base"] * len(taken)]
+            taken = _expansions(start, at_home, sites)
+            words = [*_BASE_WORDS, *["outer base"] * len(taken)]
             bases += [_Base(owner, word, *base) for word, base in zip(words, taken, strict=False)]
         return cls(dict(players["player", "name"].rows()), starts, bases)
 
@@ -95,22 +94,20 @@ def _expansions(
 ) -> list[tuple[Point, int]]:
     """Each base's place and when it was first taken. The natural comes first, taken or not."""
     outside = [site for site in sites if math.dist(site, start) > _NEAR_BASE]
-    if outside:
-        halls = [
-            hall
-            for hall in halls
-            if any(math.dist(hall[0], site) <= _BESIDE_HALL for site in outside)
-        ]
-    else:
-        halls = [hall for hall in halls if math.dist(hall[0], start) > _INSIDE_MAIN]
-        outside = [place for place, _ in halls]
-    if not outside:
-        return []
-    taken = [(min(outside, key=lambda site: math.dist(site, start)), 0)]
+    taken: list[tuple[Point, int]] = []
     for place, loop in halls:
-        if all(math.dist(place, other) > _INSIDE_BASE for other, _ in taken):
+        is_on_site = any(math.dist(place, site) <= _ON_SITE for site in outside)
+        is_base = is_on_site if sites else math.dist(place, start) > _INSIDE_MAIN
+        if is_base and all(math.dist(place, other) > _INSIDE_BASE for other, _ in taken):
             taken.append((place, loop))
-    return taken
+    places = outside or [place for place, _ in taken]
+    if not places:
+        return []
+    # As the crow flies, a third base is often a little nearer than the natural.
+    nearest = min(places, key=lambda place: math.dist(place, start))
+    reach = _NATURAL_DETOUR * math.dist(nearest, start)
+    natural = next((place for place, _ in taken if math.dist(place, start) <= reach), nearest)
+    return [(natural, 0), *(base for base in taken if base[0] != natural)]
 
 
 def _direction(origin: Point, point: Point) -> str:

@@ -11,6 +11,10 @@ from fogline.tables import GameSet
 from fogline.vision.confidence import PROBABLE_BELOW
 
 _ONE_LOOK_LOOPS = to_loop(5)  # A shorter gap in sight does not end a look.
+_NEW_FORMS = [
+    *(name for name, piece in PIECES.items() if piece.morphed and name != "WarpGate"),
+    "StarportTechLab",
+]
 _ROLES = {name: piece.role for name, piece in PIECES.items()}
 
 
@@ -36,9 +40,13 @@ def first_sights(game: GameSet, by: list[str]) -> pl.DataFrame:
 def building_table(game: GameSet, geography: Geography) -> pl.DataFrame:
     """A row for each building that was begun in the game, in order. See `Course.buildings`."""
     places = game.sides().select("player", "start_x", "start_y", "opponent_x", "opponent_y")
-    is_morph = pl.col("piece").is_in([name for name, piece in PIECES.items() if piece.morphed])
-    # A Gateway that becomes a Warp Gate, or an add-on that changes hands, is no new building.
-    is_new = pl.col("tag").is_first_distinct() | (is_morph & (pl.col("piece") != "WarpGate"))
+    # A Gateway that becomes a Warp Gate, or an add-on that changes hands, is no new building. A
+    # Tech Lab that goes to a Starport is the exception, since it gives Banshees away.
+    is_morph = ~pl.col("tag").is_first_distinct()
+    is_new = (
+        ~is_morph
+        | pl.col("piece").is_in(_NEW_FORMS) & pl.struct("tag", "piece").is_first_distinct()
+    )
     last_end = pl.col("end_loop").last().over("tag")
     own = (
         game.scan("pieces")

@@ -7,10 +7,12 @@ import polars as pl
 from fogline.explain.review.course import Course
 from fogline.explain.review.finding import Finding
 from fogline.explain.review.words import percent
+from fogline.features.fights import ATTACKS
 from fogline.rules.clock import clock
 
-_LEAST_SWING = 0.12
-_CLEAR_LEAD, _THROWN_LEAD = 0.65, 0.75
+_LEAST_SWING, _LEAST_KILLED = 0.12, 200
+_KEPT_LEAD, _CLEAR_LEAD, _THROWN_LEAD = 0.55, 0.7, 0.75
+_FIRST_MINUTE_SECONDS = 60
 _LARGER_ARMY, _LEAST_ARMY = 1.25, 500
 _LARGE_BANK = 1000
 _NEARLY_MAXED = 180
@@ -24,7 +26,15 @@ def turning_findings(course: Course) -> list[Finding]:
     last = course.win_chances.sort("seconds", "probability")["player"][-1]
     winner = won[0] if len(won) else last
     fight = turning_fight(course, winner)
-    sentences = _of_fight(course, fight, winner) if fight else _of_slow_lead(course, winner)
+    if fight is None:
+        sentences = _of_slow_lead(course, winner)
+    else:
+        sentences = _of_fight(course, fight, winner)
+        if fight["before"] >= _CLEAR_LEAD:
+            sentences = [
+                *_of_lead(course, winner, fight["start_seconds"] - _FIRST_MINUTE_SECONDS),
+                *sentences,
+            ]
     if len(won):
         sentences += _of_lost_lead(course, winner, fight)
     return [Finding("Turned", " ".join(sentences), None, fight["start_seconds"] if fight else None)]
@@ -53,26 +63,40 @@ def turning_fight(course: Course, winner: int) -> dict[str, Any] | None:
         .filter(
             pl.col("after") - pl.col("before") >= _LEAST_SWING,
             pl.col("kept") > 0,
-            (pl.col("kind") != "skirmish") | (pl.col("attacker_lost") != pl.col("defender_lost")),
+            # The chance also moves for other reasons, so the fight itself must have paid.
+            pl.when(attacker=winner).then("defender_lost").otherwise("attacker_lost")
+            >= _LEAST_KILLED,
         )
     )
     return fights.sort("kept").row(-1, named=True) if fights.height else None
 
 
 def _of_fight(course: Course, fight: dict[str, Any], winner: int) -> list[str]:
-    loser, start, end = course.opponent_of(winner), fight["start_seconds"], fight["end_seconds"]
-    losses = {fight[part]: fight[f"{part}_losses"] for part in ("attacker", "defender")}
+    verb = "turned on" if fight["before"] < _CLEAR_LEAD else "was settled by"
+    return [
+        f"It {verb} {_fight_words(course, fight, is_failed=fight['attacker'] != winner)}.",
+        f"{_trade(course, fight, winner)}, and their chance of winning rose from "
+        f"{percent(fight['before'])} to {percent(fight['after'])}.",
+        *_of_armies(course, fight, course.opponent_of(winner)),
+    ]
+
+
+def _fight_words(course: Course, fight: dict[str, Any], *, is_failed: bool = False) -> str:
+    start, end = fight["start_seconds"], fight["end_seconds"]
     is_brief = end - start < _ONE_MOMENT_SECONDS
     when = f"at {clock(start)}" if is_brief else f"from {clock(start)} to {clock(end)}"
-    is_attack = fight["kind"] in ("push", "harassment")
-    what = f"{course.name_of(fight['attacker'])}'s" if is_attack else "a"
-    price = "at no cost" if losses[winner] == "nothing" else f"for {losses[winner]}"
-    return [
-        f"It turned on {what} {fight['kind']} {fight['where']}, {when}.",
-        f"{course.name_of(winner)} killed {losses[loser]} {price}, and went from "
-        f"{percent(fight['before'])} to {percent(fight['after'])}.",
-        *_of_armies(course, fight, loser),
-    ]
+    attackers = f"{course.name_of(fight['attacker'])}'s{' failed' if is_failed else ''}"
+    whose = attackers if fight["kind"] in ATTACKS else "a"
+    return f"{whose} {fight['kind']} {fight['where']}, {when}"
+
+
+def _trade(course: Course, fight: dict[str, Any], player: int) -> str:
+    parts = ("attacker", "defender") if fight["attacker"] == player else ("defender", "attacker")
+    lost, killed = (fight[f"{part}_losses"] for part in parts)
+    if not fight[f"{parts[1]}_lost"]:
+        return f"{course.name_of(player)} lost {lost}"
+    price = f"for {lost}" if fight[f"{parts[0]}_lost"] else "at no cost"
+    return f"{course.name_of(player)} killed {killed} {price}"
 
 
 def _of_armies(course: Course, fight: dict[str, Any], loser: int) -> list[str]:
@@ -92,19 +116,30 @@ def _of_armies(course: Course, fight: dict[str, Any], loser: int) -> list[str]:
 
 
 def _of_slow_lead(course: Course, winner: int) -> list[str]:
-    own, name = course.win_chances.filter(player=winner).sort("seconds"), course.name_of(winner)
-    ahead = own.filter(pl.col("probability").cum_min(reverse=True) >= _CLEAR_LEAD)
+    if lead := _of_lead(course, winner, course.seconds):
+        losses = pl.col("attacker_lost") + pl.col("defender_lost")
+        largest = [
+            f"The largest was {_fight_words(course, fight)}: {_trade(course, fight, winner)}."
+            for fight in course.fights.filter(losses >= _LEAST_ARMY).top_k(1, by=losses).to_dicts()
+        ]
+        return [*lead, "No one fight turned it.", *largest]
+    last = course.win_chances.filter(player=winner)["probability"][-1]
+    return [
+        f"Nothing had settled the game when it ended at {clock(course.seconds)}: "
+        f"{course.name_of(winner)}'s chance of winning was {percent(last)}."
+    ]
+
+
+def _of_lead(course: Course, winner: int, until_seconds: float) -> list[str]:
+    """How the lead that `winner` had at `until_seconds` began, if there was one."""
+    own = course.win_chances.filter(pl.col("seconds") <= until_seconds, player=winner)
+    chance, name = pl.col("probability"), course.name_of(winner)
+    ahead = own.filter(chance.cum_min(reverse=True) >= _KEPT_LEAD, chance >= _CLEAR_LEAD)
     if ahead.is_empty():
-        return [
-            f"Nothing had settled the game when it ended at {clock(course.seconds)}: "
-            f"{name} stood at {percent(own['probability'][-1])}."
-        ]
-    since = ahead["seconds"][0]
-    if since == 0:
-        return [
-            f"No one fight turned it. {name} began as the favourite, at "
-            f"{percent(own['probability'][0])}, and stayed ahead."
-        ]
+        return []
+    since, first_chance = ahead["seconds", "probability"].row(0)
+    if since < _FIRST_MINUTE_SECONDS:
+        return [f"{name} was the favourite from the start, at {percent(first_chance)}."]
     leads = []
     if standing := _economy_at(course, since):
         mine, other = standing[winner], standing[course.opponent_of(winner)]
@@ -113,9 +148,7 @@ def _of_slow_lead(course: Course, winner: int) -> list[str]:
         if mine["army_value"] >= max(_LARGER_ARMY * other["army_value"], _LEAST_ARMY):
             leads.append(f"an army worth {mine['army_value']:,} to {other['army_value']:,}")
     lead = f", with {' and '.join(leads)}" if leads else ""
-    return [
-        f"No one fight turned it. {name} was clearly ahead by {clock(since)}{lead}, and stayed so."
-    ]
+    return [f"{name} was ahead from {clock(since)} on{lead}."]
 
 
 def _of_lost_lead(course: Course, winner: int, fight: dict[str, Any] | None) -> list[str]:

@@ -63,7 +63,7 @@ async function setUp(minimap) {
 
   function drawGround(eyes) {
     const paint = () => pen.drawImage(ground, ...origin, width * scale, height * scale);
-    pen.globalAlpha = 0.24;
+    pen.globalAlpha = 0.32;
     paint();
     pen.globalAlpha = 1;
     pen.save();
