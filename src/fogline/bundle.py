@@ -15,9 +15,10 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, is_dataclass
+from functools import cache, partial
 from pathlib import Path
 from types import NoneType, UnionType
-from typing import TYPE_CHECKING, Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,6 +62,9 @@ Migration = Callable[[Any, Members], Any]
 In the value, a dataclass is a dict, and a frame or an array is the name of a member. Any part of
 what is returned may also be a finished frame, array or dataclass.
 """
+
+
+_Decoder = Callable[[Any, Members], Any]
 
 
 @contextmanager
@@ -139,7 +143,7 @@ def load(
                 value = migrate(value, members)
         if part_of and is_dataclass(kind):
             value = {field.name: value[field.name] for field in fields(kind)}
-        decoded: _T = _decode(kind, value, members)
+        decoded: _T = _decoder(cast(Any, kind))(value, members)
         return decoded
 
 
@@ -158,41 +162,51 @@ def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Members]]:
         raise WorkspaceError(f"{path} is damaged or not a Fogline file ({error}).") from error
 
 
-def _decode(hint: Any, value: Any, members: Members) -> Any:
+@cache
+def _decoder(hint: Any) -> _Decoder:
+    """Worked out once for each type, since a book of strategies holds many thousand objects.
+
+    A decoder leaves alone what is not JSON of the expected kind: None, or a migration's work.
+    """
     hint = getattr(hint, "__value__", hint) if get_origin(hint) is None else hint
     origin, arguments = get_origin(hint) or hint, get_args(hint)
-    if value is None or _is_finished(value):
-        return value
     if origin is UnionType or NoneType in arguments:
-        return _decode(arguments[0], value, members)
+        return _decoder(arguments[0])
     type_name = getattr(origin, "__name__", "")
     if type_name == "DataFrame":
-        return members.frame(value)
+        return lambda value, members: members.frame(value) if type(value) is str else value
     if type_name in ("ndarray", "NDArray"):
-        return members.array(value)
+        return lambda value, members: members.array(value) if type(value) is str else value
     if is_dataclass(origin):
-        return _decode_dataclass(hint, value, members)
+        return partial(_decode_dataclass, hint)
     if origin in (list, tuple):
-        return origin(_decode(arguments[0], part, members) for part in value)
+        item = _decoder(arguments[0])
+        return lambda value, members: (
+            None if value is None else origin([item(part, members) for part in value])
+        )
     if origin is dict:
-        return {key: _decode(arguments[1], part, members) for key, part in value.items()}
-    return value
+        item = _decoder(arguments[1])
+        return lambda value, members: value and {key: item(value[key], members) for key in value}
+    return lambda value, members: value
+
+
+@cache
+def _field_decoders(hint: Any) -> dict[str, _Decoder]:
+    hints = get_type_hints(get_origin(hint) or hint)
+    return {name: _decoder(each) for name, each in hints.items()}
+
+
+def _decode_dataclass(hint: Any, value: Any, members: Members) -> Any:
+    if value is None or is_dataclass(value):
+        return value
+    decoders = _field_decoders(hint)
+    if unknown := value.keys() - decoders.keys():
+        raise WorkspaceError(
+            f"{members.archive.filename} is from another version: this one knows no "
+            f"{min(unknown)!r} in it. Upgrade Fogline to open it."
+        )
+    return hint(**{name: decoders[name](part, members) for name, part in value.items()})
 
 
 def _is_frame(value: Any) -> bool:
     return hasattr(value, "write_parquet")
-
-
-def _is_finished(value: Any) -> bool:
-    """Whether this part of a value came from a migration and needs no decoding."""
-    return isinstance(value, np.ndarray) or _is_frame(value) or is_dataclass(value)
-
-
-def _decode_dataclass(hint: Any, value: Any, members: Members) -> Any:
-    hints = get_type_hints(get_origin(hint) or hint)
-    if unknown := sorted(value.keys() - hints.keys()):
-        raise WorkspaceError(
-            f"{members.archive.filename} is from another version: this one knows no "
-            f"{unknown[0]!r} in it. Upgrade Fogline to open it."
-        )
-    return hint(**{name: _decode(hints[name], part, members) for name, part in value.items()})

@@ -44,13 +44,14 @@ def match_known_builds(side: str, builds: SideBuilds, known: Sequence[KnownBuild
 def tag_table(sides: Mapping[str, SideBuilds], known: Sequence[KnownBuild]) -> pl.DataFrame:
     """A TAGS row for each known build that a player matches. `method` is its chapter."""
     tagged = [
-        builds.players.select(
-            "game_id", "player", tag=pl.lit(build.name), method=pl.lit(build.chapter)
-        ).filter(matched)
+        builds.players["game_id", "player"]
+        .filter(matched)
+        .lazy()
+        .with_columns(tag=pl.lit(build.name), method=pl.lit(build.chapter))
         for side, builds in sides.items()
         for build, matched in match_known_builds(side, builds, known)
     ]
-    return pl.concat([TAGS.to_frame(), *tagged]).unique().sort(pl.all())
+    return pl.concat([TAGS.to_frame(eager=False), *tagged]).unique().sort(pl.all()).collect()
 
 
 def tag_games(games: GameSet, known: Sequence[KnownBuild]) -> pl.DataFrame:

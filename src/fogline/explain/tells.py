@@ -49,6 +49,7 @@ class Signs:
         appeared = np.array(appears).reshape(len(appears), len(builds)) <= _MOMENTS[:, None, None]
         self._is_running = builds.played >= _MOMENTS[:, None]
         self._shown = appeared & self._is_running[:, None]
+        self._shown_as_numbers = self._shown.astype(np.float32)
         self._halves = is_for_choosing, ~is_for_choosing
 
     def tell_of(
@@ -95,9 +96,9 @@ class Signs:
 
     def _likely_signs(self, members: NDArray[np.bool_], others: NDArray[np.bool_]) -> list[int]:
         """The steps in which the members, at some moment, lead the others by most."""
-        own = self._shown[..., members].mean(axis=2)
-        usual = self._shown[..., others].sum(axis=2) / max(others.sum(), 1)
-        return np.argsort(-(own - usual).max(axis=0), kind="stable")[:_MOST_SIGNS].tolist()
+        weights = members / members.sum() - others / max(others.sum(), 1)
+        lead = (self._shown_as_numbers @ weights.astype(np.float32)).round(4)
+        return np.argsort(-lead.max(axis=0), kind="stable")[:_MOST_SIGNS].tolist()
 
     def _second_signs(self, signs: list[int]) -> Iterator[tuple[str, NDArray[np.bool_]]]:
         """Nothing; another step; or a missing base, which is the one absence that can be seen."""

@@ -42,10 +42,10 @@ def stored_run(store: Workspace, method: Method) -> Run | None:
                 run, strategies=run.strategies.select(pl.lit(run.era).alias("era"), pl.all())
             )
         return run
-    if settings := strategies.released_settings(store):
-        return run_method(store, replace(settings, method=method))
-    stored = strategies.stored_strategies(store)
-    return stored and _showing(stored, method)
+    if stored := strategies.stored_strategies(store):
+        return _showing(stored, method)
+    settings = strategies.released_settings(store)
+    return settings and run_method(store, replace(settings, method=method))
 
 
 def current_run(store: Workspace, method: Method, progress: Progress = silent) -> Run:

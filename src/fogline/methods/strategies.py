@@ -1,6 +1,8 @@
 """The stored strategies of a workspace, and placing further games among them."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, Self
 
 import polars as pl
@@ -157,9 +159,15 @@ def atlas_book(era: str, lag_seconds: float | None = None) -> Book:
 
 def stored_strategies(store: Workspace | None) -> StrategiesRun | None:
     """The last discovery as it stands. One of version 0.1 has to be made again, and gives None."""
-    if store is None or not store.result_path(RESULT).exists() or released_settings(store):
+    if store is None or not (path := store.result_path(RESULT)).exists():
         return None
-    return store.load(RESULT, StrategiesRun)
+    return _loaded(path.read_bytes(), path)
+
+
+@lru_cache(maxsize=1)
+def _loaded(content: bytes, path: Path) -> StrategiesRun | None:
+    """One command asks several times. The content is here so that a changed file is read again."""
+    return bundle.load(StrategiesRun, path) if bundle.format_of(path) > 1 else None
 
 
 def book_for(store: Workspace | None, era: str) -> Book:
