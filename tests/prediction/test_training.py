@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, log_loss
 
 import fogline
 from fogline.prediction import adjusting, atlas_model, fitting
-from fogline.prediction.descent import Recipe
+from fogline.prediction.descent import Hyperparameters
 from fogline.prediction.evaluation import answers_of
 from fogline.prediction.game_filter import GameFilter
 from fogline.prediction.model import load_model
@@ -32,7 +32,7 @@ from fogline.verbs.train import refresh_model
 from fogline.workspace.store import Workspace
 from replay_writer import stargate_game
 
-QUICK = Recipe(epochs=2, learning_rate=0.004, l2=0.001, hidden_units=16)
+QUICK = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.001, hidden_units=16)
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""How `scout`, `predict` and `train` show their answers."""
+"""How `predict` and `train` show their answers."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,44 +14,12 @@ from fogline.rules.pieces import label_of
 from fogline.rules.races import side_words
 
 if TYPE_CHECKING:
-    from fogline.explain.dossier import Dossier
     from fogline.prediction.model import Model
     from fogline.verbs.predict import Predictions
 
-_MOST_TIMELINES, _MOST_MAPS = 10, 12
+_MOST_TIMELINES = 10
 _MOST_SKIPPED = 10
 _LIKELY_TECH, _PROVEN_TECH = 0.3, 0.975
-_OPENING = pl.col("strategy").fill_null(UNCLASSIFIED).alias("opening")
-
-
-def dossier(found: "Dossier") -> None:
-    say(f"{found.name} ({', '.join(found.accounts) or 'no account'}), {found.games} games", "bold")
-    share = {"share (95%)": _with_interval("share"), "field": _percent("field")}
-    for (side,), own in found.openings.partition_by("side", as_dict=True).items():
-        rows = own.select(
-            _OPENING, games="count", **share, record=pl.format("{}–{}", "wins", "losses")
-        )
-        show_table(side_words(str(side)), rows)
-        for row in own.drop_nulls("tell").iter_rows(named=True):
-            say(row["strategy"], "bold")
-            say(f"  Tell: {row['tell']} (right {row['tell_precision']:.0%} of the time).")
-            for answer in found.answers.filter(side=side, strategy=row["strategy"]).iter_rows(
-                named=True
-            ):
-                record = f"{answer['wins']} of {answer['games']}"
-                verdict = "a counter" if answer["proven"] else "within chance"
-                say(f"  Beaten by {answer['answer']} in {record} games: {verdict}.")
-        say()
-    by_map = found.maps.sort("count", "total", descending=True, maintain_order=True).head(
-        _MOST_MAPS
-    )
-    show_table("Commonest by map", by_map.select("side", "map", _OPENING, games="count", **share))
-    day = pl.col("played_at").dt.strftime("%Y-%m-%d")
-    show_table(
-        "Recent games", found.recent.select(day.alias("day"), "side", "against", _OPENING, "result")
-    )
-    say_notes(found.notes)
-    suggest("`fogline predict REPLAY` shows when scouting gave one of these games away.")
 
 
 def predictions(found: "Predictions", files: list[Path]) -> None:
@@ -131,7 +99,3 @@ def _say_unseen_tech(hidden: pl.DataFrame) -> None:
 
 def _percent(column: str) -> pl.Expr:
     return pl.format("{}%", (100 * pl.col(column)).round().cast(pl.Int32))
-
-
-def _with_interval(column: str) -> pl.Expr:
-    return pl.format("{} ({} to {})", _percent(column), _percent("low"), _percent("high"))

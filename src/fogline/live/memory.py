@@ -14,6 +14,7 @@ from fogline.prediction.evidence import (
     SETTING,
     SIGHT,
     Evidence,
+    Records,
     cells_between,
     locate,
 )
@@ -49,6 +50,7 @@ class Memory:
         self._looks["spot"] = range(SPOTS)
         self._own: Mapping[str, int] = {}
         self._own_since: dict[str, float] = {}
+        self._gains: Records | None = None
 
     def move_enemy_start(self, enemy_start: Point) -> None:
         """The looks so far were at the wrong place, and are forgotten."""
@@ -58,8 +60,9 @@ class Memory:
         self._looks["end"], self._spots = 0, set()
 
     def note_own(self, seconds: float, own: Mapping[str, int]) -> None:
-        self._own = dict(own)
-        self._own_since = {name: seconds for name in own if own[name]} | self._own_since
+        if own != self._own:
+            self._own, self._gains = dict(own), None
+            self._own_since = {name: seconds for name in own if own[name]} | self._own_since
 
     def note_spots(self, seconds: float, spots: set[int]) -> None:
         # A spot stays in sight until the first moment at which it is not.
@@ -88,13 +91,15 @@ class Memory:
                 self._sights["at"][row] = np.inf
 
     def evidence(self, encoding: Encoding) -> Evidence:
-        gains = [
-            (0, place, self._own_since[name], self._own.get(name, 0))
-            for place, name in enumerate(encoding.own)
-            if name in self._own_since
-        ]
-        records = self._sights, self._looks, np.array(gains, GAIN)
-        return Evidence(encoding, self._settings, *records, np.array(list(self._contacts), CONTACT))
+        if self._gains is None:
+            gains = [
+                (0, place, self._own_since[name], self._own.get(name, 0))
+                for place, name in enumerate(encoding.own)
+                if name in self._own_since
+            ]
+            self._gains = np.array(gains, GAIN)
+        contacts = np.array(list(self._contacts), CONTACT)
+        return Evidence(encoding, self._settings, self._sights, self._looks, self._gains, contacts)
 
     def _note_contacts(self, seconds: float, arrived: list[Seen]) -> None:
         if army := [(seen.x, seen.y) for seen in arrived if PIECES[seen.piece].role == "army"]:
@@ -108,5 +113,6 @@ class Memory:
         rows = [(0, encoding.places[s.piece], seconds, s.progress, np.inf, 0, 0, 0) for s in new]
         sights, places = np.array(rows, SIGHT), np.array([(seen.x, seen.y) for seen in new])
         locate(sights, places, self.enemy_start, self.start)
+        # Joined as bytes, since concatenating records spends 20 µs on comparing their types.
         self._sights = np.frombuffer(bytearray(self._sights.data) + sights.data, SIGHT)
         self._places = np.concatenate([self._places, places])

@@ -19,7 +19,7 @@ _GRAIN = 2.0**-9  # Weights this coarse predict the same, and pack to a quarter 
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Hyperparameters:
     epochs: float
     learning_rate: float
     l2: float
@@ -35,16 +35,16 @@ def train_new(
     inputs: Sequence[str],
     outputs: Sequence[str],
     examples: Examples,
-    recipe: Recipe,
+    settings: Hyperparameters,
     rng: np.random.Generator,
 ) -> NamedNetwork:
-    """The mean of `recipe.members` networks, which side by side are one wider network."""
+    """The mean of `settings.members` networks, which side by side are one wider network."""
     centre, spread = _standardise(examples.inputs)
     members = []
-    for _ in range(recipe.members):
-        member = Network.start([len(inputs), recipe.hidden_units, len(outputs)], rng)
+    for _ in range(settings.members):
+        member = Network.start([len(inputs), settings.hidden_units, len(outputs)], rng)
         member.layers[-1][0][:] *= _FIRST_OUTPUT_SCALE
-        _descend(member, np.zeros_like(member.parameters), outputs, examples, recipe, rng)
+        _descend(member, np.zeros_like(member.parameters), outputs, examples, settings, rng)
         members.append(member.layers)
     hidden, last = zip(*members, strict=True)
     hidden_layer = np.hstack([w for w, _ in hidden]), np.concatenate([b for _, b in hidden])
@@ -54,12 +54,12 @@ def train_new(
 
 
 def train_further(
-    start: NamedNetwork, examples: Examples, recipe: Recipe, rng: np.random.Generator
+    start: NamedNetwork, examples: Examples, settings: Hyperparameters, rng: np.random.Generator
 ) -> NamedNetwork:
     """The penalties hold the weights near those of `start`, so few examples change little."""
     centre, spread = _standardise(examples.inputs)
     network = _rescaled(start.network, -centre / spread, 1 / spread)
-    _descend(network, network.parameters.copy(), start.outputs, examples, recipe, rng)
+    _descend(network, network.parameters.copy(), start.outputs, examples, settings, rng)
     return replace(start, network=_rescaled(network, centre, spread, _GRAIN))
 
 
@@ -78,15 +78,15 @@ def _descend(
     anchor: Floats,
     outputs: Sequence[str],
     examples: Examples,
-    recipe: Recipe,
+    settings: Hyperparameters,
     rng: np.random.Generator,
 ) -> None:
     def for_weights(*strengths: float) -> Floats:
         layers = zip(network.layers, strengths, strict=True)
         return Network.of([(np.full_like(w, own), 0 * b) for (w, b), own in layers]).parameters
 
-    mask = dropout_mask(recipe.dropout, rng)
-    l2, l1 = for_weights(recipe.l2, recipe.l2), for_weights(recipe.l1, 0)
+    mask = dropout_mask(settings.dropout, rng)
+    l2, l1 = for_weights(settings.l2, settings.l2), for_weights(settings.l1, 0)
     groups = [name.partition("/")[0] for name in outputs]
     weights = np.array([_LOSS_WEIGHTS[group] for group in groups], np.float32)
     loss = Loss(examples.softmax_ends, len(groups) - groups.count(COUNT), weights, examples.offsets)
@@ -94,11 +94,11 @@ def _descend(
         network,
         examples.inputs,
         examples.targets,
-        recipe.learning_rate,
+        settings.learning_rate,
         loss=loss,
         regularisation=Regularisation(anchor, l2, l1, mask, mask[::-1].copy()),
     )
-    steps = int(recipe.epochs * len(examples.inputs) / _BATCH) + 1
+    steps = int(settings.epochs * len(examples.inputs) / _BATCH) + 1
     numbers = np.arange(1, steps + 1)
     schedule = np.minimum(numbers / _WARM_UP_STEPS, 1) * (1 - numbers / (steps + 1))
     trainer.train(shuffled_batches(len(examples.inputs), _BATCH, steps, rng), schedule=schedule)

@@ -12,7 +12,7 @@ from fogline.prediction.base_rates import AnswerKey
 from fogline.prediction.evidence import Evidence, Records
 from fogline.prediction.inputs import Inputs, input_names
 from fogline.prediction.knowledge import knowledge_at
-from fogline.prediction.outputs import COUNT, EXISTS, UNLABELLED, Chapter
+from fogline.prediction.outputs import COUNT, EXISTS, Chapter
 from fogline.prediction.training_set import SideGames
 from fogline.prediction.truth import GRID
 from fogline.prediction.weights import SideWeights
@@ -103,9 +103,8 @@ def _classes(games: SideGames, sides: Sequence[SideWeights]) -> tuple[Floats, Fl
     """
     targets, offsets = [np.zeros((len(games), 0))], [np.zeros(0)]
     for method, side, chapter in chapters_of(sides):
-        classes = games.classes(method, side, chapter)[:, None]
-        one_hot = classes == np.arange(len(chapter.keys))
-        targets.append(np.where(classes == UNLABELLED, np.nan, one_hot))
+        one_hot = chapter.one_hot(games.keys(method, side))
+        targets.append(np.where(one_hot.any(axis=1, keepdims=True), one_hot, np.nan))
         sizes = one_hot.sum(axis=0) + 0.5
         offsets.append(np.log(chapter.shares if side == games.side else sizes / sizes.sum()))
     return np.hstack(targets, dtype="f4"), np.tile(

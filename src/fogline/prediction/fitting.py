@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from fogline.prediction.base_rates import Tables, made_by, pooled_tables, sums_of, updated_tables
-from fogline.prediction.descent import Recipe, train_further, train_new
+from fogline.prediction.descent import Hyperparameters, train_further, train_new
 from fogline.prediction.examples import STRETCHES, examples_of, output_names
 from fogline.prediction.inputs import CURRENT_GROUPS, input_names
 from fogline.prediction.outputs import (
@@ -28,23 +28,21 @@ from fogline.prediction.training_set import SideGames
 from fogline.prediction.truth import GRID_SECONDS
 from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rounded
 
-FROM_NOTHING = Recipe(
+FROM_NOTHING = Hyperparameters(
     epochs=7, learning_rate=0.004, l2=0.001, l1=0.0004, members=2, hidden_units=192
 )
-ADJUSTING = Recipe(epochs=2, learning_rate=0.001, l2=0.003)
-FOR_NEW_STRATEGIES = Recipe(epochs=6, learning_rate=0.002, l2=0.003)
+_ADJUSTING = Hyperparameters(epochs=4, learning_rate=0.002, l2=0.01)
 
 _RACE_PRIOR_PLAYERS, _ATLAS_PRIOR_PLAYERS = 20, 200
 """A side's base rates lean on its race's, or on the atlas's, as if those were this many players."""
 
-_MOSTLY_NEW = 0.25
 _LEAST_INPUT_SHARE, _FEWEST_ANSWERS = 0.003, 30
 _TABLE_GRAIN, _SHARE_GRAIN = 2.0**-5, 2.0**-8
 _NO_RULES = Rules((), np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
 
 
 def fit_race(
-    games: Sequence[SideGames], names: Mapping[str, str], recipe: Recipe, seed: int
+    games: Sequence[SideGames], names: Mapping[str, str], settings: Hyperparameters, seed: int
 ) -> Predictors:
     """From nothing. `names` has the name of each strategy by its key."""
     rng, sums, sides = np.random.default_rng(seed), [sums_of(own) for own in games], []
@@ -62,7 +60,7 @@ def fit_race(
     is_asked = (examples.targets > 0).sum(axis=0) >= _FEWEST_ANSWERS
     is_asked[: examples.softmax_ends.max(initial=0)] = True
     examples = examples.with_only(is_used, is_asked)
-    network = train_new(inputs[is_used].tolist(), asked[is_asked].tolist(), examples, recipe, rng)
+    network = train_new(inputs[is_used].tolist(), asked[is_asked].tolist(), examples, settings, rng)
     return _predictors(network, sides)
 
 
@@ -87,9 +85,7 @@ def extend_race(
     return _predictors(network.with_only(network.inputs, asked), sides)
 
 
-def adjust_race(
-    start: Predictors, games: Sequence[SideGames], seed: int, recipe: Recipe = ADJUSTING
-) -> Predictors:
+def adjust_race(start: Predictors, games: Sequence[SideGames], seed: int) -> Predictors:
     """Go on from the result of `extend_race` for the same games."""
     rng, sides = np.random.default_rng(seed), []
     for own, old in zip(games, start.sides, strict=True):
@@ -99,11 +95,7 @@ def adjust_race(
         sides.append(replace(_side_weights(own, old.outputs, tables, usual), is_adjusted=True))
     (network,) = start.networks.values()
     examples = examples_of(games, sides, network.inputs, network.outputs, STRETCHES[::2], rng)
-    classes = examples.softmax_ends.max(initial=0)
-    is_new = ~network.network.layers[-1][0][:, :classes].any(axis=0)
-    if np.nansum(examples.targets[:, :classes][:, is_new]) > _MOSTLY_NEW * len(examples.targets):
-        recipe = FOR_NEW_STRATEGIES
-    return _predictors(train_further(network, examples, recipe, rng), sides)
+    return _predictors(train_further(network, examples, _ADJUSTING, rng), sides)
 
 
 def _outputs(games: SideGames, names: Mapping[str, str], old: Mapping[str, Chapter]) -> Outputs:

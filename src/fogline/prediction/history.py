@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from fogline.networks.network import Floats
 from fogline.prediction.encoding import delay_of, undelayed
-from fogline.prediction.outputs import HORIZONS, UNLABELLED, Outputs
+from fogline.prediction.outputs import HORIZONS, Outputs
 from fogline.rules.eras import MAIN_ERA
 
 MOST_GAMES = 20
@@ -65,8 +65,8 @@ class History:
     lasted: Floats
     firsts: Floats
     """For each piece of the forecast. Like `lasted`, it is on the predictor's clock."""
-    classes: dict[str, NDArray[np.intp]]
-    """For each chapter, the place of the strategy, or `UNLABELLED`."""
+    strategies: dict[str, Floats]
+    """For each chapter, 1 for the class that was played, if it is one of this side's."""
 
     @classmethod
     def of(cls, games: Sequence[EarlierGame], outputs: Outputs) -> Self:
@@ -81,17 +81,21 @@ class History:
         for row, game in zip(times, kept, strict=True):
             firsts = (game.first_seconds.get(piece, np.inf) for piece in outputs.forecast)
             row[:] = undelayed(np.array([game.seconds, *firsts]), delay_of(game.era))
-        classes = {
-            method: chapter.places_of(game.strategies.get(method) for game in kept)[None]
+        strategies = {
+            method: chapter.one_hot(game.strategies.get(method) for game in kept)[None]
             for method, chapter in outputs.chapters.items()
         }
         weights = weights[None, places].astype(np.float32)
-        return cls(weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], classes)
+        return cls(weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], strategies)
 
     def take(self, rows: NDArray[np.intp]) -> Self:
-        arrays = self.weights, self.is_same_matchup, self.lasted, self.firsts
-        classes = {method: own[rows] for method, own in self.classes.items()}
-        return type(self)(*(array[rows] for array in arrays), classes=classes)  # type: ignore[misc]
+        return type(self)(
+            self.weights[rows],
+            self.is_same_matchup[rows],
+            self.lasted[rows],
+            self.firsts[rows],
+            {method: own[rows] for method, own in self.strategies.items()},
+        )
 
 
 class Vote:
@@ -131,10 +135,7 @@ class Vote:
 
     def on_strategy(self, method: str, chances: Floats) -> Floats:
         """The networks' (observer, class) chances, after the vote."""
-        classes = self._history.classes[method]
-        is_valid = self._history.is_same_matchup & (classes != UNLABELLED)
-        chosen = classes[..., None] == np.arange(chances.shape[1])
-        votes = ((self._votes * is_valid)[:, None] @ chosen)[:, 0]
+        votes = (self._votes[:, None] @ self._history.strategies[method])[:, 0]
         voted: Floats = chances ** (1 - _TRUST) * (votes + _NETWORK_VOTES * chances) ** _TRUST
         voted /= voted.sum(axis=1, keepdims=True)
         return voted

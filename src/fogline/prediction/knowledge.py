@@ -111,7 +111,8 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
 
 
 def _until(records: Records, now: Floats) -> Records:
-    return records.compress(records["at"] <= now.take(records["row"]))
+    is_past = records["at"] <= now.take(records["row"])
+    return records if is_past.all() else records.compress(is_past)
 
 
 def _knows_start(encoding: Encoding, observers: int, sights: Records) -> NDArray[np.bool_]:
@@ -170,6 +171,7 @@ class _Tally:
         return table[:, :count].reshape(*self._shape, count)
 
     def _reduce(self, operation: np.ufunc, values: Floats, start: float) -> Floats:
-        table = np.full(self._size, start, np.float32)
+        table = np.empty(self._size, np.float32)
+        table.fill(start)
         operation.at(table, self._cells, np.ascontiguousarray(values))
         return table.reshape(self._shape)

@@ -42,6 +42,10 @@ class Chapter:
         places: dict[str | None, int] = {key: place for place, key in enumerate(self.keys)}
         return np.array([places.get(key, UNLABELLED) for key in keys], np.intp)
 
+    def one_hot(self, keys: Iterable[str | None]) -> Floats:
+        """Shape (key, class). The row of a key that it lacks is all 0."""
+        return np.asarray(self.places_of(keys)[:, None] == np.arange(len(self.keys)), np.float32)
+
     @cached_property
     def sure_from(self) -> Floats:
         """For each class, the probability under which it is too early to tell.

@@ -146,7 +146,7 @@ class Predictor:
     def _with_upgrades(self, of_enemy_pieces: NDArray[Any]) -> NDArray[np.bool_]:
         """As flags for the pieces of the forecast, which are false for the upgrades."""
         flags = np.zeros((len(of_enemy_pieces), len(self.outputs.forecast)), bool)
-        if self.outputs.forecast:
+        if flags.size:
             flags[:, : of_enemy_pieces.shape[1]] = of_enemy_pieces
         return flags
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fogline.prediction.encoding import delay_of, undelayed
 from fogline.prediction.history import MOST_GAMES, History, game_weights
-from fogline.prediction.outputs import UNCLASSIFIED_KEY, UNLABELLED, Outputs
+from fogline.prediction.outputs import UNCLASSIFIED_KEY, Outputs
 from fogline.prediction.truth import first_seconds
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.tables import TABLE, GameSet
@@ -33,8 +33,8 @@ class Past:
         pairs = pairs.join(earlier.select("game_id", "player", "place"), on=["game_id", "player"])
         shape = observers.height, pairs["column"].to_numpy().max(initial=0) + 1
 
-        def padded(values: NDArray[np.generic], filler: float = 0) -> np.ndarray:
-            table = np.full((*shape, *values.shape[1:]), filler, values.dtype)
+        def padded(values: NDArray[np.generic]) -> np.ndarray:
+            table = np.zeros((*shape, *values.shape[1:]), values.dtype)
             table[pairs["row"], pairs["column"]] = values
             return table
 
@@ -42,8 +42,8 @@ class Past:
         delays = np.array([delay_of(era) for era in earlier["era"]], np.float32)
         lasted = (earlier["end_loop"] / LOOPS_PER_SECOND).cast(pl.Float32).to_numpy()
         firsts = first_seconds(self.games.only(earlier["game_id"]), earlier, outputs.forecast)
-        classes = {
-            method: padded(chapter.places_of(self._keys(earlier, method))[places], UNLABELLED)
+        strategies = {
+            method: padded(chapter.one_hot(self._keys(earlier, method, outputs.side))[places])
             for method, chapter in outputs.chapters.items()
         }
         return History(
@@ -51,7 +51,7 @@ class Past:
             is_same_matchup=padded(pairs["is_same"].to_numpy()),
             lasted=padded(undelayed(lasted, delays)[places]),
             firsts=padded(undelayed(firsts, delays[:, None])[places]),
-            classes=classes,
+            strategies=strategies,
         )
 
     def _pairs(self, observers: pl.DataFrame, side: str) -> pl.DataFrame:
@@ -77,8 +77,8 @@ class Past:
             .filter(pl.col("column") < MOST_GAMES)
         )
 
-    def _keys(self, earlier: pl.DataFrame, method: str) -> pl.Series:
-        keys = self.labels.filter(method=method).select(
+    def _keys(self, earlier: pl.DataFrame, method: str, side: str) -> pl.Series:
+        keys = self.labels.filter(method=method, side=side).select(
             "game_id", "player", pl.col("key").fill_null(UNCLASSIFIED_KEY)
         )
         return earlier.join(keys, ["game_id", "player"], "left", maintain_order="left")["key"]
