@@ -37,7 +37,11 @@ def calls_of(games: GameSet, side: dict[str, Any]) -> Iterator[tuple[float, dict
     games = games.only([side["game_id"]])
     own, sightings, visits = (
         games.scan(table).filter(pl.col(who) == side["player"]).collect()
-        for table, who in (("pieces", "player"), ("sightings", "observer"), ("base_visits", "observer"))
+        for table, who in (
+            ("pieces", "player"),
+            ("sightings", "observer"),
+            ("base_visits", "observer"),
+        )
     )
     for loop in range(0, _LAST_LOOP, _STEP_LOOPS):
         now = (pl.col("start_loop") <= loop) & (pl.col("end_loop").fill_null(_LAST_LOOP) > loop)
@@ -51,7 +55,9 @@ def play(
 ) -> tuple[list[float], EarlierGame | None]:
     """The CPU milliseconds of each call, and the record of the game."""
     starts = (side["start_x"], side["start_y"]), (side["opponent_x"], side["opponent_y"])
-    live = LivePredictor(side["race"], start=starts[0], enemy_start=starts[1], model=model, history=history)
+    live = LivePredictor(
+        side["race"], start=starts[0], enemy_start=starts[1], model=model, history=history
+    )
     costs = []
     for seconds, moment in calls:
         start = time.thread_time()

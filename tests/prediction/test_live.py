@@ -1,14 +1,23 @@
 """The stream: the same numbers as the batch path, and sense in what it says."""
 
+import json
+import os
+import shutil
 import subprocess
 import sys
+from dataclasses import asdict, replace
+from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
+import fogline
 from fogline.errors import UsageError
-from fogline.live import LivePredictor, Seen
+from fogline.live import EarlierGame, LivePredictor, Seen
 from fogline.prediction.stored import evidence_of, observers_of
+from fogline.rules.races import RACES, TOWN_HALLS, WORKERS
+from fogline.tables import GAME_TABLES, GameSet
 
 
 def stream(games, row, model, last_loop):
@@ -56,6 +65,10 @@ def stream(games, row, model, last_loop):
 
 
 def check_against_batch(games, model):
+    sure = games.scan("sightings").with_columns(confidence=pl.lit(1.0))  # As a bot's are.
+    games = GameSet.of(
+        {name: games.scan(name).collect() for name in GAME_TABLES} | {"sightings": sure.collect()}
+    )
     observers = observers_of(games).with_row_index("row").unique("enemy_side", keep="first")
     for observer in observers.iter_slices(1):
         predictor = model.predictor(observer["enemy_side"].item())
@@ -96,13 +109,29 @@ def test_a_sighting_settles_the_race_the_opening_and_the_tech(model):
         predictor.update(0, own=own)
 
 
-def test_it_loads_no_training_or_plotting_library():
+def test_it_runs_where_numpy_is_all_there_is(tmp_path):
+    """As on a bot ladder: the package's folder is copied in, and nothing else is installed."""
+    shipped = tmp_path / "fogline"
+    shutil.copytree(Path(fogline.__file__).parent, shipped, ignore=shutil.ignore_patterns("__pyc*"))
+    assert sum(file.stat().st_size for file in shipped.rglob("*")) < 10 * 2**20
+    for folder in Path(np.__file__).parents[1].glob("numpy*"):
+        shutil.copytree(folder, tmp_path / folder.name, copy_function=link_or_copy)
     script = (
-        "import sys; from fogline.live import LivePredictor\n"
-        "LivePredictor('Zerg', 'Zerg', start=(0, 0), enemy_start=(9, 9)).update(1, own={})\n"
-        "print({'sklearn', 'scipy', 'numba', 'plotly', 'joblib'} & set(sys.modules))"
+        f"import sys; sys.path.append({str(tmp_path)!r})\n"
+        "import fogline.live.python_sc2; from fogline.live import LivePredictor, Seen\n"
+        "live = LivePredictor('Zerg', 'Protoss', start=(30, 30), enemy_start=(130, 130))\n"
+        "live.update(230, own={}, enemies=[Seen(1, 'DarkShrine', 125, 135, 0.6)])\n"
+        "print(live.warnings()[0].threat, live.record().race)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+    printed = subprocess.check_output([sys.executable, "-I", "-S", "-c", script], text=True)
+    assert printed.split() == ["DarkTemplar", "Protoss"]
+
+
+def link_or_copy(source, target):
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy(source, target)
 
 
 def test_repeats_late_deaths_and_bad_input(model):
@@ -118,17 +147,72 @@ def test_repeats_late_deaths_and_bad_input(model):
     assert predictor.update(202, own={}, deaths=[1]).expected_counts["DarkShrine"] < 1
 
 
-@pytest.mark.parametrize("race", ["Protoss", "Terran", "Zerg"])
-@pytest.mark.parametrize("enemy_race", ["Protoss", "Terran", "Zerg"])
-def test_a_common_opening_is_not_called_before_anything_is_seen(model, race, enemy_race):
-    base, worker = {
-        "Protoss": ("Nexus", "Probe"),
-        "Terran": ("CommandCenter", "SCV"),
-        "Zerg": ("Hatchery", "Drone"),
-    }[race]
+@pytest.mark.parametrize("race", RACES.values())
+@pytest.mark.parametrize("enemy_race", RACES.values())
+def test_with_no_evidence_nothing_is_called(model, race, enemy_race):
     live = LivePredictor(race, enemy_race, start=(30, 30), enemy_start=(130, 130), model=model)
-    live.update(0, own={base: 1, worker: 12})
-    assert live.update(30, own={base: 1, worker: 14}).opening is None
+    usual = model.predictor(f"{enemy_race[0]}v{race[0]}").outputs.chapters["openings"].shares.max()
+    for seconds in range(0, 601, 60):
+        own = {TOWN_HALLS[race]: 1 + seconds // 150, WORKERS[race]: 12 + seconds // 10}
+        prediction = live.update(seconds, own=own)
+        assert (prediction.start, prediction.opening, prediction.army) == (None, None, None)
+        assert prediction.threats == ()
+        assert max(prediction.openings.values()) < usual + 0.25
+    assert live.record() is None
+
+
+def test_the_era_is_read_from_the_starting_workers_and_shifts_the_clock(model):
+    def scouted(workers, delay):
+        live = LivePredictor("Zerg", "Protoss", start=(30, 30), enemy_start=(130, 130), model=model)
+        live.update(0, own={"Drone": workers})
+        shrine = Seen(1, "DarkShrine", 125, 135, 0.2)
+        return live.era, live.update(215 + delay, own={"Drone": 30}, enemies=[shrine])
+
+    (era, early), (later_era, late) = scouted(12, 0), scouted(8, 30)
+    assert (era, later_era) == ("12-worker", "8-worker")
+    assert late.forecast == pytest.approx(early.forecast)
+    assert late.likely_seconds["DarkTemplar"] == pytest.approx(
+        early.likely_seconds["DarkTemplar"] + 30
+    )
+
+
+def test_a_warning_says_what_was_seen_what_was_missing_and_where_to_look(model, monkeypatch):
+    monkeypatch.setattr("fogline.prediction.threats.WARN_FROM", 0.05)
+    monkeypatch.setattr("fogline.prediction.threats.WARN_FROM_ODDS", 1)
+    live = LivePredictor("Zerg", "Protoss", start=(30, 30), enemy_start=(130, 130), model=model)
+    base = [Seen(1, "Nexus", 130, 130), Seen(2, "TwilightCouncil", 127, 133)]
+    live.update(200, own={"Drone": 30}, enemies=base, spots=[0, 1, 3, 4, 5, 6, 7, 8, 9])
+    live.update(201, own={"Drone": 30})
+    live.update(230, own={"Drone": 33})
+    warning = next(alert for alert in live.warnings() if alert.threat == "DarkTemplar")
+    assert warning.probability > warning.usual
+    assert warning.seen[0] == "TwilightCouncil"
+    assert warning.not_found[0] == "no second base at 3:21"
+    assert "Stargate" in warning.not_found[1]
+    assert warning.look_next == "in the north-east of their main, for the Dark Shrine"
+    assert warning.look_spots == (2,)
+
+
+def test_a_bots_own_record_of_an_opponent_counts_from_the_start(model):
+    def new_game(history):
+        places = {"start": (30, 30), "enemy_start": (130, 130)}
+        return LivePredictor("Zerg", "Protoss", **places, model=model, history=history)
+
+    first = new_game([])
+    first.update(215, own={}, enemies=[Seen(1, "DarkShrine", 125, 135, 0.2)])
+    first.update(330, own={}, enemies=[Seen(2, "DarkTemplar", 35, 35)])
+    first.update(500, own={})
+    saved = json.dumps(asdict(first.record()))
+    record = EarlierGame(**json.loads(saved))
+    assert record.first_seconds["DarkShrine"] == pytest.approx(215 - 0.2 * 71, abs=12)
+    assert "WarpGateResearch" in record.first_seconds
+
+    stranger, known = (new_game(games).update(250, own={}) for games in ([], [record] * 5))
+    assert known.forecast["DarkTemplar"] > 2 * stranger.forecast["DarkTemplar"]
+    as_terran = replace(record, race="Terran")
+    assert new_game([as_terran]).update(250, own={}).forecast == pytest.approx(stranger.forecast)
+    with pytest.raises(UsageError, match="two races"):
+        new_game([replace(record, seconds=float("nan"))])
 
 
 @pytest.mark.parametrize("progress", [-1, 50, 1e39, float("nan")])

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from fogline.cli.display import say, say_notes, show_table, suggest
-from fogline.explain.agreement import FORMATS, UNCLASSIFIED
+from fogline.explain.agreement import FORMATS
 from fogline.prediction.outputs import OPENINGS
 from fogline.prediction.scores import SCORED_AT
 from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
-from fogline.rules.races import side_words
 
 if TYPE_CHECKING:
     from fogline.prediction.model import Model

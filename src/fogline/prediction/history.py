@@ -86,7 +86,9 @@ class History:
             for method, chapter in outputs.chapters.items()
         }
         weights = weights[None, places].astype(np.float32)
-        return cls(weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], strategies)
+        return cls(
+            weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], strategies
+        )
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         return type(self)(

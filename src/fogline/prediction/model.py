@@ -15,8 +15,6 @@ from fogline.prediction.weights import SideWeights
 MODEL = "predictor"
 """Its name among a workspace's results."""
 
-NO_OPENING = "Unclassified"
-
 
 @dataclass(frozen=True, repr=False)
 class Evaluation(Shown):

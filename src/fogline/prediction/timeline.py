@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fogline.errors import NotEnoughDataError
 from fogline.notebook import Shown
 from fogline.prediction.alerts import alerts_of
 from fogline.prediction.evidence import Evidence
@@ -80,6 +81,8 @@ def timelines_of(
     Random enemy is unseen, each race has a third of the chances, and `hidden` has no rows. Each
     enemy's earlier games in `past` are used from the start.
     """
+    if not len(games):
+        raise NotEnoughDataError("There is no game with vision to predict in.")
     parts = []
     for (side, era), own in observers_of(games).group_by("enemy_side", "era"):
         for observers in own.iter_slices(_OBSERVERS_AT_ONCE):
@@ -87,9 +90,8 @@ def timelines_of(
             moments = _moments(observers, predictor, seconds)
             known_from = pl.lit(race_known_seconds(observers, games)).gather("place")
             knows_race = pl.col("seconds").cast(pl.Float32) >= known_from
-            parts.append(
-                _of_one_side(games, observers, predictor, moments.filter(knows_race), past)
-            )
+            if (informed := moments.filter(knows_race)).height:
+                parts.append(_of_one_side(games, observers, predictor, informed, past))
             if (puzzled := moments.filter(~knows_race)).height:
                 predictors = [model.predictor(f"{race}{side[1:]}", str(era)) for race in RACES]
                 parts.append(
@@ -108,7 +110,8 @@ def _moments(
     moments = pl.DataFrame({"seconds": np.array(seconds if len(seconds) else usual, float)})
     rows = observers.with_row_index("place").join(moments, how="cross", maintain_order="left_right")
     if not len(seconds):
-        rows = rows.filter(pl.col("seconds") <= pl.col("end_loop") / LOOPS_PER_SECOND)
+        lasted = pl.col("end_loop") / LOOPS_PER_SECOND
+        rows = rows.filter(pl.col("seconds") <= lasted.clip(STEP_SECONDS))
     return rows.select("place", "game_id", "seconds", observer="player")
 
 

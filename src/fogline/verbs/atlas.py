@@ -9,6 +9,8 @@ import polars as pl
 from fogline import atlas, bundle, defaults
 from fogline.explain.book import Book
 from fogline.explain.timings import measure_timings
+from fogline.explain.winning import WIN_MODEL
+from fogline.explain.winning.model import fit_win_model
 from fogline.features.selection import select
 from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
@@ -35,7 +37,7 @@ def build_atlas(
     compare: bool = False,
     progress: Progress = silent,
 ) -> Model:
-    """Write the strategies, timings and predictor of the replays at `paths` into the folder `to`.
+    """Write the atlas of the replays at `paths` into the folder `to`.
 
     The games at `test_paths`, and any copy of them, are only scored on. Nothing about any single
     game is written.
@@ -56,6 +58,7 @@ def build_atlas(
         (atlas.STRATEGIES, found),
         (atlas.TIMINGS, timings),
         (atlas.PREDICTOR, model),
+        (WIN_MODEL, fit_win_model(fitted)),
     ):
         bundle.save(value, Path(to) / file.name)
     write_known_maps(store.batches().standing, Path(to) / KNOWN_MAPS.name)

@@ -5,13 +5,13 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import polars as pl
 
 from fogline import atlas, defaults
 from fogline.errors import NotEnoughDataError
-from fogline.methods import current_run
+from fogline.methods import current_run, is_current, stored_run
 from fogline.methods.run import check_seed
 from fogline.prediction.adjusting import adjusted_model
 from fogline.prediction.migration import OutdatedModelError
@@ -21,6 +21,9 @@ from fogline.rules.clock import Time, to_seconds
 from fogline.tables import TABLE, GameSet
 from fogline.verbs.labelling import last_labels, stored_labels, strategy_names
 from fogline.workspace.store import Location, Workspace
+
+if TYPE_CHECKING:
+    from fogline.methods.timeseries import TimeseriesRun
 
 _STALE_GROWTH = 1.1
 
@@ -94,7 +97,8 @@ def refresh_model(store: Workspace, seed: int, progress: Progress) -> Model:
     if model.state != store.state():
         model = replace(model, state=store.state())
         store.save(MODEL, model)
-    _score_any_clusters(store, progress)
+    if _has_unscored_clusters(store):
+        _score_any_clusters(store, progress)
     return model
 
 
@@ -125,6 +129,11 @@ def _blind_notes(games: GameSet, has_labels: bool) -> Iterator[str]:
         )
 
 
+def _has_unscored_clusters(store: Workspace) -> bool:
+    clustered = cast("TimeseriesRun | None", stored_run(store, "timeseries"))
+    return clustered is not None and is_current(clustered, store) and not clustered.recoveries
+
+
 def _score_any_clusters(store: Workspace, progress: Progress) -> None:
     if store.result_path("timeseries").exists():
         with suppress(NotEnoughDataError):  # The report then shows the clusters without scores.
@@ -132,7 +141,8 @@ def _score_any_clusters(store: Workspace, progress: Progress) -> None:
 
 
 def score_clusters(store: Workspace, progress: Progress) -> None:
-    from fogline.methods.timeseries import TimeseriesRun, with_recoveries
+    from fogline.methods.timeseries import with_recoveries
 
-    clustered = cast(TimeseriesRun, current_run(store, "timeseries", progress))
-    store.save("timeseries", with_recoveries(store.games(), clustered, progress))
+    clustered = cast("TimeseriesRun", current_run(store, "timeseries", progress))
+    if not clustered.recoveries:
+        store.save("timeseries", with_recoveries(store.games(), clustered, progress))
