@@ -12,7 +12,9 @@ from fogline.methods.snapshot import Snapshot
 from fogline.reporting.comparison import comparison_page
 from fogline.reporting.game_list import game_list_page
 from fogline.reporting.page import Page
+from fogline.reporting.review import review_page
 from fogline.reporting.side_page import side_page
+from fogline.verbs.review import review_stored
 
 Query = Mapping[str, str]
 
@@ -33,7 +35,7 @@ def games(snapshot: Snapshot, query: Query) -> Page:
 def review(snapshot: Snapshot, query: Query, game_id: str) -> Page:
     if game_id not in snapshot.games.games["game_id"]:
         raise HTTPException(404, f"The workspace has no game {game_id!r}.")
-    return games(snapshot, {})
+    return review_page(review_stored(snapshot, game_id))
 
 
 def strategies(snapshot: Snapshot, query: Query, side: str | None = None) -> Page:
