@@ -16,6 +16,7 @@ def test_games_arrive_as_they_are_saved_and_damaged_ones_stop_nothing(empty_app)
     whole = stargate_game().data()
     (app.replays / "damaged.SC2Replay").write_bytes(b"MPQ\x1b" + bytes(500))
     (app.replays / "slow.SC2Replay").write_bytes(whole[: len(whole) // 2])
+    (app.replays / "damaged.zip").write_bytes(b"PK")
     Game(seed=2).write(app.replays / "Multiplayer" / "first.SC2Replay")
     app.wait_for(1)
 

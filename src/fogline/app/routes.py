@@ -121,7 +121,7 @@ class _Site:
     def _status(self) -> dict[str, Any]:
         activity = asdict(self._follower.activity)
         try:
-            return activity | notices.news(self._snapshots.current().played)
+            return activity | notices.news(self._snapshots.current())
         except (FoglineError, OSError) as error:
             return activity | {"problem": str(error)}
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from fogline.methods.snapshot import Snapshot
 from fogline.reporting import addresses, quality
 from fogline.reporting.page import Block, Headline, Headlines, Page, Text
 from fogline.reporting.prose import Link
@@ -31,11 +32,11 @@ def problem_page(message: str) -> Page:
     return Page("That did not work", "", [*lines, onward])
 
 
-def news(played: pl.DataFrame) -> dict[str, Any]:
-    """How many games there are, and the newest. `played` has that one's players first."""
-    newest = None
+def news(snapshot: Snapshot) -> dict[str, Any]:
+    """How many games there are, and the newest."""
+    played, newest = snapshot.played, None
     if played.height:
         row = played.row(0, named=True)
         names = " against ".join(name or "a player" for name in (row["name"], row["against"]))
         newest = {"address": addresses.game(row["game_id"]), "words": names}
-    return {"games": played["game_id"].n_unique(), "newest": newest}
+    return {"games": len(snapshot.games), "newest": newest}

@@ -10,7 +10,14 @@ from pathlib import Path
 
 import watchfiles
 
-from fogline.errors import FoglineError, NotEnoughDataError, UsageError
+from fogline.errors import (
+    UNREADABLE,
+    FoglineError,
+    NotEnoughDataError,
+    UsageError,
+    WorkspaceError,
+    WriteError,
+)
 from fogline.explain.known_builds import digest_of_own_rules
 from fogline.methods import current_strategies
 from fogline.methods.snapshot import Snapshots
@@ -56,7 +63,8 @@ class Follower:
         self.activity = Activity("Looking for replays")
         self._snapshots, self._jobs = snapshots, jobs
         self._changed, self._stopped = threading.Event(), threading.Event()
-        self._tried: Settled | None = None
+        self._tried: Settled = set()
+        self._has_listed = False
         self._undiscovered = 0
         self._rules: str | None = None  # The user's known builds at the last discovery.
 
@@ -125,9 +133,10 @@ class Follower:
     def _new_files(self) -> list[Found]:
         """The newest first. A URL is asked only once."""
         self._changed.clear()
-        paths = [path for path in self.paths if self._tried is None or not is_url(path)]
-        if self._tried is None:
+        paths = [path for path in self.paths if not (self._has_listed and is_url(path))]
+        if not self._has_listed:
             self._tried = settled_files(self._snapshots.store.files(), ReadOptions())
+            self._has_listed = True
         found: list[Found] = []
         for path in paths:
             with suppress(UsageError):  # The folder is empty, or its drive is unplugged.
@@ -143,13 +152,24 @@ class Follower:
             self._report(task, done, total)
 
         present = [f.location for f in files if is_url(f.location) or os.path.lexists(f.location)]
-        if present:
-            workspace = self._snapshots.store.root
-            self._undiscovered += ingest(
-                present, workspace=workspace, jobs=self._jobs, restore=False, progress=progress
-            ).read
-        assert self._tried is not None
-        self._tried |= {(file.path, file.size, file.stamp) for file in files}
+        locked = set[str]()
+        try:
+            ingested = ingest(
+                present,
+                workspace=self._snapshots.store.root,
+                jobs=self._jobs,
+                restore=False,
+                progress=progress,
+            )
+        except (WorkspaceError, WriteError):
+            raise
+        except FoglineError as error:  # The fault is these files', and must not hold up others.
+            _log.warning("%s", error)
+        else:
+            self._undiscovered += ingested.read
+            # The game or a virus scanner may still hold a file, which is then tried again.
+            locked = set(ingested.skipped.filter(reason=UNREADABLE)["path"])
+        self._tried |= {(f.path, f.size, f.stamp) for f in files if f.path not in locked}
 
     def _rediscover(self) -> None:
         rules = digest_of_own_rules(self._snapshots.store.root)
