@@ -62,11 +62,11 @@ def test_the_first_game_opens_the_app_and_a_rename_and_the_next_game_show(browse
         card.get_by_text("Rename").click()
         card.get_by_label("New name").fill("<b>Mine</b> & yours")
         card.get_by_role("button", name="Save").click()
-        expect(card).to_have_attribute("data-strategy", "<b>Mine</b> & yours")
+        page.locator(".card.wanted", has_text="<b>Mine</b> & yours").wait_for()
         stored = fogline.games(workspace=app.workspace, side="PvZ").games
         assert stored["strategy"].to_list() == ["<b>Mine</b> & yours"]
 
         later = Game(seed=2, names=("Alice", "Erin"), saved_minutes_later=20)
         later.write(app.replays / "second.SC2Replay")
         page.get_by_role("link", name="Review it").click()
-        expect(page.locator("body")).to_contain_text("Erin")
+        page.locator("h1", has_text="Erin").wait_for()

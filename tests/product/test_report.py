@@ -104,7 +104,7 @@ def figures(demo):
 
 
 def test_every_figure_is_valid_plotly(figures):
-    assert len(figures) > 10
+    assert {"Counters", "Trends", "Map of builds"} <= {title.split(" / ")[0] for title in figures}
     for figure in figures.values():
         assert go.Figure(figure.to_dict()).data
 

@@ -11,8 +11,9 @@ from fogline.methods import METHODS, stored_run
 from fogline.methods.run import Run
 from fogline.prediction.model import MODEL, load_model
 from fogline.pseudonyms import StandIns
+from fogline.reporting.heat_maps import heat_map
 from fogline.reporting.outline import outline
-from fogline.reporting.page import Block, Chart, Details, Row, Section, Tabs, write_page
+from fogline.reporting.page import Block, Chart, Details, Row, Section, Table, Tabs, write_page
 from fogline.studies.sections import paper_sections
 from fogline.tables import GameSet
 from fogline.workspace.store import REPORT, Location, Workspace
@@ -41,7 +42,7 @@ def report(*, workspace: Location = defaults.WORKSPACE, pseudonyms: bool = False
 
 
 def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]:
-    """The report's figures for a notebook, by their place in it: `Map of builds / PvT / title`."""
+    """The report's figures for a notebook, by their place in it: `Counters / PvT / title`."""
     store = Workspace.open(workspace)
     return dict(_charts(_blocks(store, _stored_runs(store)), ""))
 
@@ -80,6 +81,8 @@ def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figur
         match block:
             case Chart():
                 yield place + block.title, block.figure
+            case Table() if block.shades:
+                yield place + block.title, heat_map(block)
             case Row() | Details():
                 yield from _charts(block.blocks, place)
             case Section():
