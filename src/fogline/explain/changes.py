@@ -33,7 +33,7 @@ PERSON = pl.coalesce(
 def with_verdicts(
     rows: pl.DataFrame, per_player: Sequence[pl.DataFrame], key: list[str]
 ) -> pl.DataFrame:
-    """Adds how the `returning` players' own values moved (`own_change`), and the `verdict`.
+    """Adds the `returning` players' mean `own_change`, for how many it `rose`, and the `verdict`.
 
     `rows` has `key` and the standard score `z` of the difference between the groups. `per_player`
     has, for each group, `key`, `who`, their `value`, and the number of `games` that it rests on.
@@ -47,6 +47,7 @@ def with_verdicts(
         .group_by(key)
         .agg(
             returning=pl.len(),
+            rose=(change > 0).sum(),
             own_change=change.sum() / weight.sum(),
             # A sign-flip test, in which no single player can score more than 1.
             own_z=change.sum() / (change**2).sum().sqrt(),
@@ -63,7 +64,9 @@ def with_verdicts(
         .when(differs)
         .then(pl.lit(OTHER_PLAYERS))
     )
-    return rows.with_columns(pl.col("returning").fill_null(0), verdict=verdict).drop("z", "own_z")
+    return rows.with_columns(pl.col("returning", "rose").fill_null(0), verdict=verdict).drop(
+        "z", "own_z"
+    )
 
 
 def beyond_chance(z: pl.Series) -> pl.Series:

@@ -57,7 +57,7 @@ class ComparisonQuery(Query):
 class Comparison(Shown):
     """Each figure has columns for both groups, such as `first_share`, `first_low`, `first_high`.
 
-    Intervals are 95% ones. `returning`, `own_change` and `verdict` are as in `explain.changes`.
+    Intervals are 95% ones. `explain.changes` adds the `verdict` and what it rests on.
     """
 
     query: ComparisonQuery

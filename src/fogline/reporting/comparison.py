@@ -143,9 +143,9 @@ def _share_headlines(found: Comparison) -> Iterator[Headline]:
 
     for row in _top(shares.filter("new")):
         who = (
-            "Players who are in both have taken it up."
-            if row["own_change"]
-            else "None of them is in both, so that may be who played."
+            f"Of those, {row['rose']} also played {first}."
+            if row["rose"]
+            else f"None of those played {first}, so it may be a change of players."
         )
         words = f" has {row['second_players']} players {second}, and had none {first}. {who}"
         yield Headline([*_subject(found, row), words], "New", "good")
@@ -157,12 +157,8 @@ def _share_headlines(found: Comparison) -> Iterator[Headline]:
         words = f" had {row['first_players']} players {first}, and has none {second}."
         yield Headline([*_subject(found, row), words], "Gone", "quiet")
     for row in _top(stayed.filter(verdict=OTHER_PLAYERS)):
-        doubt = (
-            "the players who are in both do not confirm it"
-            if found.returning
-            else "nobody is in both"
-        )
-        yield Headline([*moved(row), f"That may be who played, since {doubt}."], "Unclear", "warn")
+        doubt = "those in both do not confirm it" if found.returning else "nobody is in both"
+        yield Headline([*moved(row), f"It may be a change of players: {doubt}."], "Unclear", "warn")
 
 
 def _timing_headlines(found: Comparison) -> Iterator[Headline]:
