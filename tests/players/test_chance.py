@@ -24,6 +24,8 @@ def test_tails_are_scipys():
     chances = [0.2, 0.5, 0.9, 0.7, 0.6]
     assert record_tail(1, chances) == pytest.approx(stats.poisson_binom(chances).cdf(1))
     assert record_tail(5, chances) == pytest.approx(np.prod(chances))
+    many = stats.poisson_binom(chances * 60).cdf(150)
+    assert record_tail(150, chances * 60) == pytest.approx(many, rel=0.1)
 
 
 def test_a_strong_players_luck_is_no_finding():

@@ -50,7 +50,7 @@ def test_a_threat_is_missed_unless_its_building_was_seen_in_time(review):
     assert (dark["sign"], dark["faced"], dark["missed"]) == ("Dark Shrine", 15, 12)
     assert dark["game_id"] == "g00057"
     assert (dark["begun"], dark["ready"]) == pytest.approx((175, 260), abs=6)
-    assert any("in their main for the Dark Shrine" in text for text in review.plan["text"])
+    assert any("in their base for the Dark Shrine" in text for text in review.plan["text"])
 
 
 def test_a_real_change_is_a_trend_and_the_rest_is_not(review):

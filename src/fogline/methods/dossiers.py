@@ -38,6 +38,7 @@ from fogline.tables import TABLE
 
 _RECENT_GAMES = 10
 _PROFILES_KEPT = 32
+_LEFTOVER_FAMILY = "Other builds"  # Its openings have nothing in common.
 _RECENT_COLUMNS = (
     *("game_id", "played_at", "side", "map", "against", "opponent_account", "mmr", "result"),
     *("start", "strategy", "army", "opponent_start", "opponent_strategy", "path"),
@@ -78,7 +79,9 @@ class Dossiers:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self._played = snapshot.played
+        self._played = snapshot.played.with_columns(
+            pl.col("family", "opponent_family").replace(_LEFTOVER_FAMILY, None)
+        )
         self._is_pooled = POOLED in snapshot.run.books
         if self._is_pooled:  # A player's timings must not mix eras, whatever `discover` did.
             eras = snapshot.games.games.select("game_id", "era")
@@ -104,6 +107,11 @@ class Dossiers:
             pl.concat(each.events for each in sides.values()) for sides in (observed, fields)
         )
         shared["openings"] = _with_tells(shared["openings"], tells)
+        if thin := [side for side in fields if len(fields[side].builds) < habits.FEWEST_IN_FIELD]:
+            shared["notes"].append(
+                f"Too few others play {listed(thin)} in these games to compare timings with. "
+                "Add other players' games for that."
+            )
         fared = self.snapshot.results(POOLED if self._is_pooled else era)
         cheese = habits.cheese_shares(own, others)
         dossier = Dossier(

@@ -88,8 +88,8 @@ def _likeliest_openings(openings: list[Row]) -> list[Row]:
         return openings
     family_name = pl.format(FAMILY_WORDS, pl.first("family"))
     return (
-        pl.DataFrame(openings, infer_schema_length=None)
-        .group_by("family", maintain_order=True)
+        pl.DataFrame(openings, schema_overrides={"family": pl.String})
+        .group_by(group=pl.coalesce("family", "strategy"), maintain_order=True)
         .agg(
             pl.sum("count", "recent_share"),
             pl.first("total"),

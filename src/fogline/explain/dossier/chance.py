@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import gammaln
+from scipy.special import gammaln, ndtr
 
 FALSE_FINDING_CHANCE = 0.05
 """Of any finding at all in one table, where there is nothing to find."""
+
+_MOST_SUMMED_EXACTLY = 150  # Games. For more, the normal curve is as good and far quicker.
 
 
 def stands_out(tails: ArrayLike, tests: int) -> NDArray[np.bool_]:
@@ -33,6 +35,9 @@ def fisher_tail(
 
 def record_tail(wins: int, chances: Sequence[float]) -> float:
     """The chance of a record at least this far from expectation, in the same direction."""
+    if len(chances) > _MOST_SUMMED_EXACTLY:
+        odds = np.array(chances)
+        return float(ndtr((0.5 - abs(wins - odds.sum())) / np.sqrt(odds @ (1 - odds))))
     by_wins = np.ones(1)
     for chance in chances:
         by_wins = np.convolve(by_wins, (1 - chance, chance))

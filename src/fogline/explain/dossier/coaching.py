@@ -22,6 +22,7 @@ from fogline.rules.clock import clock
 
 _MOST_THREATS = 2
 _FEWEST_GAMES = 5
+_SELDOM = 1 / 3
 _NOTABLE_WORKERS, _NOTABLE_SECONDS = 3, 10
 # Late enough to find the building in slower games too, with time left to prepare.
 _LOOK_AFTER_SECONDS = 30
@@ -59,8 +60,20 @@ def _miss_words(row: Row) -> str:
 
 
 def _blind_spots(review: SelfReview) -> Iterator[Sentence]:
-    for row in review.threats.filter(pl.col("missed") > 0).head(_MOST_THREATS).to_dicts():
+    looked = review.form["looked"].drop_nulls()
+    if len(looked) >= _FEWEST_GAMES and looked.sum() < _SELDOM * len(looked):
+        share = out_of(int(looked.sum()), len(looked))
+        text = f"You saw into their main between 3:00 and 5:30, when tech shows, in {share}."
+        yield Sentence("Scouting", text, "warn")
+    for row in _most_missed(review.threats):
         yield Sentence("Unscouted", _miss_words(row), "warn")
+
+
+def _most_missed(threats: pl.DataFrame) -> list[Row]:
+    """One for each building, since one look finds all that it makes."""
+    often = threats.filter(pl.col("missed") >= _SELDOM * pl.col("faced"))
+    distinct = often.unique(["side", "sign"], keep="first", maintain_order=True)
+    return distinct.head(_MOST_THREATS).to_dicts()
 
 
 def _shortfalls(form: pl.DataFrame) -> Iterator[str]:
@@ -107,14 +120,13 @@ def _progress(review: SelfReview) -> Iterator[Sentence]:
 
 
 def _plan(review: SelfReview, side: str) -> Iterator[Sentence]:
-    missed = review.threats.filter(3 * pl.col("missed") >= pl.col("faced"), side=side)
-    missed = missed.unique("sign", keep="first", maintain_order=True).head(_MOST_THREATS)
-    for row in missed.sort("begun").to_dicts():
+    for row in sorted(_most_missed(review.threats.filter(side=side)), key=lambda row: row["begun"]):
         look = min(row["begun"] + _LOOK_AFTER_SECONDS, (row["begun"] + row["ready"]) / 2)
-        where = "around your bases" if 2 * row["proxied"] > row["faced"] else "in their main"
+        where = "around your bases" if 2 * row["proxied"] > row["faced"] else "in their base"
         text = (
-            f"{row['threat']}: look {where} for the {row['sign']}, which was begun at about "
-            f"{clock(row['begun'])}. If it is there, {row['advice']} by {clock(row['ready'])}."
+            f"{row['threat']}: look {where} for the {row['sign']}. If it is there, {row['advice']}. "
+            f"It was begun at about {clock(row['begun'])}, and the threat was ready at "
+            f"{clock(row['ready'])}."
         )
         yield Sentence(f"Look at {clock(round(look / 5) * 5)}", text)
     for row in findings(review.records.filter(side=side).remove(level="side"), "worse")[:2]:
