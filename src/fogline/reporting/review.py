@@ -7,7 +7,7 @@ import polars as pl
 
 from fogline.explain.builds.execution import Execution
 from fogline.explain.review.finding import Finding, Topic
-from fogline.explain.review.inference import Inference, warning_spans
+from fogline.explain.review.inference import SOON_SECONDS, Inference, warning_spans
 from fogline.explain.review.whole import BUILD_SECONDS, Review
 from fogline.explain.review.words import percent
 from fogline.features.fights import ATTACKS
@@ -35,6 +35,7 @@ _TONES: dict[Topic, Tone] = {
     "Fooled": "warn",
     "Execution": "warn",
 }
+_VERDICT_TONES = {"right": "good", "right family": "good", "wrong": "bad"}
 _CHAPTERS = {"starts": "Start", "openings": "Opening", "armies": "Army"}
 _TIME = re.compile(r"\b(\d{1,3}:[0-5]\d)\b")
 _LEAST_LOSSES = 200
@@ -60,7 +61,8 @@ def review_page(review: Review) -> Page:
 
 
 def _subtitle(review: Review) -> Prose:
-    day = review.played_at and f"{review.played_at.day} {review.played_at:%B %Y}"
+    played = review.played_at
+    day = f"{played.day} {played:%B %Y}" if played else None
     parts = (review.players["side"][0], review.map, day, clock(review.seconds))
     return Link(" · ".join(filter(None, parts)), None)
 
@@ -97,13 +99,18 @@ def _inference_rows(review: Review, observer: int, view: int) -> list[dict[str, 
     calls = review.calls.filter(~pl.col("too_early"), observer=observer).unique(
         ["method", "strategy"], keep="first", maintain_order=True
     )
-    rows = [
-        call | {"kind": _CHAPTERS[call["method"]], "label": call["strategy"]}
+    rows: list[dict[str, Any]] = [
+        call
+        | {
+            "kind": _CHAPTERS[call["method"]],
+            "label": call["strategy"],
+            "tone": _VERDICT_TONES.get(call["verdict"]),
+        }
         for call in calls.iter_rows(named=True)
     ]
     warnings = warning_spans(review.warnings.filter(observer=observer))
     rows += [
-        warning | {"kind": "Warning", "right": warning["came_seconds"] is not None}
+        warning | {"kind": "Warning"} | _outcome(warning)
         for warning in warnings.iter_rows(named=True)
     ]
     return [
@@ -112,11 +119,20 @@ def _inference_rows(review: Review, observer: int, view: int) -> list[dict[str, 
     ]
 
 
+def _outcome(warning: dict[str, Any]) -> dict[str, str]:
+    came = warning["came_seconds"]
+    if came is None:
+        return {"verdict": "did not come", "tone": "bad"}
+    if came > warning["end_seconds"] + SOON_SECONDS:
+        return {"verdict": f"not until {clock(came)}", "tone": "warn"}
+    return {"verdict": f"came at {clock(came)}", "tone": "good"}
+
+
 def _fights(review: Review) -> list[Block]:
     """Each fight's losses and gain are given for the first player and then the second."""
     ids = review.players["player"].to_list()
     is_large = pl.col("attacker_lost") + pl.col("defender_lost") >= _LEAST_LOSSES
-    rows = []
+    rows: list[dict[str, Any]] = []
     for fight in review.fights.filter(is_large | (pl.col("kind") != "skirmish")).to_dicts():
         parts = ["attacker" if player == fight["attacker"] else "defender" for player in ids]
         swing = round(fight["chance_after"] - fight["chance_before"], 2)

@@ -4,15 +4,14 @@ from typing import Any
 
 import polars as pl
 
-from fogline.explain.review.course import STEP_SECONDS, Course
+from fogline.explain.review.clues import IS_TELLING
+from fogline.explain.review.course import ARMY_UNITS, STEP_SECONDS, Course
 from fogline.explain.review.finding import Finding
 from fogline.explain.review.inference import LAST_SECONDS, Inference, warning_spans
 from fogline.explain.review.inference import STEP_SECONDS as INFERENCE_STEP_SECONDS
-from fogline.explain.review.missed import IS_TELLING
 from fogline.reporting.page import Block, Details, Partial, Row, Table
 from fogline.rules.pieces import PIECES, label_of
 
-# The figures are those of benchmarks/vision_accuracy.py.
 VISION_IS_AN_ESTIMATE = (
     "Vision is an estimate. A replay does not record what was in sight, so every unit is followed "
     "from its orders and its known positions. Where a sighting is doubtful, the page says "
@@ -20,9 +19,9 @@ VISION_IS_AN_ESTIMATE = (
 )
 
 _LABEL = pl.col("piece").replace({name: piece.label for name, piece in PIECES.items()})
+_VALUE = pl.col("piece").replace_strict({name: piece.value for name, piece in PIECES.items()})
 _IS_MORPHED_HALL = pl.col("piece").is_in(["OrbitalCommand", "PlanetaryFortress"])
 _IS_LISTED = IS_TELLING | pl.col("role").is_in(["base", "production", "tech"]) & ~_IS_MORPHED_HALL
-_ARMY_UNITS = [name for name, piece in PIECES.items() if piece.role == "army"]
 _LIKELY_FROM, _MOST_LIKELY = 0.3, 3
 _TICK_SECONDS = (30, 60, 120, 300, 600, 1800, 7200)
 _MOST_TICKS = 9
@@ -76,7 +75,7 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
     buildings = course.buildings.remove(**own).filter(_IS_LISTED, ~pl.col("cancelled"))
     likely = (
         inference.forecast.filter(
-            pl.col("probability") >= _LIKELY_FROM, pl.col("piece").is_in(_ARMY_UNITS), **looking
+            pl.col("probability") >= _LIKELY_FROM, pl.col("piece").is_in(ARMY_UNITS), **looking
         )
         .sort("seconds", -pl.col("probability"))
         .filter(pl.int_range(pl.len()).over("seconds") < _MOST_LIKELY)
@@ -98,6 +97,11 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
         "economy": course.economy.filter(**own).drop("player").to_dict(as_series=False),
         "buildings": records(
             buildings.select("x", "y", "probable", "^.*_seconds$", label=_LABEL, telling=IS_TELLING)
+        ),
+        "units": records(
+            course.units.filter(**own)
+            .group_by(label=_LABEL, value=_VALUE, maintain_order=True)
+            .agg(starts="start_seconds", ends=pl.col("end_seconds").drop_nulls())
         ),
         "looks": records(course.looks.filter(**looking)),
         "hallucinations": records(

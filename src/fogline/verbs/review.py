@@ -14,15 +14,18 @@ from fogline.explain.review.whole import Review, review_game
 from fogline.methods.snapshot import Snapshot
 from fogline.methods.strategies import RESULT, StrategiesRun, stored_strategies
 from fogline.prediction.model import MODEL, Model
+from fogline.prediction.stored_history import Past
 from fogline.prediction.threats import THREATS
+from fogline.prediction.timeline import timelines_of
 from fogline.progress import silent
-from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.sources import urls
 from fogline.sources.files import find_replays
 from fogline.sources.options import ReadOptions
 from fogline.tables import DETAIL_TABLES, GameSet
-from fogline.verbs.predict import replay_timelines, workspace_model
+from fogline.threads import one_blas_thread
+from fogline.verbs.predict import workspace_model
 from fogline.workspace.ingest import read_unstored
+from fogline.workspace.replays import file_bytes
 from fogline.workspace.store import Location, Workspace
 
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -43,7 +46,7 @@ def review(
     store = Workspace.open_if_there(workspace)
     game = _game_at(os.fspath(replay), store)
     run = stored_strategies(store) or StrategiesRun.empty()
-    found = _review(game, store, run, workspace_model(store)[0])
+    found = _review(game, store.games() if store else None, run, workspace_model(store)[0])
     if page:
         from fogline.reporting.review import review_page
 
@@ -58,7 +61,7 @@ def review_stored(snapshot: Snapshot, game_id: str) -> Review:
         raise UsageError(f"The workspace has no game {game_id!r}.")
     results = (store.result_path(name) for name in (MODEL, RESULT))
     stamps = tuple(path.stat().st_mtime_ns if path.exists() else None for path in results)
-    return _review(game, store, snapshot.run, _kept_model(store, stamps))
+    return _review(game, snapshot.games, snapshot.run, _kept_model(store, stamps))
 
 
 @lru_cache(maxsize=1)
@@ -67,30 +70,30 @@ def _kept_model(store: Workspace, stamps: tuple[int | None, ...]) -> Model:
     return workspace_model(store)[0]
 
 
-def _review(game: GameSet, store: Workspace | None, run: StrategiesRun, model: Model) -> Review:
+def _review(game: GameSet, stored: GameSet | None, run: StrategiesRun, model: Model) -> Review:
     game = game.in_memory(*(table for table in DETAIL_TABLES if table != "camera_sightings"))
-    course = follow_game(game, history=store.games() if store else None)
+    course = follow_game(game, history=stored)
     book = run.book_for(game.games["era"].item())
     placed = run.placed.filter(game_id=course.game_id)
     if placed.is_empty():
         placed = book.place(game)
-    inference = _inference(game, placed, model, store) if course.has_vision else Inference.empty()
+    inference = Inference.empty()
+    if course.has_vision:
+        past = None if stored is None else Past(stored, run.placed.drop("family", "era"))
+        moments = range(STEP_SECONDS, min(int(course.seconds), LAST_SECONDS) + 1, STEP_SECONDS)
+        with one_blas_thread():
+            timelines = timelines_of(game, model, moments, past)
+        labels = {name: threat.label for name, threat in THREATS.items()}
+        label = pl.col("threat").replace_strict(labels, return_dtype=pl.String)
+        inference = Inference.checked(
+            game,
+            placed,
+            calls=book.named(timelines.calls).with_columns(timelines.calls["strategy"]),
+            forecast=timelines.forecast,
+            warnings=timelines.warnings.with_columns(label=label),
+        )
     advice = {piece: threat.advice for piece, threat in THREATS.items()}
     return review_game(game, course, book=book, placed=placed, inference=inference, advice=advice)
-
-
-def _inference(
-    game: GameSet, placed: pl.DataFrame, model: Model, store: Workspace | None
-) -> Inference:
-    last = min(int(game.games["end_loop"].item() / LOOPS_PER_SECOND), LAST_SECONDS)
-    timelines = replay_timelines(game, model, range(STEP_SECONDS, last + 1, STEP_SECONDS), store)
-    labels = {name: threat.label for name, threat in THREATS.items()}
-    warnings = timelines.warnings.with_columns(
-        label=pl.col("threat").replace_strict(labels, return_dtype=pl.String)
-    )
-    return Inference.checked(
-        game, placed, calls=timelines.calls, forecast=timelines.forecast, warnings=warnings
-    )
 
 
 def _game_at(given: str, store: Workspace | None) -> GameSet:
@@ -122,7 +125,6 @@ def _game_at(given: str, store: Workspace | None) -> GameSet:
 
 def _game_in_pack(path: Path) -> GameSet:
     from fogline.sources.replay_file import read_game, to_tables
-    from fogline.workspace.replays import file_bytes
 
     rows = read_game(file_bytes(str(path)), str(path), ReadOptions(include_ai=True))
     return GameSet.of(to_tables([rows]))

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 STEP_SECONDS = 5
 """Between the moments at which the chance of winning is given."""
 
+ARMY_UNITS = [name for name, piece in PIECES.items() if piece.role == "army"]
+
 _HALLS = [name for name, piece in PIECES.items() if piece.role == "base"]
 _HALL_LOOPS = to_loop(20)
 _WITHOUT_VISION = {
@@ -54,6 +56,8 @@ class Course(Shown):
     """`player`, `seconds` and `probability`, every five seconds."""
     economy: pl.DataFrame
     """`player`, `seconds`, `workers`, `supply_used`, `supply_cap`, `army_value` and `bank`."""
+    units: pl.DataFrame
+    """`player`, `piece`, `start_seconds` and `end_seconds` of each unit of the armies."""
     fights: pl.DataFrame
     """See `fights.FIGHTS`."""
     buildings: pl.DataFrame
@@ -105,6 +109,14 @@ def follow_game(game: GameSet, *, history: GameSet | None = None) -> Course:
         players=players.select("player", "name", "account", "race", "side", "result", "mmr"),
         win_chances=chances,
         economy=economy.sort("player", "seconds").collect(),
+        units=pieces.filter(
+            pl.col("piece").is_in(ARMY_UNITS), pl.col("start_loop").is_not_null()
+        ).select(
+            "player",
+            "piece",
+            start_seconds=seconds_of("start_loop"),
+            end_seconds=seconds_of("end_loop"),
+        ),
         fights=fight_table(game.scan("fights").collect(), pieces, chances, geography),
         buildings=buildings if has_vision else buildings.clear(),
         looks=look_table(game),

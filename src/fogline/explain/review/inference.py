@@ -18,7 +18,7 @@ CALLS = pl.Schema(
         "probability": pl.Float64,
         "too_early": pl.Boolean,  # to name it
         "because_of": pl.String,
-        "right": pl.Boolean,  # null if the enemy's strategy has no name
+        "verdict": pl.String,  # right, right family or wrong; null if the truth has no name
     }
 )
 FORECAST = pl.Schema(
@@ -40,7 +40,8 @@ WARNINGS = pl.Schema(
 STEP_SECONDS, LAST_SECONDS = 10, 900
 """The moments at which the predictor is asked."""
 
-_ATTACK_WITHIN_SECONDS = 90
+SOON_SECONDS = 90
+"""How far ahead a warning looks."""
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,25 @@ class Inference:
         forecast: pl.DataFrame,
         warnings: pl.DataFrame,
     ) -> Self:
-        """From the predictor's frames for one game. `placed` has what was really played."""
+        """From the predictor's frames for one game, with each call's `family` added.
+
+        `placed` has what was really played.
+        """
         observers = game.sides().select("player", observer="opponent")
-        actual = placed.join(observers, on="player").select("observer", "method", actual="key")
+        actual = placed.join(observers, on="player").select(
+            "observer", "method", actual="key", actual_family="family"
+        )
+        verdict = (
+            pl.when(key=pl.col("actual"))
+            .then(pl.lit("right"))
+            .when(family=pl.col("actual_family"))
+            .then(pl.lit("right family"))
+            .when(pl.col("actual").is_not_null())
+            .then(pl.lit("wrong"))
+        )
         calls = calls.join(actual, on=["observer", "method"], how="left", maintain_order="left")
         calls = calls.with_columns(
-            right=pl.when(pl.col("actual").is_not_null()).then(
-                pl.col("key").eq_missing(pl.col("actual"))
-            ),
-            too_early=pl.col("too_early") | pl.col("key").is_null(),
+            verdict=verdict, too_early=pl.col("too_early") | pl.col("key").is_null()
         )
         frames = (
             (calls, CALLS),
@@ -101,7 +112,7 @@ def _with_outcome(warnings: pl.DataFrame, game: GameSet, observers: pl.DataFrame
         .sort("end")
         .collect()
     )
-    is_soon = pl.col("start") <= pl.col("seconds") + _ATTACK_WITHIN_SECONDS
+    is_soon = pl.col("start") <= pl.col("seconds") + SOON_SECONDS
     return (
         warnings.join(firsts, on=["observer", "threat"], how="left", maintain_order="left")
         .join_asof(

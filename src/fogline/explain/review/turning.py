@@ -12,11 +12,13 @@ from fogline.rules.clock import clock
 
 _LEAST_SWING, _LEAST_KILLED = 0.12, 200
 _KEPT_LEAD, _CLEAR_LEAD, _THROWN_LEAD = 0.55, 0.7, 0.75
+_EVEN = 0.5
 _FIRST_MINUTE_SECONDS = 60
 _LARGER_ARMY, _LEAST_ARMY = 1.25, 500
 _LARGE_BANK = 1000
 _NEARLY_MAXED = 180
 _WORKER_LEAD = 5
+_MOMENTS_BEFORE = 8
 _ONE_MOMENT_SECONDS = 10
 
 
@@ -26,15 +28,21 @@ def turning_findings(course: Course) -> list[Finding]:
     last = course.win_chances.sort("seconds", "probability")["player"][-1]
     winner = won[0] if len(won) else last
     fight = turning_fight(course, winner)
+    loser = course.opponent_of(winner)
+    losers_last = course.win_chances.filter(player=loser)["probability"][-1]
+    if losers_last >= _CLEAR_LEAD:
+        text = (
+            f"{course.name_of(loser)} was ahead when the game ended at {clock(course.seconds)}, "
+            f"and had a chance of winning of {percent(losers_last)}."
+        )
+        return [Finding("Turned", text)]
     if fight is None:
         sentences = _of_slow_lead(course, winner)
     else:
         sentences = _of_fight(course, fight, winner)
         if fight["before"] >= _CLEAR_LEAD:
-            sentences = [
-                *_of_lead(course, winner, fight["start_seconds"] - _FIRST_MINUTE_SECONDS),
-                *sentences,
-            ]
+            earlier = fight["start_seconds"] - _FIRST_MINUTE_SECONDS
+            sentences = [*_of_lead(course, winner, earlier), *sentences]
     if len(won):
         sentences += _of_lost_lead(course, winner, fight)
     return [Finding("Turned", " ".join(sentences), None, fight["start_seconds"] if fight else None)]
@@ -47,34 +55,37 @@ def turning_fight(course: Course, winner: int) -> dict[str, Any] | None:
         return pl.when(attacker=winner).then(column).otherwise(1 - pl.col(column))
 
     own = course.win_chances.filter(player=winner).sort("seconds")
-    lowest_since = own.select("seconds", lowest=pl.col("probability").cum_min(reverse=True))
+    own = own.cast({"seconds": pl.Float64})
+    chance = pl.col("probability")
+    # A fight that only makes up for a dip of the last few moments has changed nothing.
+    lately = own.select(
+        start_seconds="seconds", lately=chance.rolling_mean(_MOMENTS_BEFORE, min_samples=1)
+    )
+    lowest = own.select(end_seconds="seconds", lowest=chance.cum_min(reverse=True))
+    killed = pl.when(attacker=winner).then("defender_lost").otherwise("attacker_lost")
     fights = (
-        course.fights.with_columns(
-            before=of_winner("chance_before"), after=of_winner("chance_after")
-        )
+        course.fights.join_asof(lately, on="start_seconds")
         .sort("end_seconds")
-        .join_asof(
-            lowest_since.cast({"seconds": pl.Float64}),
-            left_on="end_seconds",
-            right_on="seconds",
-            strategy="forward",
-        )
-        .with_columns(kept=pl.mean_horizontal("after", "lowest") - pl.col("before"))
+        .join_asof(lowest, on="end_seconds", strategy="forward")
+        .with_columns(before=of_winner("chance_before"), after=of_winner("chance_after"))
+        .with_columns(level=pl.max_horizontal("before", "lately"))
+        .with_columns(kept=pl.mean_horizontal("after", "lowest") - pl.col("level"))
         .filter(
-            pl.col("after") - pl.col("before") >= _LEAST_SWING,
+            pl.col("after") - pl.col("level") >= _LEAST_SWING,
             pl.col("kept") > 0,
-            # The chance also moves for other reasons, so the fight itself must have paid.
-            pl.when(attacker=winner).then("defender_lost").otherwise("attacker_lost")
-            >= _LEAST_KILLED,
+            killed >= _LEAST_KILLED,  # The chance also moves for other reasons.
         )
     )
     return fights.sort("kept").row(-1, named=True) if fights.height else None
 
 
 def _of_fight(course: Course, fight: dict[str, Any], winner: int) -> list[str]:
-    verb = "turned on" if fight["before"] < _CLEAR_LEAD else "was settled by"
+    if fight["after"] < _EVEN:
+        opening = "The comeback began with"
+    else:
+        opening = "It turned on" if fight["before"] < _CLEAR_LEAD else "It was settled by"
     return [
-        f"It {verb} {_fight_words(course, fight, is_failed=fight['attacker'] != winner)}.",
+        f"{opening} {_fight_words(course, fight, is_failed=fight['attacker'] != winner)}.",
         f"{_trade(course, fight, winner)}, and their chance of winning rose from "
         f"{percent(fight['before'])} to {percent(fight['after'])}.",
         *_of_armies(course, fight, course.opponent_of(winner)),

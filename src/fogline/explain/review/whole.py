@@ -1,7 +1,9 @@
 """A whole review: a game's course, both builds, what could be inferred, and what to make of it."""
 
+import html
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
@@ -9,11 +11,12 @@ from fogline.explain.book import Book
 from fogline.explain.builds.execution import Execution, measure_execution
 from fogline.explain.builds.lines import build_order
 from fogline.explain.builds.steps import ordered_steps
+from fogline.explain.review.clues import find_clues
 from fogline.explain.review.course import Course
 from fogline.explain.review.execution import execution_findings
 from fogline.explain.review.finding import Finding
 from fogline.explain.review.inference import Inference
-from fogline.explain.review.missed import find_clues, hallucination_findings, scouting_findings
+from fogline.explain.review.missed import hallucination_findings, scouting_findings
 from fogline.explain.review.turning import turning_findings
 from fogline.rules.clock import clock
 from fogline.tables import GameSet
@@ -40,9 +43,7 @@ class Review(Course):
     """By player, for those whose opening has a typical build."""
 
     def _repr_html_(self) -> str:
-        from html import escape
-
-        said = (f"<p><b>{each.topic}.</b> {escape(each.text)}</p>" for each in self.findings)
+        said = (f"<p><b>{each.topic}.</b> {html.escape(each.text)}</p>" for each in self.findings)
         return "".join(said) + super()._repr_html_()
 
 
@@ -80,8 +81,9 @@ def review_game(
         *hallucination_findings(course),
         *execution_findings(course, executions),
     ]
+    given: dict[str, Any] = {**vars(course), **vars(inference), "players": players}
     return Review(
-        **vars(course) | vars(inference) | {"players": players},
+        **given,
         findings=findings,
         build_orders=pl.concat(orders),
         executions=executions,

@@ -5,12 +5,12 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from fogline import atlas, bundle
+from fogline import bundle
+from fogline.atlas import WIN_MODEL
 from fogline.explain.winning.form import earlier_leads
 from fogline.explain.winning.model import WinModel, positions
 from fogline.tables import TABLE, GameSet
 
-WIN_MODEL = atlas.FOLDER / "winning.zip"
 WIN_CHANCES = pl.Schema(
     {"game_id": pl.String, "player": pl.Int8, "seconds": pl.Int32, "probability": pl.Float64}
 )

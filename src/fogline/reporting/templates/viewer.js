@@ -36,6 +36,16 @@ function standing(game, seconds) {
   return [...parts, make("div", "versus", ...cells)];
 }
 
+function armies(game, seconds) {
+  const passed = (times) => times.filter((at) => at <= seconds).length;
+  const [left, right] = game.players.map(({ units }, side) => {
+    const alive = units.map((unit) => ({ ...unit, count: passed(unit.starts) - passed(unit.ends) })).filter(({ count }) => count);
+    alive.sort((one, other) => other.count * other.value - one.count * one.value);
+    return make("div", `chips side${side}`, ...alive.map(({ label, count }) => make("span", "", make("b", "", String(count)), ` ${label}`)));
+  });
+  return make("div", "armies", left, right);
+}
+
 function fightNote(game, fight) {
   const [attacker, defender] = [fight.attacker, fight.defender].map((side) => game.players[side].name);
   const title = `${fight.kind[0].toUpperCase()}${fight.kind.slice(1)} ${fight.where}. `;
@@ -47,7 +57,7 @@ function inference(game, player, seconds) {
   const now = ({ seconds: at }) => at <= seconds && seconds < at + game.inferenceStep;
   const cells = player.calls.filter(now).flatMap((call) => [
     make("span", "", CHAPTERS[call.method]),
-    make("span", "", make("b", "", call.strategy), call.right === false && make("small", "bad", " wrong")),
+    make("span", "", make("b", "", call.strategy), call.verdict === "wrong" && make("small", "bad", " wrong")),
     make("span", "number", percent(call.probability)),
   ]);
   const likely = player.likely.filter(now).map((each) => `${each.label} ${percent(each.probability)}`);
@@ -95,7 +105,7 @@ function setUp(viewer) {
     part(".cursor").style.left = `${(100 * seconds) / game.seconds}%`;
     for (const button of viewer.querySelectorAll("[data-view]")) button.setAttribute("aria-pressed", Number(button.dataset.view) === view);
     for (const lane of viewer.querySelectorAll("[data-of]")) lane.hidden = Number(lane.dataset.of) !== observer;
-    part(".standing").replaceChildren(...standing(game, seconds), ...fights.map((fight) => fightNote(game, fight)));
+    part(".standing").replaceChildren(...standing(game, seconds), armies(game, seconds), ...fights.map((fight) => fightNote(game, fight)));
     const isInferred = isAddressed && game.hasVision && seconds < game.lastInference;
     part(".knowledge").replaceChildren(...(isInferred ? inference(game, player, seconds) : []), ...knownBuildings(player, enemy, seconds));
     const isHidden = (building) => building.begun_seconds <= seconds && seconds < Math.min(building.found_seconds ?? Infinity, building.end_seconds ?? Infinity);
@@ -153,7 +163,10 @@ function setUp(viewer) {
     // A finger may only be scrolling the page, which shows once it moves or lifts.
     if (event.pointerType !== "touch") seek(event);
   });
-  lanes.addEventListener("pointermove", (event) => lanes.hasPointerCapture(event.pointerId) && (event.pointerType !== "touch" || Math.abs(event.movementX) > Math.abs(event.movementY)) && seek(event));
+  lanes.addEventListener("pointermove", (event) => {
+    const isScrolling = event.pointerType === "touch" && Math.abs(event.movementY) > Math.abs(event.movementX);
+    if (lanes.hasPointerCapture(event.pointerId) && !isScrolling) seek(event);
+  });
   lanes.addEventListener("pointerup", (event) => {
     seek(event);
     slider.focus({ preventScroll: true, focusVisible: false });
