@@ -57,7 +57,7 @@ def _show_habits(dossier: Dossier, side: str) -> None:
         field="field",
     )
     show_table("", rows.select("opening", "games", "lately", "field", "record"), _PERCENT)
-    for row in dossier.timings.filter(side=side).to_dicts():
+    for row in dossier.timings.filter(side=side).slice(1).to_dicts():  # The plan has the first.
         say(f"  Stands out: {timing_words(row)}.")
 
 

@@ -40,7 +40,8 @@ _RECENT_GAMES = 10
 _PROFILES_KEPT = 32
 _LEFTOVER_FAMILY = "Other builds"  # Its openings have nothing in common.
 _RECENT_COLUMNS = (
-    *("game_id", "played_at", "side", "map", "against", "opponent_account", "mmr", "result"),
+    *("game_id", "played_at", "side", "map", "against", "opponent_account", "result"),
+    *("mmr", "opponent_mmr"),
     *("start", "strategy", "army", "opponent_start", "opponent_strategy", "path"),
 )
 _FIELD_COLUMNS = (

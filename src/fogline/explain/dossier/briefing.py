@@ -104,7 +104,7 @@ def _likeliest_openings(openings: list[Row]) -> list[Row]:
 def _opening_words(openings: list[Row]) -> str:
     first = openings[0]
     if first["recent_share"] >= _HABIT_SHARE:
-        share = f"{first['count']} of {first['total']}{beside_field(first['field'])}"
+        share = f"{out_of(first['count'], first['total'])}{beside_field(first['field'])}"
         if first["count"] < _HABIT_SHARE * first["total"]:
             share += ", and more often of late"
         return f"Opens with {first['strategy']} in {share}."
@@ -167,6 +167,8 @@ def _plan(dossier: Dossier, side: str) -> Iterator[Sentence]:
     yield from _expect(dossier, side)
     yield from _rule_out(dossier, side)
     yield from _look(dossier, side)
+    for row in dossier.timings.filter(side=side).head(1).to_dicts():
+        yield Sentence("Unusual", f"They had {timing_words(row)}.")
     events = {row["event"]: row for row in dossier.events.filter(side=side).to_dicts()}
     yield from _be_ready(events)
     yield from _hide(events)

@@ -124,9 +124,9 @@ def _plan(review: SelfReview, side: str) -> Iterator[Sentence]:
         look = min(row["begun"] + _LOOK_AFTER_SECONDS, (row["begun"] + row["ready"]) / 2)
         where = "around your bases" if 2 * row["proxied"] > row["faced"] else "in their base"
         text = (
-            f"{row['threat']}: look {where} for the {row['sign']}. If it is there, {row['advice']}. "
-            f"It was begun at about {clock(row['begun'])}, and the threat was ready at "
-            f"{clock(row['ready'])}."
+            f"{row['threat']}: look {where} for the {row['sign']}, and if it is there, "
+            f"{row['advice']}. In your games it was begun at about {clock(row['begun'])}, and the "
+            f"threat was ready at {clock(row['ready'])}."
         )
         yield Sentence(f"Look at {clock(round(look / 5) * 5)}", text)
     for row in findings(review.records.filter(side=side).remove(level="side"), "worse")[:2]:

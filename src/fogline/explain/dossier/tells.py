@@ -32,6 +32,7 @@ TELLS = pl.Schema(
 
 _LEAST_RECALL, _LEAST_PRECISION, _MOST_FALSE_ALARMS = 0.7, 0.7, 0.2
 # Fewer games of their own cannot show that a sign is right, so the field has to agree.
+# It has to for any unit too, since a count of units so often goes with a build by accident.
 _ENOUGH_OWN_GAMES, _LEAST_FIELD_PRECISION = 5, 0.5
 _LEVELS = {"start": "start", "family": "family", "opening": "strategy"}
 _START_MOMENTS = np.count_nonzero(MOMENTS <= START_SECONDS + MOST_LAG_SECONDS / 2)
@@ -59,8 +60,8 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     words = [name_of(step) for step in steps] + [
         f"No {name_of(step)}" for step in steps if is_expansion(step)
     ]
-    worth = np.ones(len(words))
-    worth[: len(steps)] = [_UNIT_DISCOUNT if step.role == "army" else 1 for step in steps]
+    is_unit = np.zeros(len(words), bool)
+    is_unit[: len(steps)] = [step.role == "army" for step in steps]
 
     def counts(players: NDArray[np.bool_]) -> NDArray[np.int64]:
         """Shape (2, moment, sign): how many of them showed it, and how many were still playing."""
@@ -76,7 +77,7 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
                 continue
             members = names.eq_missing(name).to_numpy()
             theirs, otherwise = counts(members & is_own), counts(~members & is_own)
-            merit = _merit(theirs, otherwise, counts(members), counts(~members)) * worth
+            merit = _merit(theirs, otherwise, counts(members), counts(~members), is_unit)
             if cell := _earliest_good(merit[: _START_MOMENTS if level == "start" else None]):
                 figures = (*theirs[:, *cell], *otherwise[:, *cell])
                 rows.append((side, level, name, words[cell[1]], MOMENTS[cell[0]], *figures))
@@ -109,10 +110,11 @@ def _merit(
     otherwise: NDArray[np.int64],
     members: NDArray[np.int64],
     rest: NDArray[np.int64],
+    is_unit: NDArray[np.bool_],
 ) -> NDArray[np.float64]:
     """Precision times recall in the player's games, or 0 for a sign that is no tell.
 
-    Each argument is counts of showing and of playing: in their games of the strategy, in their
+    The first four are counts of showing and of playing: in their games of the strategy, in their
     other games, and in everyone's games with and without the strategy.
     """
     recall = theirs[0] / max(theirs[1].max(), 1)
@@ -123,11 +125,11 @@ def _merit(
         (recall >= _LEAST_RECALL)
         & (precision >= _LEAST_PRECISION)
         & (contrast[0] <= _MOST_FALSE_ALARMS * contrast[1])
-        & ((theirs[0] >= _ENOUGH_OWN_GAMES) | field_agrees)
+        & (field_agrees | ((theirs[0] >= _ENOUGH_OWN_GAMES) & ~is_unit))
     )
     tails = fisher_tail(*members[:, is_good], *rest[:, is_good])
     is_good[is_good] = stands_out(tails, is_good.shape[1])
-    merit: NDArray[np.float64] = is_good * precision * recall
+    merit: NDArray[np.float64] = is_good * precision * recall * _UNIT_DISCOUNT**is_unit
     return merit
 
 

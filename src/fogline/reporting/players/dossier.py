@@ -11,6 +11,7 @@ from fogline.explain.dossier.habits import HALF_LIFE_GAMES
 from fogline.explain.dossier.observed import WINDOWS
 from fogline.explain.dossier.wording import FAMILY_WORDS, out_of
 from fogline.explain.dossier.wording import Row as Cells
+from fogline.explain.plurals import counted
 from fogline.features.fights import ATTACKS
 from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
@@ -197,11 +198,11 @@ def _maps(dossier: Dossier) -> Table:
     beyond_chance = pl.lit("more than on other maps")
     shown = rows.select(
         Map="map",
-        Games="games",
         Record=pl.format("{}–{}", "wins", "losses"),
         Cheese="cheeses",
-        **{"Most repeated opening": pl.col("strategy")},
+        Favourite=pl.col("strategy"),
         address=pl.Series([parts.games_address(dossier, map=name) for name in rows["map"]]),
+        games=pl.Series([counted(games, "game") for games in rows["games"]]),
         cheese=pl.when("cheese_favoured").then(beyond_chance),
         opening=pl.concat_str(
             pl.format("{} of {} in {}", "count", "total", "side"),
@@ -211,6 +212,8 @@ def _maps(dossier: Dossier) -> Table:
         ),
     )
     has_habit = rows["cheese_favoured"].any() or dossier.maps["favoured"].any()
-    caption = "" if has_habit else "What they play differs between maps by no more than chance."
-    notes = {"Cheese": "cheese", "Most repeated opening": "opening"}
+    caption = "The favourite is the opening that they have repeated most."
+    if not has_habit:
+        caption += " What they play differs between maps by no more than chance."
+    notes = {"Map": "games", "Cheese": "cheese", "Favourite": "opening"}
     return Table("By map", shown, caption, links={"Map": "address"}, notes=notes)

@@ -111,7 +111,8 @@ def record_tiles(profile: Profile) -> Iterator[Tile]:
             for row in profile.sides.head(3).to_dicts():
                 note = f"{row['expected']:.1f} wins expected"
                 yield Tile(row["side"], f"{row['wins']}–{row['losses']}", note)
-    if (ratings := profile.recent["mmr"].drop_nulls()).len():
+    # Outside the ladder, only one player may have an MMR, and often just a placeholder.
+    if (ratings := profile.recent.drop_nulls(["mmr", "opponent_mmr"])["mmr"]).len():
         yield Tile("MMR", f"{ratings[0]:,}", "latest")
 
 
