@@ -127,6 +127,7 @@ def test_the_newest_era_is_used_whatever_the_last_discovery_left_out(league_game
     assert "60 games of the 12-worker era" in newest.notes[0]
     # Two games are no field, so the atlas is.
     assert newest.openings["field_is_atlas"].all()
+    assert fogline.scout("Hero", workspace=tmp_path, me=True).form.height == 2
     older = fogline.scout("Hero", workspace=tmp_path, era="12-worker")
     assert older.openings.drop_nulls("strategy")["count"].sum() == 60
 

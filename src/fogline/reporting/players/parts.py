@@ -50,7 +50,8 @@ def games_address(profile: Profile, **filters: object) -> str:
 
 
 def subtitle(profile: Profile, scope: Scope) -> Prose:
-    games = counted(profile.games, "game") + (f" since {scope.since}" if scope.since else "")
+    noun = f"{scope.matchup} game" if scope.matchup else "game"
+    games = counted(profile.games, noun) + (f" since {scope.since}" if scope.since else "")
     parts = [games if profile.era == TABLE else f"{games} in the {profile.era} era"]
     if latest := profile.recent["played_at"][0]:
         parts.append(f"last played {latest.astimezone():%Y-%m-%d}")
