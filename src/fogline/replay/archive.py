@@ -1,10 +1,11 @@
 """The MPQ archive that wraps a replay's streams."""
 
-import bz2
+import io
 import struct
 import zlib
 from functools import cache
 
+import indexed_bzip2
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
@@ -121,9 +122,27 @@ def _unpack(stored: memoryview, size: int) -> bytes:
         return stored[:size].tobytes()
     if stored[:1] not in (_BZIP2, _ZLIB):
         raise ValueError("unknown compression")
-    unpacker = bz2.BZ2Decompressor() if stored[:1] == _BZIP2 else zlib.decompressobj()
-    data = unpacker.decompress(stored[1:], size + 1)
-    # The checksum comes last, and it is the only real guard against a garbled stream.
-    if len(data) != size or not unpacker.eof:
+    # The checksum comes last, and it is the only real guard against a garbled stream. Asking for
+    # a byte more than there should be makes the unpacker go on to it.
+    unpack = _unpack_bzip2 if stored[:1] == _BZIP2 else _unpack_zlib
+    data = unpack(stored[1:], size + 1)
+    if len(data) != size:
+        raise ValueError("it has the wrong length")
+    return data
+
+
+def _unpack_bzip2(packed: memoryview, most_bytes: int) -> bytes:
+    """This library is about four times as fast as the standard `bz2`."""
+    try:
+        with indexed_bzip2.open(io.BytesIO(packed), parallelization=1) as stream:
+            return stream.read(most_bytes)
+    except (RuntimeError, ValueError) as error:  # Their messages are about its own workings.
+        raise ValueError("it is garbled or breaks off") from error
+
+
+def _unpack_zlib(packed: memoryview, most_bytes: int) -> bytes:
+    unpacker = zlib.decompressobj()
+    data = unpacker.decompress(packed, most_bytes)
+    if not unpacker.eof:
         raise ValueError("it has the wrong length")
     return data
