@@ -51,7 +51,7 @@ _UNREGULARISED = Regularisation(_NOTHING, _NOTHING, _NOTHING, _NOTHING, _NOTHING
 
 def dropout_mask(share: float, rng: np.random.Generator) -> Floats:
     """Drawing fresh masks would take longer than a step, so each row takes a slice of this one."""
-    return (rng.random(_MASK_POOL, np.float32) >= share) / np.float32(1 - share)
+    return _floats((rng.random(_MASK_POOL) >= share) / (1 - share))
 
 
 class Trainer:

@@ -10,7 +10,7 @@ from fogline.prediction.model import Evaluation, Model
 from fogline.prediction.outputs import OPENINGS
 from fogline.prediction.parallel import in_parallel
 from fogline.prediction.predictors import Predictors
-from fogline.prediction.scores import FOGLINE, UNADJUSTED, overall_loss
+from fogline.prediction.scores import UNADJUSTED, overall_loss
 from fogline.prediction.stored import observers_of
 from fogline.prediction.stored_history import Past
 from fogline.prediction.training_set import SideGames, names_in, sides_of
@@ -115,29 +115,30 @@ def _adjust(
     extended = extend_race(atlas, trained, names_in(past.labels))
     adjusted = adjust_race(extended, trained, seed)
     result = _Adjustment(adjusted)
-    if not tests:
-        return result
-
-    before = Answers()
-    for test in tests:
-        before.extend(answers_of(extended.predictor(test.side, test.era), test, UNADJUSTED))
-        predictor = adjusted.predictor(test.side, test.era)
-        history = past.history_of(test.observers, predictor.outputs)
-        result.answers.extend(all_answers(predictor, test, history))
-        result.known.append(known_enemies(test, history))
-        if compare:
-            result.answers.extend(_baselines(past.games, trained, test, adjusted, seed))
-    result.answers.extend(before)
-    strategies, forecasts = map(pl.concat, (result.answers.strategies, result.answers.forecasts))
-    if overall_loss(strategies, forecasts, FOGLINE) > overall_loss(
-        strategies, forecasts, UNADJUSTED
-    ):
+    if tests and _loss_of(adjusted, tests) > _loss_of(extended, tests):
         result.predictors = None
         result.note = (
             f"{', '.join(side.side for side in trained)} ({trained[0].era}): learning from your "
             "games did no better on those that were held out, so the shipped predictor stays."
         )
+
+    kept = result.predictors or atlas
+    for test in tests:
+        predictor = kept.predictor(test.side, test.era)
+        history = past.history_of(test.observers, predictor.outputs)
+        result.answers.extend(all_answers(predictor, test, history))
+        result.answers.extend(answers_of(atlas.predictor(test.side, test.era), test, UNADJUSTED))
+        result.known.append(known_enemies(test, history))
+        if compare:
+            result.answers.extend(_baselines(past.games, trained, test, kept, seed))
     return result
+
+
+def _loss_of(model: Predictors, tests: list[SideGames]) -> float:
+    answers = Answers()
+    for test in tests:
+        answers.extend(answers_of(model.predictor(test.side, test.era), test))
+    return overall_loss(pl.concat(answers.strategies), pl.concat(answers.forecasts))
 
 
 def _baselines(

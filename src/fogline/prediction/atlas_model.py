@@ -74,7 +74,7 @@ def train_atlas_model(
 
 
 def _train_race(
-    sides: list[SideGames], names: pl.DataFrame, past: Past, compare: bool, seed: int
+    sides: list[SideGames], names: dict[str, str], past: Past, compare: bool, seed: int
 ) -> _RaceResults:
     is_test = pl.col("is_test")
     fitted = [side.where(~is_test) for side in sides]

@@ -1,18 +1,29 @@
-"""What is usual at each moment. The networks learn only how a game departs from it."""
+"""What is usual at each moment. The network learns only how a game departs from it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from fogline.networks.network import Floats, logit, sigmoid
-from fogline.prediction.outputs import ATTACK, COUNT, EXISTS, HORIZONS, Outputs
+from fogline.prediction.outputs import (
+    ARMIES,
+    ATTACK,
+    COUNT,
+    EXISTS,
+    HORIZONS,
+    OPENINGS,
+    STARTS,
+    Outputs,
+)
 from fogline.prediction.training_set import SideGames
 from fogline.prediction.truth import GRID
 
 _RAREST = 2e-4
 _LEAST_DEVIATION = 0.3
+_TEMPERATURES = {STARTS: 1.0, OPENINGS: 1.05, ARMIES: 1.25}
+"""What calibrated each chapter on games that were held out of training."""
 
 
 class Tables(NamedTuple):
@@ -44,7 +55,7 @@ class AnswerKey:
         truth, tech = games.truth, games.evidence.encoding.tech
         is_unseen, is_unproven = self._seen > now[:, None], self._proven > now[:, None]
         counts, playing = truth.counts[rows, moments], games.is_playing(now)[:, None]
-        groups = [
+        groups: list[tuple[ArrayLike, ArrayLike, ArrayLike]] = [
             (counts[:, tech] > 0, playing & is_unproven[:, tech], is_unseen[:, tech]),
             *(
                 (
@@ -120,6 +131,7 @@ def _tables(means: Floats, mean_squares: Floats, outputs: Outputs) -> Tables:
     scales = np.ones_like(offsets)
     for method, chapter in outputs.chapters.items():
         offsets[:, columns[method]] = np.log(chapter.shares)
+        scales[:, columns[method]] = 1 / _TEMPERATURES[method]
     chances, numbers = slice(columns[EXISTS].start, columns[ATTACK].stop), len(outputs.counted)
     offsets[:, chances] = logit(means[:, :-numbers].clip(_RAREST, 1 - _RAREST))
     offsets[:, columns[COUNT]] = means[:, -numbers:]

@@ -65,7 +65,7 @@ def _forest_forecast(training: SideGames, test: SideGames, seed: int) -> NDArray
     rows, tested = is_asked.any(axis=2), counts(test)
     forest = RandomForestRegressor(60, min_samples_leaf=3, max_features="sqrt", random_state=seed)
     forest.fit(counts(training)[rows], came[rows].astype(float))
-    chances: NDArray[Any] = forest.predict(np.vstack(tested))
+    chances: NDArray[Any] = forest.predict(tested.reshape(-1, tested.shape[2]))
     return chances.reshape(*tested.shape[:2], -1)
 
 

@@ -58,7 +58,7 @@ def train_further(
 ) -> NamedNetwork:
     """The penalties hold the weights near those of `start`, so few examples change little."""
     centre, spread = _standardise(examples.inputs)
-    network = _rescaled(start.network, -centre / spread, 1 / spread)
+    network = _rescaled(start.network, -centre / spread, np.reciprocal(spread))
     _descend(network, network.parameters.copy(), start.outputs, examples, settings, rng)
     return replace(start, network=_rescaled(network, centre, spread, _GRAIN))
 
@@ -107,7 +107,7 @@ def _descend(
 def _rescaled(network: Network, centre: Floats, spread: Floats, grain: float = 0) -> Network:
     """One that gives for `x` what `network` gives for `(x - centre) / spread`."""
     (first, first_biases), (last, last_biases) = network.layers
-    first = first / spread[:, None]
+    first = np.divide(first, spread[:, None])
     if grain:
         first, last = rounded(first, grain), rounded(last, grain)
     return Network.of([(first, first_biases - centre @ first), (last, last_biases)])

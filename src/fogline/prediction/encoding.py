@@ -18,7 +18,7 @@ from fogline.rules.pieces import HALLUCINATED, PIECES
 LAST_SECONDS = 900
 """After this moment the answers no longer change."""
 
-_DELAY_SECONDS = {"8-worker": 30.0, "6-worker": 90.0}
+_DELAY_SECONDS = {"8-worker": 30.0, "6-worker": 40.0}
 # The delay builds up during the first minutes, in which the clock of an era with fewer starting
 # workers runs this much slower: a Gateway at 0:55 with 8 workers is one at 0:40 with 12.
 _EARLY_PACE = 0.74

@@ -1,7 +1,7 @@
 """An opponent's earlier games, and how they move the chances.
 
 People repeat themselves. Each earlier game is a vote for doing the same again, and it counts for
-more the better it matches what the networks believe of this game so far. The networks' own answer
+more the better it matches what the network believes of this game so far. The network's own answer
 has a fixed number of votes, so with no earlier games it stands as it is.
 """
 
@@ -24,8 +24,8 @@ _OTHER_MATCHUP_WEIGHT = 0.1
 _HALVING_GAMES, _HALVING_DAYS, _RECENT_BONUS = 5, 10, 2
 _NETWORK_VOTES = 6
 _LIKENESS_POWER, _GREATEST_LOG_LIKENESS = 0.18, 3
-_TRUST = 0.66
-"""The share of the way from the networks' logit to the vote's that the answer goes."""
+_TRUST, _TRUST_ON_STRATEGIES = 0.66, 0.45
+"""The share of the way from the network's logit to the vote's that the answer goes."""
 
 _TIMING_SLACK_SECONDS = 30
 _SUREST, _SUREST_FOR_LIKENESS = 1e-5, 0.02
@@ -106,7 +106,7 @@ class Vote:
     def __init__(
         self, history: History, seconds: Floats, arrivals: Floats, made_by: Floats
     ) -> None:
-        """`arrivals` is the networks' (observer, horizon, piece), and `made_by` the share of all
+        """`arrivals` is the network's (observer, horizon, piece), and `made_by` the share of all
         players who have made each piece by `seconds`."""
         self._history, self._arrivals = history, _short_of_sure(arrivals, _SUREST)
         deadlines = (seconds + _HORIZONS)[:, :, None]
@@ -136,9 +136,10 @@ class Vote:
         return shifts
 
     def on_strategy(self, method: str, chances: Floats) -> Floats:
-        """The networks' (observer, class) chances, after the vote."""
+        """The network's (observer, class) chances, after the vote."""
         votes = (self._votes[:, None] @ self._history.strategies[method])[:, 0]
-        voted: Floats = chances ** (1 - _TRUST) * (votes + _NETWORK_VOTES * chances) ** _TRUST
+        trust = _TRUST_ON_STRATEGIES
+        voted: Floats = chances ** (1 - trust) * (votes + _NETWORK_VOTES * chances) ** trust
         voted /= voted.sum(axis=1, keepdims=True)
         return voted
 

@@ -77,7 +77,7 @@ def _own_pieces(encoding: Encoding) -> Sequence[str]:
     return encoding.own
 
 
-def _earliness(seconds: Floats, known: Knowledge) -> Floats:
+def _earliness(seconds: Floats, known: Knowledge) -> Values:
     """From 1.2 at the game's start down to 0.1, and 0 for what has not happened."""
     falling = np.maximum(1.2 - seconds / known.encoding.time_scale_seconds, 0.1)
     return falling * (seconds < np.inf)
@@ -88,8 +88,9 @@ def _ramp(values: Values) -> Values:
     return ramp
 
 
-def _share_of_game(seconds: Floats, known: Knowledge) -> Floats:
-    return seconds / np.maximum(known.seconds, known.encoding.time_scale_seconds)
+def _share_of_game(seconds: Floats, known: Knowledge) -> Values:
+    span: Floats = np.maximum(known.seconds, known.encoding.time_scale_seconds)
+    return seconds / span
 
 
 # What was seen

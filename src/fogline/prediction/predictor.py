@@ -91,7 +91,7 @@ class Predictor:
         chapters = {method: softmax(values[:, columns[method]]) for method in self.outputs.chapters}
         tech_logits, arrival_logits = values[:, columns[EXISTS]], self._by_horizon(values)
         arrivals = self._arrivals(arrival_logits, known)
-        has_evidence = known.seen.any(axis=1)
+        has_evidence = np.asarray(known.seen.any(axis=1))
         if history is not None and self.outputs.forecast:
             vote = Vote(history, known.seconds, arrivals, tables[:, 2 * width :])
             chapters = {method: vote.on_strategy(method, own) for method, own in chapters.items()}

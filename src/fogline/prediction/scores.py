@@ -88,10 +88,10 @@ def confusion_of(answers: pl.DataFrame) -> pl.DataFrame:
     return answers.group_by(key).agg(players=pl.len(), sure=pl.sum("sure")).sort(key)
 
 
-def overall_loss(strategies: pl.DataFrame, forecasts: pl.DataFrame, model: str) -> float:
+def overall_loss(strategies: pl.DataFrame, forecasts: pl.DataFrame) -> float:
     """One figure by which to choose between two models. A forecast's loss is a tenth as large."""
-    of_strategies = strategies.filter(model=model).select(_loss(pl.col("chance")).mean()).item()
-    of_forecasts = forecasts.filter(model=model).select(_loss(_CHANCE_OF_OUTCOME).mean()).item()
+    of_strategies = strategies.select(_loss(pl.col("chance")).mean()).item()
+    of_forecasts = forecasts.select(_loss(_CHANCE_OF_OUTCOME).mean()).item()
     return float((of_strategies or 0) + 10 * (of_forecasts or 0))
 
 

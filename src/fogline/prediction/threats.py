@@ -50,7 +50,7 @@ THREATS = {
     ATTACK: Threat("An attack", "bring your army home", None, 480),
 }
 
-WARN_FROM, WARN_FROM_ODDS = 0.25, 3
+WARN_FROM, WARN_FROM_ODDS = 0.2, 3
 """A warning needs this probability, and odds of this many times the usual."""
 
 _HORIZONS = np.array(HORIZONS, np.float32)

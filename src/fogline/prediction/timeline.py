@@ -30,6 +30,8 @@ STEP_SECONDS, BEYOND_OPENING_SECONDS = 30, 90
 
 _KEY = ("game_id", "observer", "seconds")
 _OBSERVERS_AT_ONCE = 100
+_TEXTS: Any = pl.List(pl.String)
+_SPOTS: Any = pl.List(pl.Int8)
 _REASONS = pl.Schema({"row": pl.Int64, "method": pl.String, "because_of": pl.String})
 _WARNINGS = pl.Schema(
     {
@@ -39,10 +41,10 @@ _WARNINGS = pl.Schema(
         "usual": pl.Float64,
         "likely_seconds": pl.Float64,
         "advice": pl.String,
-        "seen": pl.List(pl.String),
-        "not_found": pl.List(pl.String),
+        "seen": _TEXTS,
+        "not_found": _TEXTS,
         "look_next": pl.String,
-        "look_spots": pl.List(pl.Int8),
+        "look_spots": _SPOTS,
         "headline": pl.String,
         "text": pl.String,
     }
@@ -124,7 +126,7 @@ def _of_one_side(
 ) -> Timelines:
     evidence = evidence_of(games, observers, predictor.encoding)
     places, seconds = moments["place"].to_numpy().astype(np.intp), moments["seconds"].to_numpy()
-    history = past and past.history_of(observers, predictor.outputs)
+    history = past.history_of(observers, predictor.outputs) if past else None
     beliefs = predictor.believe(evidence.take(places), seconds, history and history.take(places))
     keys = moments.select(_KEY)
     calls = pl.concat(_calls(predictor, beliefs))

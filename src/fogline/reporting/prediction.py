@@ -1,5 +1,7 @@
 """How early each strategy can be told, and how good the predictor is."""
 
+from typing import Any
+
 import polars as pl
 
 from fogline.prediction.model import Evaluation, Model, load_model
@@ -107,12 +109,12 @@ def _overall_blocks(evaluation: Evaluation) -> list[Block]:
     unseen = "players" if "players" in scores["held_out"] else "games"
     scores = scores.filter(held_out=unseen)
     traces = [
-        {"type": "scatter", "mode": "lines", "name": name, "line": line}
+        {"type": "scatter", "mode": "lines+markers", "name": name, "line": line}
         | {"x": own["seconds"].to_list(), "y": own["accuracy"].round(4).to_list()}
         for name, line in _LINES.items()
         if (own := scores.filter(model=name)).height
     ]
-    layout = {
+    layout: dict[str, Any] = {
         "xaxis": clock_axis(max(MOMENTS[OPENINGS])),
         "yaxis": axis("Right", tickformat=".0%", rangemode="tozero"),
     }

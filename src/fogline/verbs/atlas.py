@@ -9,7 +9,6 @@ import polars as pl
 from fogline import atlas, bundle, defaults
 from fogline.explain.book import Book
 from fogline.explain.timings import measure_timings
-from fogline.explain.winning import WIN_MODEL
 from fogline.explain.winning.model import fit_win_model
 from fogline.features.selection import select
 from fogline.features.steps import SideBuilds, read_sides
@@ -58,7 +57,7 @@ def build_atlas(
         (atlas.STRATEGIES, found),
         (atlas.TIMINGS, timings),
         (atlas.PREDICTOR, model),
-        (WIN_MODEL, fit_win_model(fitted)),
+        (atlas.WIN_MODEL, fit_win_model(fitted)),
     ):
         bundle.save(value, Path(to) / file.name)
     write_known_maps(store.batches().standing, Path(to) / KNOWN_MAPS.name)

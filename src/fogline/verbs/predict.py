@@ -115,7 +115,7 @@ def replay_timelines(
     games: GameSet, model: Model, seconds: Sequence[float], history: Workspace | None
 ) -> Timelines:
     """`timelines_of` some games with vision, using each opponent's earlier games in `history`."""
-    past = history and Past(history.games(), last_labels(history))
+    past = Past(history.games(), last_labels(history)) if history else None
     with one_blas_thread():
         return timelines_of(games, model, seconds, past)
 
