@@ -1,4 +1,7 @@
-"""Logic that needs no network: a strategy has no early Stargate, and one was seen."""
+"""Logic that needs no network: a strategy has no early Stargate, and one was seen.
+
+Only models of format 2 have rules. Later ones learn the same from the three sides of a race.
+"""
 
 from dataclasses import dataclass
 

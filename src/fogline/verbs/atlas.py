@@ -38,8 +38,8 @@ def build_atlas(
 ) -> Model:
     """Write the atlas of the replays at `paths` into the folder `to`.
 
-    The games at `test_paths`, and any copy of them, are only scored on. Nothing about any single
-    game is written.
+    The games at `test_paths`, and any copy of them, are only scored on. No single game can be
+    read from what is written.
     """
     tests, _ = read_unstored(find_replays(test_paths), ReadOptions(vision=False), progress)
     ingest(paths, workspace=workspace, progress=progress)

@@ -13,7 +13,7 @@ def atlas(
     workspace: options.Workspace = DEFAULT_WORKSPACE,
     compare: options.Flag = False,
 ) -> None:
-    """Rebuild the openings, timings and predictors that Fogline ships.
+    """Rebuild the strategies, timings, maps and models that Fogline ships.
 
     Parameters
     ----------
@@ -22,14 +22,14 @@ def atlas(
     to
         The folder to write to.
     compare
-        Also score the thesis's forest and network.
+        Also score forests and the thesis's network.
     """
-    from fogline.cli import display, summaries
+    from fogline.cli import answers, display
     from fogline.verbs.atlas import build_atlas
 
     with display.Bars() as progress:
         model = build_atlas(
             paths, test_paths=test, to=to, workspace=workspace, compare=compare, progress=progress
         )
-    summaries.show_scores(model)
+    answers.scores(model)
     display.say(f"Wrote the atlas to {to}.")
