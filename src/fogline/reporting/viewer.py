@@ -9,6 +9,7 @@ from fogline.explain.review.course import ARMY_UNITS, STEP_SECONDS, Course
 from fogline.explain.review.finding import Finding
 from fogline.explain.review.inference import LAST_SECONDS, Inference, warning_spans
 from fogline.explain.review.inference import STEP_SECONDS as INFERENCE_STEP_SECONDS
+from fogline.explain.review.words import plural
 from fogline.reporting.page import Block, Details, Partial, Row, Table
 from fogline.rules.pieces import PIECES, label_of
 
@@ -19,6 +20,7 @@ VISION_IS_AN_ESTIMATE = (
 )
 
 _LABEL = pl.col("piece").replace({name: piece.label for name, piece in PIECES.items()})
+_PLURAL = pl.col("piece").replace({name: plural(name) for name in ARMY_UNITS})
 _VALUE = pl.col("piece").replace_strict({name: piece.value for name, piece in PIECES.items()})
 _IS_MORPHED_HALL = pl.col("piece").is_in(["OrbitalCommand", "PlanetaryFortress"])
 _IS_LISTED = IS_TELLING | pl.col("role").is_in(["base", "production", "tech"]) & ~_IS_MORPHED_HALL
@@ -100,7 +102,7 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
         ),
         "units": records(
             course.units.filter(**own)
-            .group_by(label=_LABEL, value=_VALUE, maintain_order=True)
+            .group_by(label=_LABEL, plural=_PLURAL, value=_VALUE, maintain_order=True)
             .agg(starts="start_seconds", ends=pl.col("end_seconds").drop_nulls())
         ),
         "looks": records(course.looks.filter(**looking)),

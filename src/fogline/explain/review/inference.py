@@ -37,7 +37,7 @@ WARNINGS = pl.Schema(
     }
 )
 
-STEP_SECONDS, LAST_SECONDS = 10, 900
+STEP_SECONDS, LAST_SECONDS = 15, 900
 """The moments at which the predictor is asked."""
 
 SOON_SECONDS = 90
@@ -134,7 +134,7 @@ def warning_spans(warnings: pl.DataFrame) -> pl.DataFrame:
     gap = pl.col("seconds").diff().over("observer", "threat")
     return (
         warnings.sort("observer", "threat", "seconds")
-        .with_columns(run=(gap > 3 * STEP_SECONDS).fill_null(True).cum_sum())
+        .with_columns(run=(gap > 2 * STEP_SECONDS).fill_null(True).cum_sum())
         .group_by("run")
         .agg(
             pl.exclude("came_seconds").first(),

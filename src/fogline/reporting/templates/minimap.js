@@ -106,7 +106,7 @@ async function setUp(minimap) {
 
   // Each label stands towards the middle of the map, clear of the base and of the other labels.
   function drawLabels() {
-    const [rise, reach] = [19, 34];
+    const [rise, reach] = [19, 52];
     const taken = [];
     pen.font = "600 11.5px system-ui, sans-serif";
     pen.textBaseline = "middle";

@@ -15,7 +15,8 @@ function make(tag, className, ...children) {
 
 function standing(game, seconds) {
   const step = Math.min(Math.floor(seconds / game.chanceStep), game.players[0].chances.length - 1);
-  const chances = game.players.map((player) => player.chances[step]);
+  const chance = Math.round(100 * game.players[0].chances[step]) / 100;
+  const chances = [chance, 1 - chance];
   const [first, second] = chances.map((chance, side) => make("b", `side${side}`, percent(chance)));
   const split = make("div", "split", make("i", ""));
   split.firstChild.style.width = percent(chances[0]);
@@ -41,7 +42,7 @@ function armies(game, seconds) {
   const [left, right] = game.players.map(({ units }, side) => {
     const alive = units.map((unit) => ({ ...unit, count: passed(unit.starts) - passed(unit.ends) })).filter(({ count }) => count);
     alive.sort((one, other) => other.count * other.value - one.count * one.value);
-    return make("div", `chips side${side}`, ...alive.map(({ label, count }) => make("span", "", make("b", "", String(count)), ` ${label}`)));
+    return make("div", `chips side${side}`, ...alive.map(({ label, plural, count }) => make("span", "", make("b", "", String(count)), ` ${count > 1 ? plural : label}`)));
   });
   return make("div", "armies", left, right);
 }
