@@ -136,7 +136,7 @@ def reveal(states: Records, active: Ints, oracle: Record, until: int) -> None:
         state = states[unit]
         is_hit = _gap(state, oracle.goal_x, oracle.goal_y) < REVELATION_RADIUS
         if is_hit and state.side != oracle.side and is_present(state):
-            state.reveal_until = until
+            state.reveal_until, state.asleep = until, False
 
 
 @inner

@@ -33,6 +33,11 @@ def is_present(state: Record) -> bool:
 
 
 @inner
+def wake(state: Record) -> None:
+    state.rests, state.asleep = 0, False
+
+
+@inner
 def frames_early(loop: int) -> float:
     """How long before the middle of its frame, which is when positions hold, a loop is."""
     return 0.5 - loop % FRAME_LOOPS / FRAME_LOOPS
@@ -45,7 +50,7 @@ def observe(state: Record, dx: float, dy: float, variance: float) -> None:
     state.y += dy
     state.shift_x += dx
     state.shift_y += dy
-    state.rests = 0
+    wake(state)
     if variance < state.variance:
         state.shrink *= variance / state.variance
         state.variance = variance

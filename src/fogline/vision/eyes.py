@@ -1,13 +1,11 @@
 """What one side can see in one frame: sight radii, cliffs, detection and watchtowers.
 
-The map is cut into blocks, and each lists the eyes that may see into it. Blocks that hold
-nothing to look at list none, so most units cost almost nothing.
+Each block of the map that holds something to look at lists the eyes that may see into it.
 """
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import (
@@ -21,6 +19,7 @@ from fogline.rules.bodies import (
     UNFINISHED_SIGHT,
 )
 from fogline.vision.arrays import Floats, Ints, Record, Records
+from fogline.vision.front import BLOCK_CELLS, BLOCKS, block, cell
 from fogline.vision.kernels import inlined, inner
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
@@ -31,18 +30,24 @@ EYE = np.dtype(
     + [(name, np.int32) for name in ("traits", "next")]
 )
 
-_BLOCK_BITS = 3
-_BLOCK_CELLS = 1 << _BLOCK_BITS
-BLOCKS = MAP_CELLS >> _BLOCK_BITS
-WANTED_SHAPE = (4, BLOCKS)
-_NEARBY = 2  # From this row on, `wanted` marks the blocks that can see into a wanted one.
+_CELL_SLOTS = 1021
+EYE_INDEX = np.dtype(
+    [
+        ("wanted", np.int64, (2, BLOCKS)),
+        ("first", np.int64, (2, BLOCKS, BLOCKS)),
+        ("cell_keys", np.int64, _CELL_SLOTS),
+    ]
+)
+"""A mask of the blocks in which each side has something to look at, the `first` eye of each such
+block, and a hash table of the cells that already have an eye in this frame."""
+
 _BENEFIT_OF_DOUBT = 2.5  # Cells beyond its sight at which an eye no longer counts at all.
 _MARGIN = 3.5  # The same for the middle of what it looks at, which may be a large building.
 _SURE = 0.98  # At this chance it is needless to ask further eyes.
 
 
 def _blocks_in_sight(sight: float) -> int:
-    return (math.ceil(2 * (sight + _MARGIN) / _BLOCK_CELLS) + 1) ** 2
+    return (math.ceil(2 * (sight + _MARGIN) / BLOCK_CELLS) + 1) ** 2
 
 
 EYES_PER_UNIT = _blocks_in_sight(float(BODIES["sight"].max()))
@@ -50,62 +55,48 @@ EYES_PER_TOWER = 2 * _blocks_in_sight(TOWER_SIGHT)
 
 
 @inner
-def cell(place: float) -> int:
-    return min(max(int(place), 0), MAP_CELLS - 1)
-
-
-@inner
-def block(place: float) -> int:
-    return cell(place) >> _BLOCK_BITS
-
-
-@inner
 def _gap_to_block(place: float, number: int) -> float:
-    return max(abs(place - (number + 0.5) * _BLOCK_CELLS) - _BLOCK_CELLS / 2, 0.0)
+    return max(abs(place - (number + 0.5) * BLOCK_CELLS) - BLOCK_CELLS / 2, 0.0)
 
 
 @inner
-def _mark_nearby(wanted: Ints, side: int, column: int, rows: int) -> None:
-    """Mark all blocks within two of these, which is further than any unit sees."""
-    for near in range(max(column - 2, 0), min(column + 3, BLOCKS)):
-        wanted[_NEARBY + side, near] |= rows << 2 | rows << 1 | rows | rows >> 1 | rows >> 2
+def want(index: Record, side: int, x: float, y: float) -> None:
+    """Have `open_eyes` list this side's eyes for the block of a point."""
+    index.wanted[side, block(x)] |= 1 << block(y)
+    index.first[side, block(x), block(y)] = ABSENT
+
+
+@inner
+def cell_key(track: Record, frame: int) -> int:
+    """Equal for units that are alike and in one cell in one frame, and never 0."""
+    place = cell(np.float64(track.x)) * MAP_CELLS + cell(np.float64(track.y))
+    kind = (track.form << 8 | track.status) << 1 | track.side
+    return ((frame + 1) << 20 | kind) << 16 | place  # type: ignore[no-any-return]
 
 
 @inner
 def open_eyes(
     rows: Records,
+    frame: int,
     bodies: Records,
     heights: Heights,
     towers: Floats,
     holders: Ints,
-    wanted: Ints,
+    index: Record,
     eyes: Records,
-    heads: NDArray[np.int32],
 ) -> None:
-    """List the eyes of a frame's `rows`, starting from `heads[side, x, y]`.
-
-    Only the blocks that have bit y set in `wanted[side, x]` are served, and only their
-    heads are valid. The rest of `wanted`, which has WANTED_SHAPE, and `holders` are scratch.
-    """
-    for column in range(BLOCKS):
-        wanted[_NEARBY, column] = wanted[_NEARBY + 1, column] = 0
-    for side in range(2):
-        for column in range(BLOCKS):
-            if wanted[side, column]:
-                for row in range(BLOCKS):
-                    heads[side, column, row] = ABSENT
-                _mark_nearby(wanted, side, column, wanted[side, column])
+    """List the eyes of a frame's `rows` for the wanted blocks, and note who holds each tower."""
     for tower in range(len(towers)):
         holders[tower] = 0
-        for side in range(2):  # Whoever may hold a tower counts, however far the rest is.
-            _mark_nearby(wanted, side, block(towers[tower, 0]), 1 << block(towers[tower, 1]))
     count = 0
     for i in range(len(rows) + 2 * len(towers)):
         if i < len(rows):
             track = rows[i]
             side, x, y = track.side, np.float64(track.x), np.float64(track.y)
-            if track.status & ABOARD or not wanted[_NEARBY + side, block(x)] >> block(y) & 1:
+            key = cell_key(track, frame)  # The engine's sight goes by cells, so twins add nothing.
+            if track.status & ABOARD or index.cell_keys[key % _CELL_SLOTS] == key:
                 continue
+            index.cell_keys[key % _CELL_SLOTS] = key
             body = bodies[track.form]
             sight, traits, variance = body.sight, body.traits, track.variance
             if track.status & UNFINISHED:
@@ -125,15 +116,15 @@ def open_eyes(
         reach = sight + _MARGIN
         low, high = block(y - reach), block(y + reach) + 1
         for column in range(block(x - reach), block(x + reach) + 1):
-            if not wanted[side, column] & (1 << high) - (1 << low):
+            if not index.wanted[side, column] & (1 << high) - (1 << low):
                 continue
             for row in range(low, high):
                 dx, dy = _gap_to_block(x, column), _gap_to_block(y, row)
-                if wanted[side, column] >> row & 1 and dx * dx + dy * dy < reach * reach:
+                if index.wanted[side, column] >> row & 1 and dx * dx + dy * dy < reach * reach:
                     eye = eyes[count]
                     eye.x, eye.y, eye.sight, eye.traits = x, y, sight, traits
                     eye.variance, eye.level = variance, heights[cell(x), cell(y)]
-                    eye.next, heads[side, column, row] = heads[side, column, row], count
+                    eye.next, index.first[side, column, row] = index.first[side, column, row], count
                     count += 1
 
 

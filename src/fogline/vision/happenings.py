@@ -25,7 +25,7 @@ def happen(
     tuning: Record,
 ) -> None:
     what, state = cue.what, states[cue.unit]
-    body = bodies[state.form]
+    body, state.asleep = bodies[state.form], False
     if what == BIRTH:
         if state.done > cue.loop and body.traits & BUILDING:
             errands.hold_builder(states, bodies, active, cue.unit)

@@ -23,15 +23,14 @@ from fogline.rules.pieces import label_of
 from fogline.vision import sight
 from fogline.vision.arrays import Ints, Records
 from fogline.vision.confidence import PROBABLE_BELOW
-from fogline.vision.orders import spread
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS
 from fogline.vision.sightings import chance_at, find_stretches, in_view, screens
-from fogline.vision.state import ABOARD, DEAD, UNFINISHED
+from fogline.vision.state import ABOARD, DEAD, KEY_FRAMES, UNFINISHED
 from fogline.vision.units import NEVER
 
 _MAX_MARKS = 120_000
-_MIN_STRIDE = 3  # Frames, which is about a second.
+_MIN_STRIDE = 2  # Frames, which is about a second.
 _RIM = 10
 _SHADES_PER_CELL = 12
 # By how their forms' names begin.
@@ -54,11 +53,12 @@ def pack_minimap(scene: Scene) -> dict[str, Any]:
     Step i has the marks from `starts[i]` to `starts[i + 1]`. `ground` is a shade for each cell of
     `bounds`, row by row from the top. Both are deflated and in base 64.
     """
-    stride = max(-(-len(scene.tracks) // _MAX_MARKS), _MIN_STRIDE)
+    all_marks = KEY_FRAMES * int(np.diff(scene.starts)[::KEY_FRAMES].sum())
+    stride = max(-(-all_marks // _MAX_MARKS), _MIN_STRIDE)
     frames = np.arange(0, scene.recording.frames, stride)
-    rows, step = spread(scene.starts[frames], np.diff(scene.starts)[frames])
-    shown = scene.tracks["status"][rows] & (ABOARD | DEAD) == 0
-    marks, step = scene.tracks.take(rows[shown]), step[shown]
+    marks, step = scene.in_frames(frames)
+    shown = marks["status"] & (ABOARD | DEAD) == 0
+    marks, step = marks[shown], step[shown]
 
     flags = _flags(scene, marks, frames[step] * FRAME_LOOPS + FRAME_LOOPS // 2)
     bits = sum(flag.astype(np.uint8) << place for place, flag in enumerate(flags))

@@ -32,7 +32,7 @@ from fogline.vision.ground import is_on_creep, tread
 from fogline.vision.happenings import happen
 from fogline.vision.kernels import inner, kernel
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.state import ABOARD, DEAD, HIDDEN, REVEALED
+from fogline.vision.state import ABOARD, ASLEEP, DEAD, HIDDEN, KEY_FRAMES, REVEALED
 from fogline.vision.tasks import begin, board, head_for, keep_formation, leap, take_aside
 from fogline.vision.walking import stand, walk
 
@@ -73,12 +73,7 @@ def follow(
         active = on_map[:live]
         for unit in active:
             state = states[unit]
-            is_calm = state.rests > 0 and state.head == ABSENT and loop >= state.fight_until
-            if is_calm and not state.status:
-                stand(state, tuning)
-                state.rests += 1
-                if state.rests > tuning.forgetting_frames:
-                    state.task = STOP  # If it turns up elsewhere now, it is not on its way here.
+            if state.asleep:
                 continue
             body = bodies[state.form]
             if state.status & ABOARD:
@@ -87,7 +82,7 @@ def follow(
                 state.step_x = state.step_y = 0
                 continue
             if loop < state.wait_until:
-                stand(state, tuning)
+                stand(state, 1.0, tuning)
                 continue
             if state.task == JUMP:
                 leap(state, state.goal_x, state.goal_y)
@@ -133,6 +128,8 @@ def follow(
                 continue
             on_map[staying] = unit
             staying += 1
+            if state.asleep and frame % KEY_FRAMES:
+                continue
             track, correction, body = tracks[row], corrections[row], bodies[state.form]
             track.x, track.y, track.variance, track.unit = state.x, state.y, state.variance, unit
             track.form, track.side = state.form, state.side
@@ -144,9 +141,32 @@ def follow(
             state.gain, state.shrink, state.shift_x, state.shift_y = 1, 1, 0, 0
             if status == 0 and loop < state.fight_until:
                 tread(ground, state, body, unit, loop + FRAME_LOOPS)
+            if frame % KEY_FRAMES == 0:
+                state.asleep = _can_sleep(state, body, loop)
+                if state.asleep:
+                    track.status |= ASLEEP
+                    _sleep(state, body, tuning)
             row += 1
         live = staying
     starts[len(starts) - 1] = row
+
+
+@inner
+def _can_sleep(state: Record, body: Record, loop: int) -> bool:
+    """Whether nothing will change for this unit by the next key frame, unless a cue wakes it."""
+    is_still = state.rests > 0 if body.speed > 0 else state.task != UNLOAD
+    is_busy = loop < max(state.fight_until, state.cloak_until, state.reveal_until)
+    stays = state.gone > loop + KEY_FRAMES * FRAME_LOOPS and not state.status & (ABOARD | DEAD)
+    return bool(is_still and stays and not is_busy and (state.head == ABSENT or body.speed == 0))
+
+
+@inner
+def _sleep(state: Record, body: Record, tuning: Record) -> None:
+    if body.speed > 0:
+        stand(state, np.float64(KEY_FRAMES), tuning)
+        state.rests += KEY_FRAMES
+        if state.rests > tuning.forgetting_frames:
+            state.task = STOP  # If it turns up elsewhere now, it is not on its way here.
 
 
 @inner
@@ -230,7 +250,7 @@ def _obey(
         if unit == ABSENT or is_followed or (chosen != ABSENT and unit != chosen):
             continue
         state = states[unit]
-        body = bodies[state.form]
+        body, state.asleep = bodies[state.form], False
         if state.status & (DEAD | ABOARD) or take_aside(state, body, order):
             continue
         if order.queued and (state.task != STOP or state.head != ABSENT):

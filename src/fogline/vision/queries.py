@@ -9,7 +9,6 @@ from fogline.rules.bodies import FORMS
 from fogline.rules.forms import piece_of
 from fogline.vision import sight
 from fogline.vision.confidence import as_confidence
-from fogline.vision.orders import spread
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.sightings import find_stretches, in_view
@@ -26,9 +25,7 @@ def positions(scene: Scene, loops: ArrayLike) -> pl.DataFrame:
     """
     asked = np.asarray(loops, np.int64).ravel()
     asked = asked[(asked >= 0) & (asked <= scene.recording.end_loop)]
-    frames = asked // FRAME_LOOPS
-    rows, moment = spread(scene.starts[frames], np.diff(scene.starts)[frames])
-    tracks = scene.tracks.take(rows)
+    tracks, moment = scene.in_frames(asked // FRAME_LOOPS)
     players = np.array([side.player for side in scene.recording.sides])
     table = pl.DataFrame(
         {

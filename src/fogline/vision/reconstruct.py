@@ -14,10 +14,10 @@ from fogline.vision.clues import find_proofs, input_cues
 from fogline.vision.evidence import smooth
 from fogline.vision.ground import GROUND
 from fogline.vision.motion import QUEUE_NODE, follow
-from fogline.vision.orders import MAX_ACTORS, Input, read_input
+from fogline.vision.orders import MAX_ACTORS, Input, read_input, spread
 from fogline.vision.recording import FRAME_LOOPS, Recording, TooLargeError
 from fogline.vision.routes import NODE_CELLS
-from fogline.vision.state import CORRECTION, LINKS, STATE, TRACK
+from fogline.vision.state import ASLEEP, CORRECTION, KEY_FRAMES, LINKS, STATE, TRACK
 from fogline.vision.terrain import Heights, survey_heights, survey_tolls
 from fogline.vision.tuning import Tuning, as_record
 from fogline.vision.units import NEVER, Units, life_cues, list_units, place_cues
@@ -42,7 +42,7 @@ class Scene:
     unit_count: int
     """A scan counts as a unit, and is numbered after those of `units`."""
     tracks: Records
-    """TRACK records, frame by frame."""
+    """TRACK records, frame by frame. Units that sleep are left out between key frames."""
     starts: Ints
     """Each frame's first row in `tracks`, and then their number."""
     proofs: Records
@@ -50,8 +50,18 @@ class Scene:
     tuning: Tuning
 
     def at(self, loop: int) -> Records:
-        frame = loop // FRAME_LOOPS
-        return self.tracks[self.starts[frame] : self.starts[frame + 1]]
+        """The TRACK of every unit at one loop."""
+        return self.in_frames(np.array([loop // FRAME_LOOPS]))[0]
+
+    def in_frames(self, frames: Ints) -> tuple[Records, Ints]:
+        """The TRACK of every unit in each frame, sleepers too, and each one's place in `frames`."""
+        first = self.starts[frames - frames % KEY_FRAMES]
+        rows, place = spread(first, self.starts[frames + 1] - first)
+        keys = place * self.unit_count + self.tracks["unit"][rows]
+        latest = len(keys) - 1 - np.unique(keys[::-1], return_index=True)[1]
+        rows, place = rows[latest], place[latest]
+        holds = (rows >= self.starts[frames[place]]) | (self.tracks["status"][rows] & ASLEEP > 0)
+        return self.tracks.take(rows[holds]), place[holds]
 
 
 def reconstruct(

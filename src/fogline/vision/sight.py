@@ -1,27 +1,24 @@
 """Who sees what in each frame, as stretches of time."""
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, DETECTS
 from fogline.vision.arrays import Floats, Ints, Record, Records
 from fogline.vision.eyes import (
-    BLOCKS,
     EYE,
+    EYE_INDEX,
     EYES_PER_TOWER,
     EYES_PER_UNIT,
-    WANTED_SHAPE,
-    block,
-    cell,
+    cell_key,
     chance_of_sight,
     open_eyes,
+    want,
 )
-from fogline.vision.kernels import inlined, inner, kernel
+from fogline.vision.front import BLOCKS, FRONT, WATCHED_UNIT, block, cell, gather_front, is_marked
+from fogline.vision.kernels import inlined, kernel
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.state import ABOARD, HIDDEN, REVEALED
+from fogline.vision.state import ABOARD, HIDDEN, KEY_FRAMES, REVEALED, TRACK
 from fogline.vision.terrain import Heights
 
 FOG, CAMERA, POINT = range(3)
@@ -38,43 +35,32 @@ SUBJECT = np.dtype([(name, np.int64) for name in ("start", "end", "done", "next"
 CAMERA_REACH = 12
 """The thesis's screen is 24 cells square."""
 
-_TRAIL = np.dtype([("chance", np.float64), ("stretch", np.int64)])
-# Only what is at the edge of sight is looked at in every frame, and the rest in every second one.
-_CLEARLY_UNSEEN, _CLEARLY_SEEN = 0.03, 0.92
 _REVELATION_CHANCE = 0.8  # Whom it hit is itself estimated.
+_TRAIL = np.dtype([("chance", np.float64), ("loop", np.int64), ("stretch", np.int64)])
+"""A subject's chance in one view, the loop at which it had that, and its latest stretch."""
+_ANSWER = np.dtype([("key", np.int64), ("chance", np.float64)])
+"""The chance of one unit, which serves all with its `cell_key`."""
+_ANSWER_SLOTS = 251
+
+Scratch = tuple[Record, Record, Records, Records, Records, Records, Records, Ints, Floats]
 
 
-class Scratch(NamedTuple):
-    """The memory that one run of `watch` uses up."""
-
-    eyes: Records
-    heads: NDArray[np.int32]
-    wanted: Ints
-    holders: Ints
-    trails: Records
-    """By view and subject: its chance in the last frame, and its latest stretch."""
-    lit_until: Ints
-    """By unit: until when it is proven to be out of the fog."""
-    seen_until: Ints
-    """By unit: until when it is proven to be detected as well."""
-    due: Ints
-    """The rows of this frame that may need a stretch."""
-    pictured: Floats
-    """By life: the chance that it has left its picture in the fog."""
-
-
-def new_scratch(starts: Ints, towers: int, units: int, subjects: int) -> Scratch:
-    most_rows = int(np.diff(starts).max(initial=0))
-    return Scratch(
-        eyes=np.empty(EYES_PER_UNIT * most_rows + EYES_PER_TOWER * towers, EYE),
-        heads=np.empty((2, BLOCKS, BLOCKS), np.int32),
-        wanted=np.zeros(WANTED_SHAPE, np.int64),
-        holders=np.zeros(towers, np.int64),
-        trails=np.zeros((3, subjects), _TRAIL),
-        lit_until=np.zeros(units, np.int64),
-        seen_until=np.zeros(units, np.int64),
-        due=np.empty(most_rows, np.int64),
-        pictured=np.zeros(subjects),
+def new_scratch(starts: Ints, towers: int, first_lives: Ints, subjects: int) -> Scratch:
+    """The memory that one run of `watch` uses up. `first_lives` has each unit's first life."""
+    sizes = np.diff(starts)
+    most_rows = int(sizes.max(initial=0) + sizes[::KEY_FRAMES].max(initial=0))
+    units = np.zeros(len(first_lives), WATCHED_UNIT)
+    units["life"] = first_lives
+    return (
+        np.zeros(1, FRONT)[0],
+        np.zeros(1, EYE_INDEX)[0],
+        np.empty(EYES_PER_UNIT * most_rows + EYES_PER_TOWER * towers, EYE),
+        np.empty(most_rows, TRACK),
+        units,
+        np.zeros((3, subjects), _TRAIL),
+        np.zeros(_ANSWER_SLOTS, _ANSWER),
+        np.zeros(towers, np.int64),
+        np.zeros(subjects),
     )
 
 
@@ -86,7 +72,6 @@ def watch(
     heights: Heights,
     towers: Floats,
     subjects: Records,
-    life_of: Ints,
     proofs: Records,
     cameras: Floats,
     points: Floats,
@@ -96,63 +81,61 @@ def watch(
 ) -> int:
     """Write the stretches and return their number, or ABSENT if they do not fit.
 
-    `life_of` has each unit's first life, and is used up. `cameras` has the shape (side, frame, 2),
-    and `points` has rows of the watching side, x and y.
+    `cameras` has the shape (side, frame, 2), and `points` has rows of the watching side, x and y.
     """
-    eyes, heads, wanted, holders, trails, lit_until, seen_until, due, pictured = scratch
-    count = next_proof = np.int64(0)  # Typed, or `_note` would be compiled for the literal too.
-    least = tuning.least_chance
-    any_eye, detector = np.int64(0), np.int64(DETECTS)
+    front, index, eyes, front_rows, units, trails, answers, holders, pictured = scratch
+    # Typed, or the functions that take them would be compiled once more for each literal.
+    count, any_eye, detector = np.int64(0), np.int64(0), np.int64(DETECTS)
     fog, camera, watched = np.int64(FOG), np.int64(CAMERA), np.int64(POINT)
+    least, next_proof = tuning.least_chance, 0
     for frame in range(len(starts) - 1):
-        loop, rows = frame * FRAME_LOOPS, tracks[starts[frame] : starts[frame + 1]]
+        loop = frame * FRAME_LOOPS
+        size = gather_front(
+            tracks, starts, frame, cameras, points, towers, holders, front, units, front_rows
+        )
+        rows = front_rows[:size]
         if count + 2 * len(rows) + len(points) > len(stretches):
             return ABSENT
         while next_proof < len(proofs) and proofs[next_proof].start < loop + FRAME_LOOPS:
             proof = proofs[next_proof]
-            lit_until[proof.unit] = proof.end
+            units[proof.unit].lit_until = proof.end
             if proof.detected:
-                seen_until[proof.unit] = proof.end
+                units[proof.unit].seen_until = proof.end
             next_proof += 1
+
         for column in range(BLOCKS):
-            wanted[0, column] = wanted[1, column] = 0
-        is_full, due_count = frame % 2 == 0, 0
-        for row in range(len(rows)):
-            track = rows[row]
-            life = life_of[track.unit]
-            while life != ABSENT and subjects[life].end <= loop:
-                life = life_of[track.unit] = subjects[life].next
+            index.wanted[0, column] = index.wanted[1, column] = 0
+        for track in rows:
+            want(index, 1 - track.side, np.float64(track.x), np.float64(track.y))
+        for point in range(len(points)):
+            side, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
+            if is_marked(front.near, side, x, y):
+                want(index, side, x, y)
+        open_eyes(rows, frame, bodies, heights, towers, holders, index, eyes)
+
+        for track in rows:
+            unit = units[track.unit]
+            while unit.life != ABSENT and subjects[unit.life].end <= loop:
+                unit.life = subjects[unit.life].next
+            life = unit.life
             if life == ABSENT or subjects[life].start >= loop + FRAME_LOOPS:
                 continue
-            before, is_new = trails[FOG, life].chance, subjects[life].start >= loop
-            if is_full or is_new or _is_unsettled(before):
-                column, line = block(np.float64(track.x)), block(np.float64(track.y))
-                wanted[1 - track.side, column] |= 1 << line
-            elif before == 0 and pictured[life] == 0 and loop >= lit_until[track.unit]:
-                continue
-            due[due_count] = row
-            due_count += 1
-        for point in range(len(points)):
-            if is_full or _is_unsettled(trails[POINT, point].chance):
-                column, line = block(points[point, 1]), block(points[point, 2])
-                wanted[int(points[point, 0]), column] |= 1 << line
-        open_eyes(rows, bodies, heights, towers, holders, wanted, eyes, heads)
-
-        for row in due[:due_count]:
-            track = rows[row]
-            life, side, body = life_of[track.unit], 1 - track.side, bodies[track.form]
+            side, body = 1 - track.side, bodies[track.form]
             x, y = np.float64(track.x), np.float64(track.y)
-            chance, is_hidden = trails[FOG, life].chance, track.status & HIDDEN
-            if loop < seen_until[track.unit] or (loop < lit_until[track.unit] and not is_hidden):
+            eye, chance = index.first[side, block(x), block(y)], 0.0
+            is_hidden = track.status & HIDDEN
+            if loop < unit.seen_until or (loop < unit.lit_until and not is_hidden):
                 chance = 1.0
-            elif track.status & ABOARD:
-                chance = 0.0
-            elif is_full or subjects[life].start >= loop or _is_unsettled(chance):
-                eye = np.int64(heads[side, block(x), block(y)])
-                needed, variance = detector if is_hidden else any_eye, np.float64(track.variance)
-                chance = chance_of_sight(
-                    eyes, eye, heights, x, y, body.extent, variance, needed, tuning
-                )
+            elif eye != ABSENT and not track.status & ABOARD:
+                key = cell_key(track, frame)
+                answer = answers[key % _ANSWER_SLOTS]
+                if answer.key != key:
+                    needed = detector if is_hidden else any_eye
+                    variance, answer.key = np.float64(track.variance), key
+                    answer.chance = chance_of_sight(
+                        eyes, eye, heights, x, y, body.extent, variance, needed, tuning
+                    )
+                chance = answer.chance
             if track.status & (REVEALED | ABOARD) == REVEALED:
                 chance = max(chance, _REVELATION_CHANCE)
             if chance == 0 and trails[FOG, life].chance == 0 and pictured[life] == 0:
@@ -167,19 +150,13 @@ def watch(
             count = _note(stretches, count, trails, camera, life, loop, x, y, chance, least)
 
         for point in range(len(points)):
+            side = int(points[point, 0])
             x, y = cell(points[point, 1]) + 0.5, cell(points[point, 2]) + 0.5
-            chance = trails[POINT, point].chance
-            if is_full or _is_unsettled(chance):
-                eye = np.int64(heads[int(points[point, 0]), block(x), block(y)])
+            if is_marked(front.near, side, x, y):
+                eye = index.first[side, block(x), block(y)]
                 chance = chance_of_sight(eyes, eye, heights, x, y, 0.0, 0.0, any_eye, tuning)
-            count = _note(stretches, count, trails, watched, point, loop, x, y, chance, least)
-    return count  # type: ignore[return-value]
-
-
-@inner
-def _is_unsettled(chance: float) -> bool:
-    """A proof, with its chance of 1, says nothing of the frame after it."""
-    return _CLEARLY_UNSEEN < chance < _CLEARLY_SEEN or chance == 1
+                count = _note(stretches, count, trails, watched, point, loop, x, y, chance, least)
+    return int(count)
 
 
 @inlined
@@ -200,7 +177,8 @@ def _note(
     A stretch begins and ends where the chance, drawn straight between frames, crosses `least`.
     """
     trail = trails[view, subject]
-    before, trail.chance = trail.chance, chance
+    before = trail.chance if trail.loop == loop - FRAME_LOOPS else 0.0
+    trail.chance, trail.loop = chance, loop
     if (before >= least) != (chance >= least):
         crossing = loop + round(FRAME_LOOPS * ((least - before) / (chance - before) - 0.5))
         if chance < least:

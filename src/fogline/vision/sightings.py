@@ -67,14 +67,12 @@ def find_stretches(scene: Scene, points: Floats) -> Records:
     cameras, end = screens(scene), scene.recording.end_loop + 1
     bodies, tuning = bodies_in(scene.recording.base_build), as_record(scene.tuning)
     world = (scene.tracks, scene.starts, bodies, scene.heights, scene.towers, subjects)
-    sizes = (len(scene.towers), len(life_of), max(len(subjects), len(points)))
+    sizes = (len(scene.towers), life_of, max(len(subjects), len(points)))
     room, count = 2 * end + 8 * len(points), ABSENT
     while count == ABSENT:
         stretches, room = np.empty(room, sight.STRETCH), 4 * room
         scratch = sight.new_scratch(scene.starts, *sizes)
-        count = sight.watch(
-            *world, life_of.copy(), scene.proofs, cameras, points, tuning, scratch, stretches
-        )
+        count = sight.watch(*world, scene.proofs, cameras, points, tuning, scratch, stretches)
 
     stretches = stretches[:count]
     life = np.where(stretches["view"] == sight.POINT, ABSENT, stretches["subject"])

@@ -9,7 +9,11 @@ TRACK = np.dtype(
     ]
 )
 """One unit in the middle of one frame. `variance` is of its place. `status` has these bits:"""
-UNFINISHED, HIDDEN, ABOARD, DEAD, REVEALED = (1 << bit for bit in range(5))
+UNFINISHED, HIDDEN, ABOARD, DEAD, REVEALED, ASLEEP = (1 << bit for bit in range(6))
+
+KEY_FRAMES = 8
+"""Every unit has a row in every frame that is a multiple of this. If that row is ASLEEP, it holds
+until the unit's next one. Any other unit has a row in each frame until the next key frame."""
 
 CORRECTION = np.dtype([(name, np.float32) for name in ("gain", "shift_x", "shift_y", "shrink")])
 """What smoothing needs of one row of the tracks. STATE explains the fields."""
@@ -27,7 +31,7 @@ STATE = np.dtype(
     + [(name, np.float64) for name in ("variance", "gain", "shrink")]
     + [(name, np.int64) for name in (*_LOOPS, *LINKS, "task", "form", "side", "status")]
     + [(name, np.int64) for name in ("load", "on_map", "route", "group", "group_size")]
-    + [(name, np.int64) for name in ("in_wall", "rests")]
+    + [(name, np.int64) for name in ("in_wall", "rests", "asleep")]
 )
 """A unit works at its `task` until its `route` brings it within `reach` of its `goal`. `head` and
 `tail` end its queue of further orders. It got its last order with the `group_size` actors from

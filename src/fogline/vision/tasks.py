@@ -23,7 +23,7 @@ from fogline.vision.cues import (
     STOP,
     UNLOAD,
 )
-from fogline.vision.evidence import is_present
+from fogline.vision.evidence import is_present, wake
 from fogline.vision.kernels import inner
 from fogline.vision.routes import UNPLANNED
 from fogline.vision.state import ABOARD, DEAD
@@ -34,13 +34,15 @@ _CARGO_SLOTS = 8
 @inner
 def head_for(state: Record, task: int, x: float, y: float) -> None:
     state.task, state.goal_x, state.goal_y, state.reach = task, x, y, 0
-    state.target, state.route, state.rests = ABSENT, UNPLANNED, 0
+    state.target, state.route = ABSENT, UNPLANNED
+    wake(state)
 
 
 @inner
 def leap(state: Record, x: float, y: float) -> None:
     """Where a unit turns up after a leap says nothing of where it was before."""
-    state.x, state.y, state.gain, state.route, state.rests = x, y, 0, UNPLANNED, 0
+    state.x, state.y, state.gain, state.route = x, y, 0, UNPLANNED
+    wake(state)
 
 
 @inner
@@ -134,3 +136,4 @@ def board(rider: Record, body: Record, carrier: Record, vessel: Record, number: 
         carrier.load += slots
         rider.carrier, rider.task, rider.head = number, STOP, ABSENT
         rider.status |= ABOARD
+        wake(rider)

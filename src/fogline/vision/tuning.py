@@ -18,7 +18,7 @@ class Tuning(NamedTuple):
     formation: float = 0.3
     order_lead: float = 0.0
     target_size: float = 2.21
-    forgetting_frames: float = 15.0
+    forgetting_frames: float = 20.0
     building_pace: float = 0.733
     wall_pace: float = 0.5
     least_range: float = 1.67

@@ -15,11 +15,11 @@ _THERE, _NEARLY_THERE = 0.01, 2.0
 
 
 @inner
-def stand(state: Record, tuning: Record) -> None:
-    kept = state.variance * tuning.idle_memory
+def stand(state: Record, frames: float, tuning: Record) -> None:
+    kept = state.variance * (1 - frames * (1 - tuning.idle_memory))
     state.step_x = state.step_y = 0
-    state.variance = kept + tuning.idle_variance
-    state.gain = kept / state.variance
+    state.variance = kept + frames * tuning.idle_variance
+    state.gain *= kept / state.variance
 
 
 @inlined
@@ -38,11 +38,11 @@ def walk(
     left = 0.0 if state.task == STOP else math.sqrt(dx * dx + dy * dy) - state.reach
     is_idle, is_fighting = left <= _THERE, loop < state.fight_until
     if is_idle and not is_fighting:
-        stand(state, tuning)
-        state.rests = state.target == ABSENT and state.task != PATROL
+        stand(state, 1.0, tuning)
+        state.rests += state.target == ABSENT and state.task != PATROL
         return True
 
-    flies = body.traits & FLIES
+    flies, state.rests = body.traits & FLIES, 0
     pace, added, is_diverted = 1.0, tuning.move_variance, False
     if is_fighting:
         added += tuning.fight_variance
@@ -95,5 +95,6 @@ def walk(
     state.x += dx + state.head_start * (dx - state.step_x)
     state.y += dy + state.head_start * (dy - state.step_y)
     state.step_x, state.step_y, state.head_start = dx, dy, 0
-    state.variance, state.gain = kept + added, kept / (kept + added)
+    state.variance = kept + added
+    state.gain *= kept / state.variance
     return bool(is_idle or (not is_diverted and left - step <= _THERE))

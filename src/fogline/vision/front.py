@@ -1,0 +1,137 @@
+"""The units of one frame that could see or be seen: those near the enemy.
+
+Most of a game's units are workers and buildings far from any enemy, and they cost almost nothing.
+The map is cut into blocks. A mask of blocks has a number for each side and column, and in that a
+bit for each row.
+"""
+
+import numpy as np
+
+from fogline.replay.tracker import ABSENT
+from fogline.vision.arrays import Floats, Ints, Record, Records
+from fogline.vision.kernels import inner
+from fogline.vision.recording import MAP_CELLS
+from fogline.vision.state import ASLEEP, KEY_FRAMES, REVEALED
+
+_BLOCK_BITS = 3
+BLOCK_CELLS = 1 << _BLOCK_BITS
+BLOCKS = MAP_CELLS >> _BLOCK_BITS
+_SIGHT_BLOCKS, _TOWER_BLOCKS = 2, 3  # No unit, screen or tower reaches further.
+
+FRONT = np.dtype(
+    [(mask, np.int64, (2, BLOCKS)) for mask in ("dormant", "occupied", "near", "relevant")]
+    + [("first_sleeper", np.int64, (2, BLOCKS, BLOCKS))]
+)
+"""Masks of the blocks where each side has sleepers, where it has any unit, that it
+may see into, and where its units matter. `first_sleeper` starts a list for each dormant block."""
+
+WATCHED_UNIT = np.dtype(
+    [(name, np.int64) for name in ("life", "lit_until", "seen_until", "sleeping_row", "next")]
+)
+"""A unit's present `life`; until when it is proven to be out of the fog, and also detected; its
+row in the tracks if it is asleep, or else ABSENT; and the `next` sleeper in its block."""
+
+
+@inner
+def cell(place: float) -> int:
+    return min(max(int(place), 0), MAP_CELLS - 1)
+
+
+@inner
+def block(place: float) -> int:
+    return cell(place) >> _BLOCK_BITS
+
+
+@inner
+def is_marked(mask: Ints, side: int, x: float, y: float) -> bool:
+    return bool(mask[side, block(x)] >> block(y) & 1)
+
+
+@inner
+def _mark_around(mask: Ints, side: int, column: int, rows: int, reach: int) -> None:
+    for _ in range(reach):
+        rows |= rows << 1 | rows >> 1
+    for near in range(max(column - reach, 0), min(column + reach + 1, BLOCKS)):
+        mask[side, near] |= rows
+
+
+@inner
+def gather_front(
+    tracks: Records,
+    starts: Ints,
+    frame: int,
+    cameras: Floats,
+    points: Floats,
+    towers: Floats,
+    holders: Ints,
+    front: Record,
+    units: Records,
+    rows: Records,
+) -> int:
+    """Copy the frame's units that matter into `rows`, and return their number.
+
+    Call it for each frame in turn. `holders` has a bit for each side that last held each tower.
+    """
+    is_key = frame % KEY_FRAMES == 0
+    for side in range(2):
+        for column in range(BLOCKS):
+            if is_key:
+                front.dormant[side, column] = 0
+            front.occupied[side, column] = front.dormant[side, column]
+            front.near[side, column] = front.relevant[side, column] = 0
+    for row in range(starts[frame], starts[frame + 1]):
+        track, unit = tracks[row], units[tracks[row].unit]
+        side, column, line = track.side, block(np.float64(track.x)), block(np.float64(track.y))
+        front.occupied[side, column] |= 1 << line
+        unit.sleeping_row = row if track.status & ASLEEP else ABSENT
+        if track.status & ASLEEP:
+            has_list = front.dormant[side, column] >> line & 1
+            unit.next = front.first_sleeper[side, column, line] if has_list else ABSENT
+            front.first_sleeper[side, column, line] = track.unit
+            front.dormant[side, column] |= 1 << line
+    _mark_relevant(front, frame, cameras, points, towers, holders)
+
+    count = 0
+    for track in tracks[starts[frame] : starts[frame + 1]]:
+        is_relevant = is_marked(
+            front.relevant, np.int64(track.side), np.float64(track.x), np.float64(track.y)
+        )
+        if not track.status & ASLEEP and (is_relevant or track.status & REVEALED):
+            rows[count] = track
+            count += 1
+    for side in range(2):
+        for column in range(BLOCKS):
+            lines = front.dormant[side, column] & front.relevant[side, column]
+            for line in range(BLOCKS if lines else 0):
+                sleeper = front.first_sleeper[side, column, line] if lines >> line & 1 else ABSENT
+                while sleeper != ABSENT:
+                    if units[sleeper].sleeping_row != ABSENT:
+                        rows[count] = tracks[units[sleeper].sleeping_row]
+                        count += 1
+                    sleeper = units[sleeper].next
+    return count
+
+
+@inner
+def _mark_relevant(
+    front: Record, frame: int, cameras: Floats, points: Floats, towers: Floats, holders: Ints
+) -> None:
+    """A unit matters if the enemy may see it, or if it may see a point or hold a tower."""
+    sight, tower_sight = np.int64(_SIGHT_BLOCKS), np.int64(_TOWER_BLOCKS)
+    for side in range(2):
+        column, line = block(cameras[side, frame, 0]), block(cameras[side, frame, 1])
+        _mark_around(front.relevant, 1 - side, column, 1 << line, sight)
+        for column in range(BLOCKS):
+            if front.occupied[side, column]:
+                _mark_around(front.near, side, column, front.occupied[side, column], sight)
+        for tower in range(len(towers)):
+            column, line = block(towers[tower, 0]), block(towers[tower, 1])
+            _mark_around(front.relevant, side, column, 1 << line, np.int64(1))
+            if holders[tower] >> side & 1:
+                _mark_around(front.near, side, column, 1 << line, tower_sight)
+        for column in range(BLOCKS):
+            front.relevant[1 - side, column] |= front.near[side, column]
+    for point in range(len(points)):
+        side, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
+        if is_marked(front.near, side, x, y):
+            _mark_around(front.relevant, side, block(x), 1 << block(y), sight)
