@@ -7,14 +7,15 @@ from fogline.replay import tracker
 from fogline.rules.bodies import NOTHING, SCAN_LOOPS, form_of
 from fogline.rules.pieces import PIECES
 from fogline.vision.reconstruct import reconstruct
+from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.scoring import score_clicks
 
 SPELL = 300
 
 
 def spans(*stretches):
-    """The fog on screen trails the units by a few loops."""
-    return [pytest.approx(stretch, abs=5) for stretch in stretches]
+    """To within a frame."""
+    return [pytest.approx(stretch, abs=FRAME_LOOPS) for stretch in stretches]
 
 
 def test_every_unit_and_building_has_a_body():

@@ -46,6 +46,7 @@ _LOOP, _USER, _KIND, _FIRST, _LISTED, _ADDED = map(
 )
 _WIDTH = len(_COLUMNS)
 _MAX_TOKENS = 2048  # Two lists of 511 items, and the fields around them.
+_OPENING_EVENTS = 500
 _UNKNOWN, _SKIPPED = -2, -1
 
 
@@ -105,7 +106,9 @@ class Commands:
     items: NDArray[np.int64]
 
     def has_orders(self, user: int | None) -> bool:
-        return bool(np.any((self.events["kind"] == ORDER) & (self.events["user"] == user)))
+        # A player's first order comes early, so the rest need seldom be looked at.
+        parts = (self.events[:_OPENING_EVENTS], self.events[_OPENING_EVENTS:])
+        return any(np.any((part["kind"] == ORDER) & (part["user"] == user)) for part in parts)
 
 
 NO_COMMANDS = Commands(np.empty(0, COMMAND), np.empty(0, np.int64))

@@ -6,6 +6,7 @@ target say what it is: a Stalker's ability with a point is Blink.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BODIES, CARRIES, FORMS
@@ -29,7 +30,7 @@ from fogline.vision.cues import (
     UNLOAD,
 )
 from fogline.vision.orders import Orders, spread
-from fogline.vision.recording import Recording
+from fogline.vision.recording import FRAME_LOOPS, Recording
 from fogline.vision.units import NEVER, Units
 
 # In every build, Stop and Move come just before Attack.
@@ -126,7 +127,15 @@ def order_cues(
     loop = orders.loop - (what == AIM)  # A shade is born in the very loop in which it is aimed.
     columns = {"loop": loop.clip(0), "what": what, "other": other, "x": orders.x, "y": orders.y}
     columns |= {"reach": reach, "first": first, "count": count, "queued": orders.queued}
-    return cues.only(columns, (what != IGNORED) & (count > 0)), np.append(orders.actors, casters)
+    is_kept = (what != IGNORED) & (count > 0) & ~_is_overruled(orders, what)
+    return cues.only(columns, is_kept), np.append(orders.actors, casters)
+
+
+def _is_overruled(orders: Orders, what: Ints) -> NDArray[np.bool_]:
+    """Players click faster than frames pass, and only the last move of a frame has any effect."""
+    is_move = ((what == MOVE) | (what == cues.ATTACK_MOVE)) & ~orders.queued
+    is_same = (np.diff(orders.first) == 0) & (np.diff(orders.loop // FRAME_LOOPS) == 0)
+    return np.append(is_same & is_move[:-1] & is_move[1:], np.zeros(min(len(what), 1), bool))
 
 
 def _spells(
@@ -142,9 +151,11 @@ def _spells(
     actor, order = actor[alive], order[alive]
     family = _FAMILY[units.form_at(actor, loop[order])]
 
-    present = np.unique(order * len(FORMS) + family)
+    is_present = np.zeros((len(rows), len(FORMS)), bool)
+    is_present[order, family] = True
+    voter, form = np.divmod(np.flatnonzero(is_present), len(FORMS))
     votes = np.zeros((len(abilities), len(FORMS)))
-    np.add.at(votes, (ability[present // len(FORMS)], present % len(FORMS)), 1)
+    np.add.at(votes, (ability[voter], form), 1)
     targets = np.zeros(len(abilities), int)
     np.maximum.at(targets, ability, target)
     caster = (votes + _PRIORITY[:, targets].T).argmax(axis=1)[ability]

@@ -21,7 +21,7 @@ from fogline.rules.bodies import (
 from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import BUILD, JUMP, MOVE, PATROL, STOP
 from fogline.vision.evidence import is_present, observe_near
-from fogline.vision.kernels import inner
+from fogline.vision.kernels import inner, int64
 from fogline.vision.state import ABOARD
 from fogline.vision.tasks import head_for, leap, send_to_work
 from fogline.vision.units import NEVER
@@ -59,7 +59,7 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
     state = states[unit]
     source, is_worker = state.parent, bodies[state.form].traits & WORKER
     if source == ABSENT:  # Old builds do not say what made a unit.
-        source = nearest(states, bodies, active, state, state.side, np.int64(BUILDING))
+        source = nearest(states, bodies, active, state, state.side, int64(BUILDING))
         if source != ABSENT and _gap(states[source], state.x, state.y) > _PRODUCER_REACH:
             source = ABSENT
     elif states[source].form == NOTHING and states[source].rally_x == 0 and states[source].post < 0:
@@ -68,7 +68,7 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
     if source != ABSENT and states[source].rally_x > 0 and not (is_worker and post != ABSENT):
         head_for(
             state,
-            np.int64(MOVE),
+            int64(MOVE),
             states[source].rally_x + state.slot_x,
             states[source].rally_y + state.slot_y,
         )
@@ -86,10 +86,10 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
 def start_mining(states: Records, bodies: Records, active: Ints, worker: Record, loop: int) -> None:
     """Far from its own bases, as at the enemy's minerals, a worker walks home and back."""
     worker.task = MOVE
-    hall = nearest(states, bodies, active, worker, worker.side, np.int64(HALL))
+    hall = nearest(states, bodies, active, worker, worker.side, int64(HALL))
     if hall != ABSENT and _gap(worker, states[hall].x, states[hall].y) > _MINING_REACH:
         worker.rally_x, worker.rally_y = worker.x, worker.y
-        head_for(worker, np.int64(PATROL), states[hall].x, states[hall].y)
+        head_for(worker, int64(PATROL), states[hall].x, states[hall].y)
         worker.wait_until = loop + _MINING_LOOPS
 
 
@@ -125,7 +125,7 @@ def recall(states: Records, bodies: Records, active: Ints, cast: Record, home: R
                 home.x + _RECALL_SPREAD * state.slot_x,
                 home.y + _RECALL_SPREAD * state.slot_y,
             )
-            head_for(state, np.int64(JUMP), x, y)
+            head_for(state, int64(JUMP), x, y)
             state.head, state.wait_until = ABSENT, cast.loop + _RECALL_LOOPS
 
 

@@ -20,7 +20,7 @@ from fogline.rules.bodies import (
 )
 from fogline.vision.arrays import Floats, Ints, Record, Records
 from fogline.vision.front import BLOCK_CELLS, BLOCKS, block, cell
-from fogline.vision.kernels import inlined, inner
+from fogline.vision.kernels import float64, inlined, inner
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.terrain import Heights
@@ -43,6 +43,7 @@ block, and a hash table of the cells that already have an eye in this frame."""
 
 _BENEFIT_OF_DOUBT = 2.5  # Cells beyond its sight at which an eye no longer counts at all.
 _MARGIN = 3.5  # The same for the middle of what it looks at, which may be a large building.
+_MIDWAY = 0.6  # How far along a line of sight a ridge is looked for.
 _SURE = 0.98  # At this chance it is needless to ask further eyes.
 
 
@@ -69,9 +70,9 @@ def want(index: Record, side: int, x: float, y: float) -> None:
 @inner
 def cell_key(track: Record, frame: int) -> int:
     """Equal for units that are alike and in one cell in one frame, and never 0."""
-    place = cell(np.float64(track.x)) * MAP_CELLS + cell(np.float64(track.y))
+    place = cell(float64(track.x)) * MAP_CELLS + cell(float64(track.y))
     kind = (track.form << 8 | track.status) << 1 | track.side
-    return ((frame + 1) << 20 | kind) << 16 | place  # type: ignore[no-any-return]
+    return ((frame + 1) << 20 | kind) << 16 | place
 
 
 @inner
@@ -92,7 +93,7 @@ def open_eyes(
     for i in range(len(rows) + 2 * len(towers)):
         if i < len(rows):
             track = rows[i]
-            side, x, y = track.side, np.float64(track.x), np.float64(track.y)
+            side, x, y = track.side, float64(track.x), float64(track.y)
             key = cell_key(track, frame)  # The engine's sight goes by cells, so twins add nothing.
             if track.status & ABOARD or index.cell_keys[key % _CELL_SLOTS] == key:
                 continue
@@ -167,7 +168,7 @@ def chance_of_sight(
             limit = max(eye.level, ahead) + tuning.cliff_height
             if heights[cell(eye.x + dx), cell(eye.y + dy)] > limit:
                 chance *= tuning.uphill_chance
-            elif heights[cell(eye.x + 0.6 * dx), cell(eye.y + 0.6 * dy)] > limit:
+            elif heights[cell(eye.x + _MIDWAY * dx), cell(eye.y + _MIDWAY * dy)] > limit:
                 chance *= tuning.ridge_chance
         best, total = max(best, chance), total + chance * chance
         # Units that stand together err together, so further eyes add little.

@@ -9,8 +9,8 @@ import numpy as np
 
 from fogline.replay.tracker import ABSENT
 from fogline.vision.arrays import Floats, Ints, Record, Records
-from fogline.vision.kernels import inner
-from fogline.vision.recording import MAP_CELLS
+from fogline.vision.kernels import float64, inner, int64
+from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS
 from fogline.vision.state import ASLEEP, KEY_FRAMES, REVEALED
 
 _BLOCK_BITS = 3
@@ -81,7 +81,7 @@ def gather_front(
             front.near[side, column] = front.relevant[side, column] = 0
     for row in range(starts[frame], starts[frame + 1]):
         track, unit = tracks[row], units[tracks[row].unit]
-        side, column, line = track.side, block(np.float64(track.x)), block(np.float64(track.y))
+        side, column, line = track.side, block(float64(track.x)), block(float64(track.y))
         front.occupied[side, column] |= 1 << line
         unit.sleeping_row = row if track.status & ASLEEP else ABSENT
         if track.status & ASLEEP:
@@ -94,9 +94,10 @@ def gather_front(
     count = 0
     for track in tracks[starts[frame] : starts[frame + 1]]:
         is_relevant = is_marked(
-            front.relevant, np.int64(track.side), np.float64(track.x), np.float64(track.y)
+            front.relevant, int64(track.side), float64(track.x), float64(track.y)
         )
-        if not track.status & ASLEEP and (is_relevant or track.status & REVEALED):
+        is_shown = track.status & REVEALED or units[track.unit].lit_until > frame * FRAME_LOOPS
+        if not track.status & ASLEEP and (is_relevant or is_shown):
             rows[count] = track
             count += 1
     for side in range(2):
@@ -117,7 +118,7 @@ def _mark_relevant(
     front: Record, frame: int, cameras: Floats, points: Floats, towers: Floats, holders: Ints
 ) -> None:
     """A unit matters if the enemy may see it, or if it may see a point or hold a tower."""
-    sight, tower_sight = np.int64(_SIGHT_BLOCKS), np.int64(_TOWER_BLOCKS)
+    sight, tower_sight = int64(_SIGHT_BLOCKS), int64(_TOWER_BLOCKS)
     for side in range(2):
         column, line = block(cameras[side, frame, 0]), block(cameras[side, frame, 1])
         _mark_around(front.relevant, 1 - side, column, 1 << line, sight)
@@ -126,7 +127,7 @@ def _mark_relevant(
                 _mark_around(front.near, side, column, front.occupied[side, column], sight)
         for tower in range(len(towers)):
             column, line = block(towers[tower, 0]), block(towers[tower, 1])
-            _mark_around(front.relevant, side, column, 1 << line, np.int64(1))
+            _mark_around(front.relevant, side, column, 1 << line, int64(1))
             if holders[tower] >> side & 1:
                 _mark_around(front.near, side, column, 1 << line, tower_sight)
         for column in range(BLOCKS):

@@ -85,7 +85,7 @@ def building_in_way(
 @inner
 def building_at(ground: Record, x: float, y: float) -> int:
     """The last building that stood here, or ABSENT."""
-    return ground.buildings[_cell(x), _cell(y)] - 1  # type: ignore[no-any-return]
+    return ground.buildings[_cell(x), _cell(y)] - 1
 
 
 @inner

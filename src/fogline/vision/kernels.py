@@ -7,10 +7,16 @@ zero and a Python wrapper for each inner function, the loops compile and run muc
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+import numpy as np
 from numba import njit
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba compiles a function anew for each constant and each width of number that it is called with.
+# These conversions prevent that.
+int64 = cast(Callable[[Any], int], np.int64)
+float64 = cast(Callable[[Any], float], np.float64)
 
 
 def kernel(function: _Function) -> _Function:

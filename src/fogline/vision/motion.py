@@ -30,7 +30,7 @@ from fogline.vision.cues import (
 from fogline.vision.evidence import frames_early, observe_centred, observe_fog, pull_companions
 from fogline.vision.ground import is_on_creep, tread
 from fogline.vision.happenings import happen
-from fogline.vision.kernels import inner, kernel
+from fogline.vision.kernels import float64, inner, int64, kernel
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, ASLEEP, DEAD, HIDDEN, KEY_FRAMES, REVEALED
 from fogline.vision.tasks import begin, board, head_for, keep_formation, leap, take_aside
@@ -55,7 +55,7 @@ def follow(
     ground: Record,
     tuning: Record,
     reveal_loops: int,
-    scratch: tuple[Records, Ints, Floats],
+    scratch: tuple[Records, Ints, Ints, Floats],
     starts: Ints,
     tracks: Records,
     corrections: Records,
@@ -63,18 +63,16 @@ def follow(
     """Fill `tracks` and `corrections` frame by frame, and `starts` with each frame's first row.
 
     `states` are as at each unit's birth; they and `ground` are used up. `scratch` is a zeroed
-    QUEUE_NODE for each queued order and one more, a number for each unit, and a 1 for each side
+    QUEUE_NODE for each queued order and one more, two numbers for each unit, and a 1 for each side
     and form.
     """
-    queue, on_map, boosts = scratch
-    number = row = live = 0
+    queue, on_map, awake, boosts = scratch
+    number = row = live = awake_count = 0
     for frame in range(len(starts) - 1):
         loop = frame * FRAME_LOOPS
         active = on_map[:live]
-        for unit in active:
+        for unit in awake[:awake_count]:
             state = states[unit]
-            if state.asleep:
-                continue
             body = bodies[state.form]
             if state.status & ABOARD:
                 _ride(state, states[state.carrier], bodies)
@@ -120,15 +118,16 @@ def follow(
                     on_map[live] = cue.unit
                     live += 1
 
-        starts[frame], staying = row, 0
+        starts[frame], staying, awake_count, is_key = row, 0, 0, frame % KEY_FRAMES == 0
         for unit in on_map[:live]:
             state = states[unit]
-            if loop >= state.gone or row == len(tracks):
+            sleeps_on = state.asleep and not is_key
+            if not sleeps_on and (loop >= state.gone or row == len(tracks)):
                 state.on_map = False
                 continue
             on_map[staying] = unit
             staying += 1
-            if state.asleep and frame % KEY_FRAMES:
+            if sleeps_on:
                 continue
             track, correction, body = tracks[row], corrections[row], bodies[state.form]
             track.x, track.y, track.variance, track.unit = state.x, state.y, state.variance, unit
@@ -141,11 +140,14 @@ def follow(
             state.gain, state.shrink, state.shift_x, state.shift_y = 1, 1, 0, 0
             if status == 0 and loop < state.fight_until:
                 tread(ground, state, body, unit, loop + FRAME_LOOPS)
-            if frame % KEY_FRAMES == 0:
+            if is_key:
                 state.asleep = _can_sleep(state, body, loop)
                 if state.asleep:
                     track.status |= ASLEEP
                     _sleep(state, body, tuning)
+            if not state.asleep:
+                awake[awake_count] = unit
+                awake_count += 1
             row += 1
         live = staying
     starts[len(starts) - 1] = row
@@ -163,7 +165,7 @@ def _can_sleep(state: Record, body: Record, loop: int) -> bool:
 @inner
 def _sleep(state: Record, body: Record, tuning: Record) -> None:
     if body.speed > 0:
-        stand(state, np.float64(KEY_FRAMES), tuning)
+        stand(state, float64(KEY_FRAMES), tuning)
         state.rests += KEY_FRAMES
         if state.rests > tuning.forgetting_frames:
             state.task = STOP  # If it turns up elsewhere now, it is not on its way here.
@@ -176,7 +178,7 @@ def _ride(state: Record, carrier: Record, bodies: Records) -> None:
         state.status &= ~ABOARD
         state.rests = 0
         if bodies[carrier.form].traits & BUILDING and carrier.rally_x > 0:
-            head_for(state, np.int64(MOVE), carrier.rally_x, carrier.rally_y)
+            head_for(state, int64(MOVE), carrier.rally_x, carrier.rally_y)
 
 
 @inner
@@ -234,7 +236,7 @@ def _obey(
     group = actors[order.first : order.first + order.count]
     what, chosen = order.what, ABSENT
     if what in (BUILD, CAST, REVEAL, RECALL, CENTRED):
-        chosen = errands.nearest(states, bodies, group, order, np.int64(ABSENT), np.int64(0))
+        chosen = errands.nearest(states, bodies, group, order, int64(ABSENT), int64(0))
         if chosen == ABSENT:
             return
         if what == RECALL:
@@ -263,5 +265,5 @@ def _obey(
             state.tail = node
         elif state.task != JUMP:
             state.head, state.wait_until = ABSENT, 0
-            state.head_start = frames_early(order.loop) + tuning.order_lead
+            state.head_start = frames_early(order.loop)
             begin(state, unit, body, order, posts, tuning)

@@ -54,7 +54,7 @@ class Orders:
     @property
     def on_grid(self) -> NDArray[np.bool_]:
         """Whether the target is on the half cells, where only buildings and scenery stand."""
-        return (self.x % 0.5 == 0) & (self.y % 0.5 == 0)  # type: ignore[no-any-return]
+        return (self.x % 0.5 == 0) & (self.y % 0.5 == 0)
 
     def without_enemy_targets(self) -> Self:
         """The same orders, with no word of which enemy was clicked or whether it was in sight."""
@@ -144,7 +144,9 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
     tapped = loop[moves] - loop[before]
     is_jump = (kind[before] == commands.GROUP) & (column("action", before) == commands.RECALL)
     is_jump &= (tapped >= _TAP_LOOPS[0]) & (tapped <= _TAP_LOOPS[1])
-    is_jump &= (np.diff(moved) >= _STILL_LOOPS) & (np.hypot(np.diff(x), np.diff(y)) > _JUMP_CELLS)
+    is_jump &= (np.diff(moved) >= _STILL_LOOPS) & (
+        np.diff(x) ** 2 + np.diff(y) ** 2 > _JUMP_CELLS**2
+    )
     is_new = np.zeros(len(moves), bool)  # A place that comes up again is a saved camera position.
     is_new[np.unique((x * CAMERA_SCALE**3 + y)[1:], return_index=True)[1]] = True
     is_jump &= is_new

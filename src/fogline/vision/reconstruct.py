@@ -132,7 +132,8 @@ def _trace(
     ground["level"], ground["toll"] = heights[1::NODE_CELLS, 1::NODE_CELLS].ravel(), tolls
     bodies = bodies_in(recording.base_build)
     queue = np.zeros(1 + stream["count"] @ stream["queued"], QUEUE_NODE)
-    scratch = (queue, np.empty(len(states), np.int64), np.ones((2, len(bodies))))
+    on_map, awake = np.empty((2, len(states)), np.int64)
+    scratch = (queue, on_map, awake, np.ones((2, len(bodies))))
     rules = (bodies, bases.posts, ground, as_record(tuning), revelation_loops(recording.base_build))
     follow(stream, actors, states, *rules, scratch, starts, tracks, corrections)
 

@@ -11,8 +11,8 @@ from fogline.replay.lives import trace_lives
 from fogline.replay.tracker import Tracker
 from fogline.vision.arrays import Ints, Records
 
-FRAME_LOOPS = 8
-"""Positions and sight are worked out at every multiple of this: 2.8 times a second."""
+FRAME_LOOPS = 12
+"""Positions and sight are worked out at every multiple of this: about twice a second."""
 MAP_CELLS = 256
 """The side of the largest map."""
 

@@ -7,7 +7,7 @@ estimate, so nothing is impassable: a cliff or untrodden ground is merely dear t
 import numpy as np
 
 from fogline.vision.arrays import Record
-from fogline.vision.kernels import inner
+from fogline.vision.kernels import inner, int64
 from fogline.vision.recording import MAP_CELLS
 
 NODE_CELLS = 2
@@ -60,7 +60,7 @@ def next_waypoint(ground: Record, state: Record, tuning: Record) -> tuple[float,
 
 @inner
 def level_at(ground: Record, x: float, y: float) -> float:
-    return ground.level[_node(x, y)]  # type: ignore[no-any-return]
+    return ground.level[_node(x, y)]
 
 
 @inner
@@ -93,7 +93,7 @@ def _route(ground: Record, start: int, goal: int, tuning: Record) -> int:
         is_blocked = straight > _distance(start, goal) * tuning.free_toll + tuning.least_saving
         if is_blocked and _search(ground, start, goal, straight, tuning):
             ground.cached_route[slot] = _waypoints(ground, start, goal, tuning)
-    return ground.cached_route[slot]  # type: ignore[no-any-return]
+    return ground.cached_route[slot]
 
 
 @inner
@@ -106,13 +106,13 @@ def _neighbourhood(ground: Record, node: int) -> int:
 def _distance(node: int, other: int) -> float:
     """In steps along and across the grid."""
     across, up = abs(node // SIDE - other // SIDE), abs(node % SIDE - other % SIDE)
-    return max(across, up) + (_DIAGONAL - 1) * min(across, up)  # type: ignore[no-any-return]
+    return max(across, up) + (_DIAGONAL - 1) * min(across, up)
 
 
 @inner
 def _step_cost(ground: Record, node: int, to: int, length: float, tuning: Record) -> float:
     is_cliff = abs(ground.level[node] - ground.level[to]) > tuning.cliff_step
-    return length * ground.toll[to] + (tuning.cliff_toll if is_cliff else 0.0)  # type: ignore[no-any-return]
+    return length * ground.toll[to] + (tuning.cliff_toll if is_cliff else 0.0)
 
 
 @inner
@@ -169,11 +169,11 @@ def _waypoints(ground: Record, start: int, goal: int, tuning: Record) -> int:
     """Pull the found path taut: keep a node only where going straight past it would cost more."""
     route, place, corner, node = STRAIGHT, 1, start, start
     while node != goal and place < _NODES**_WAYPOINTS:
-        after = np.int64(ground.successor[node])
+        after = int64(ground.successor[node])
         by_path = ground.cost[corner] - ground.cost[after]
         if node != corner and _line_cost(ground, corner, after, tuning) > by_path + tuning.slack:
             route, place, corner = route + place * node, place * _NODES, node
-        node = int(after)
+        node = after
     return route
 
 
@@ -197,4 +197,4 @@ def _pop(ground: Record, size: int) -> int:
         ground.frontier[place] = ground.frontier[child]
         place, child = child, 2 * child + 1
     ground.frontier[place] = last
-    return first % _NODES  # type: ignore[no-any-return]
+    return first % _NODES

@@ -1,5 +1,7 @@
 """Who sees what in each frame, as stretches of time."""
 
+import math
+
 import numpy as np
 
 from fogline.replay.tracker import ABSENT
@@ -16,7 +18,7 @@ from fogline.vision.eyes import (
     want,
 )
 from fogline.vision.front import BLOCKS, FRONT, WATCHED_UNIT, block, cell, gather_front, is_marked
-from fogline.vision.kernels import inlined, kernel
+from fogline.vision.kernels import float64, inlined, inner, int64, kernel
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, HIDDEN, KEY_FRAMES, REVEALED, TRACK
 from fogline.vision.terrain import Heights
@@ -41,6 +43,7 @@ _TRAIL = np.dtype([("chance", np.float64), ("loop", np.int64), ("stretch", np.in
 _ANSWER = np.dtype([("key", np.int64), ("chance", np.float64)])
 """The chance of one unit, which serves all with its `cell_key`."""
 _ANSWER_SLOTS = 251
+_LEAST_SPREAD = 0.025  # Keeps the margin of a chance of 0 or 1 finite.
 
 Scratch = tuple[Record, Record, Records, Records, Records, Records, Records, Ints, Floats]
 
@@ -84,29 +87,28 @@ def watch(
     `cameras` has the shape (side, frame, 2), and `points` has rows of the watching side, x and y.
     """
     front, index, eyes, front_rows, units, trails, answers, holders, pictured = scratch
-    # Typed, or the functions that take them would be compiled once more for each literal.
-    count, any_eye, detector = np.int64(0), np.int64(0), np.int64(DETECTS)
-    fog, camera, watched = np.int64(FOG), np.int64(CAMERA), np.int64(POINT)
+    count, any_eye, detector = int64(0), int64(0), int64(DETECTS)
+    fog, camera, watched = int64(FOG), int64(CAMERA), int64(POINT)
     least, next_proof = tuning.least_chance, 0
     for frame in range(len(starts) - 1):
         loop = frame * FRAME_LOOPS
-        size = gather_front(
-            tracks, starts, frame, cameras, points, towers, holders, front, units, front_rows
-        )
-        rows = front_rows[:size]
-        if count + 2 * len(rows) + len(points) > len(stretches):
-            return ABSENT
         while next_proof < len(proofs) and proofs[next_proof].start < loop + FRAME_LOOPS:
             proof = proofs[next_proof]
             units[proof.unit].lit_until = proof.end
             if proof.detected:
                 units[proof.unit].seen_until = proof.end
             next_proof += 1
+        size = gather_front(
+            tracks, starts, frame, cameras, points, towers, holders, front, units, front_rows
+        )
+        rows = front_rows[:size]
+        if count + 2 * len(rows) + len(points) > len(stretches):
+            return ABSENT
 
         for column in range(BLOCKS):
             index.wanted[0, column] = index.wanted[1, column] = 0
         for track in rows:
-            want(index, 1 - track.side, np.float64(track.x), np.float64(track.y))
+            want(index, 1 - track.side, float64(track.x), float64(track.y))
         for point in range(len(points)):
             side, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
             if is_marked(front.near, side, x, y):
@@ -121,7 +123,7 @@ def watch(
             if life == ABSENT or subjects[life].start >= loop + FRAME_LOOPS:
                 continue
             side, body = 1 - track.side, bodies[track.form]
-            x, y = np.float64(track.x), np.float64(track.y)
+            x, y = float64(track.x), float64(track.y)
             eye, chance = index.first[side, block(x), block(y)], 0.0
             is_hidden = track.status & HIDDEN
             if loop < unit.seen_until or (loop < unit.lit_until and not is_hidden):
@@ -131,7 +133,7 @@ def watch(
                 answer = answers[key % _ANSWER_SLOTS]
                 if answer.key != key:
                     needed = detector if is_hidden else any_eye
-                    variance, answer.key = np.float64(track.variance), key
+                    variance, answer.key = float64(track.variance), key
                     answer.chance = chance_of_sight(
                         eyes, eye, heights, x, y, body.extent, variance, needed, tuning
                     )
@@ -156,7 +158,7 @@ def watch(
                 eye = index.first[side, block(x), block(y)]
                 chance = chance_of_sight(eyes, eye, heights, x, y, 0.0, 0.0, any_eye, tuning)
                 count = _note(stretches, count, trails, watched, point, loop, x, y, chance, least)
-    return int(count)
+    return count
 
 
 @inlined
@@ -174,13 +176,14 @@ def _note(
 ) -> int:
     """Begin, extend or end the subject's stretch. Returns the number of stretches.
 
-    A stretch begins and ends where the chance, drawn straight between frames, crosses `least`.
+    A stretch begins and ends where the chance crosses `least`, which is between two frames.
     """
     trail = trails[view, subject]
     before = trail.chance if trail.loop == loop - FRAME_LOOPS else 0.0
     trail.chance, trail.loop = chance, loop
     if (before >= least) != (chance >= least):
-        crossing = loop + round(FRAME_LOOPS * ((least - before) / (chance - before) - 0.5))
+        share = (_margin(least) - _margin(before)) / (_margin(chance) - _margin(before))
+        crossing = loop + round(FRAME_LOOPS * (share - 0.5))
         if chance < least:
             stretches[trail.stretch].end_loop = crossing
         else:
@@ -192,3 +195,9 @@ def _note(
         stretch = stretches[trail.stretch]
         stretch.end_loop, stretch.chance = loop + FRAME_LOOPS, max(stretch.chance, chance)
     return count
+
+
+@inner
+def _margin(chance: float) -> float:
+    """How far inside the edge of sight such a chance lies. Unlike it, this changes steadily."""
+    return (chance - 0.5) / math.sqrt(chance * (1 - chance) + _LEAST_SPREAD)

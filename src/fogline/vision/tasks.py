@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, CARRIES, FLIES, MAKES_CREEP, NOTHING, NYDUS, WORKER
 from fogline.vision.arrays import Ints, Record, Records
@@ -24,7 +22,7 @@ from fogline.vision.cues import (
     UNLOAD,
 )
 from fogline.vision.evidence import is_present, wake
-from fogline.vision.kernels import inner
+from fogline.vision.kernels import inner, int64
 from fogline.vision.routes import UNPLANNED
 from fogline.vision.state import ABOARD, DEAD
 
@@ -49,7 +47,7 @@ def leap(state: Record, x: float, y: float) -> None:
 def send_to_work(state: Record, unit: int, post: int, posts: Records) -> None:
     """Workers spread over the patches of a base, whichever was clicked."""
     post = posts[post].first + unit % posts[post].count
-    head_for(state, np.int64(GATHER), posts[post].x, posts[post].y)
+    head_for(state, int64(GATHER), posts[post].x, posts[post].y)
 
 
 @inner
@@ -62,7 +60,7 @@ def begin(
     if what == GATHER and body.traits & WORKER and order.count > 1:
         send_to_work(state, unit, order.other, posts)
     elif what == GATHER and body.traits & WORKER:
-        head_for(state, np.int64(GATHER), posts[order.other].x, posts[order.other].y)
+        head_for(state, int64(GATHER), posts[order.other].x, posts[order.other].y)
     elif what in (MOVE, ATTACK_MOVE, PATROL, GATHER):
         width = tuning.crowding * math.sqrt(order.count - 1)
         x, y = x + width * state.slot_x, y + width * state.slot_y

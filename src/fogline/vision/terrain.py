@@ -49,18 +49,15 @@ def survey_tolls(
     sent = sent[(walks & is_mobile)[actors[stream["first"][sent]]]]
     found = np.flatnonzero((what == cues.NEAR) | (what == cues.LISTED))
     found = found[walks[stream["unit"][found]] & (stream["reach"][found] == 0)]
-    x, y = _with_mirror_images(
-        *(
-            np.concatenate([stream[axis][sent], stream[axis][found], getattr(units, axis)[walks]])
-            for axis in "xy"
-        ),
-        bases,
-    )
+    known = np.append(sent, found)
+    xs = np.append(stream["x"][known], units.x[walks])
+    ys = np.append(stream["y"][known], units.y[walks])
+    x, y = _with_mirror_images(xs, ys, bases)
     trodden = np.zeros((SIDE + 2, SIDE + 2), np.float32)
     trodden[x // NODE_CELLS + 1, y // NODE_CELLS + 1] = 1
     rows = trodden[:-2] + trodden[1:-1] + trodden[2:]
     around = rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
-    support = tuning.tread_weight * (around + 2 * trodden[1:-1, 1:-1])
+    support = around + 2 * trodden[1:-1, 1:-1]
     return (1 + tuning.untrodden_toll / (1 + support * support)).ravel()
 
 

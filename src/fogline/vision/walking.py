@@ -57,7 +57,7 @@ def walk(
                 if is_free or (is_idle and not body.traits & WORKER):
                     dx, dy, is_diverted = ex, ey, True
                     left = gap - body.range - tuning.range_slack
-                    pace = tuning.charge_pace if is_free else tuning.idle_charge_pace
+                    pace = 1.0 if is_free else tuning.idle_charge_pace
                 elif gap < tuning.contact_reach and not flies:
                     pace = tuning.contact_pace
 
@@ -68,16 +68,12 @@ def walk(
             dx, dy = x - state.x, y - state.y
         length = max(math.sqrt(dx * dx + dy * dy), _THERE)
         dx, dy, full = dx / length, dy / length, speed * FRAME_LOOPS
-        # Momentum is all kept when going straight on, and all lost when turning back.
-        last = math.sqrt(state.step_x**2 + state.step_y**2)
-        momentum = (last + dx * state.step_x + dy * state.step_y) / 2
         crowd = 1 - 1 / math.sqrt(max(state.group_size, 1))
         if flies:
-            step = min(full * tuning.air_pace, momentum + full * tuning.air_ramp)
+            step = full
             added += step * tuning.air_variance
         else:
-            top = full * (tuning.ground_pace - crowd * tuning.crowd_drag)
-            step = min(top, momentum + full * tuning.ground_ramp)
+            step = full * (tuning.ground_pace - crowd * tuning.crowd_drag)
             added += step * (tuning.walk_variance + crowd * tuning.crowd_variance)
             ahead = building_in_way(ground, states, bodies, state, step * dx, step * dy)
             if ahead != ABSENT and left > step:
