@@ -9,7 +9,9 @@ import pytest
 import fogline
 from fogline.cli import main
 from fogline.errors import NotEnoughDataError, UsageError
+from fogline.explain.book import Book
 from fogline.explain.dossier.habits import CHEESES
+from fogline.explain.dossier.records import proven_answers
 from fogline.explain.known_builds import known_builds
 from fogline.filters import Filters
 from strategies.planting import STARGATE, add, plant, with_eight_workers
@@ -81,6 +83,15 @@ def test_what_has_beaten_them_is_from_their_own_games(hero):
     assert text_of(hero.summary, "Results") == ""
 
 
+@pytest.mark.parametrize(("own_wins", "advised"), [(2, ["Robo"]), (8, [])])
+def test_a_counter_that_they_have_beaten_is_no_advice(own_wins, advised):
+    pair = {"side": "PvP", "key": "Blink", "strategy": "Blink", "opponent_key": "Robo"}
+    own = pl.DataFrame(pair | {"result": ["win"] * own_wins + ["loss"] * 4, "expected": 0.5})
+    cell = {"side": "PvP", "level": "pair", "own": "Blink", "theirs": "Robo", "verdict": "worse"}
+    fared = pl.DataFrame(cell | {"games": 200, "wins": 60, "shrunk": 0.3, "low": 0.2, "high": 0.4})
+    assert proven_answers(own, fared, Book("12-worker", 330, []))["answer"].to_list() == advised
+
+
 def test_one_game_gets_no_advice_and_says_so_once(league):
     dossier = fogline.scout("p201", workspace=league)
     assert dossier.summary["label"].to_list() == ["PvP", "Results"]
@@ -130,6 +141,8 @@ def test_the_newest_era_is_used_whatever_the_last_discovery_left_out(league_game
     assert fogline.scout("Hero", workspace=tmp_path, me=True).form.height == 2
     older = fogline.scout("Hero", workspace=tmp_path, era="12-worker")
     assert older.openings.drop_nulls("strategy")["count"].sum() == 60
+    fogline.discover(workspace=tmp_path, filters=Filters(era="all"))
+    assert fogline.scout("Hero", workspace=tmp_path).eras == newest.eras
 
 
 def test_json_keeps_the_released_keys(league, capsys):
