@@ -6,7 +6,7 @@ from pathlib import Path
 import fogline
 
 _LAYERS = """
-    errors defaults filters progress threads notebook bundle writing atlas
+    errors defaults filters progress threads kernels notebook bundle writing atlas
     rules tables replay vision sources workspace pseudonyms features networks discovery explain
     labels prediction live methods reporting studies verbs app cli
 """.split()  # noqa: SIM905

@@ -9,7 +9,6 @@ too, so the second gas follows the first and nothing comes before what it needs.
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from fogline.explain.builds.groups import FEWEST_PLAYERS, PLAYER, label_columns, sample_of_each
 from fogline.explain.builds.steps import FAR_APART_SECONDS, STEPS, WEIGHT, ordered_steps
@@ -104,6 +103,8 @@ def _core(
     seconds: NDArray[np.float64], weights: NDArray[np.float64], horizon: float
 ) -> NDArray[np.intp]:
     """The rows of the players around the one whose neighbours are closest."""
+    from scipy.spatial.distance import cdist  # Slow to import, and reading a book does not need it.
+
     size = max(round(_CORE_SHARE * len(seconds)), _SMALLEST_CORE)
     times = np.minimum(seconds, horizon + FAR_APART_SECONDS) * weights
     distances = cdist(times, times, "cityblock")
