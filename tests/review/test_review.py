@@ -14,7 +14,8 @@ from fogline.errors import UsageError
 from fogline.explain.review.places import Geography
 from fogline.explain.review.turning import turning_findings
 from fogline.explain.review.words import number_of
-from fogline.rules.clock import to_seconds
+from fogline.rules.clock import to_loop, to_seconds
+from replay_writer import Game
 
 
 def said(review, topic):
@@ -38,6 +39,17 @@ def test_a_building_that_was_found_in_time_is_no_miss(replay, dark_templar_game)
     review = fogline.review(replay)
     assert said(review, "Missed") == ""
     assert "the Dark Shrine that Alice began at 3:40" in said(review, "Scouted")
+
+
+def test_cannons_that_were_seen_at_once_are_no_miss(replay):
+    game = Game()
+    cannon = game.begin(to_loop(80), 1, "PhotonCannon", (128, 124), done=to_loop(109))
+    for number, drone in enumerate(game.worker_tags[2][:3]):
+        game.die(to_loop(95) + number, drone, (128, 124), killer=1, by=cannon)
+    game.write(replay)
+    review = fogline.review(replay)
+    assert said(review, "Missed") == ""
+    assert said(review, "Scouted").startswith("At 1:20 Bob found the proxy Photon Cannon")
 
 
 def test_a_fight_is_named_with_its_losses(replay, dark_templar_game):

@@ -24,7 +24,11 @@ def show(review: Review) -> None:
         display.say()
         display.say(
             textwrap.fill(
-                finding.text, width, initial_indent=topic, subsequent_indent=" " * _INDENT
+                finding.text,
+                width,
+                initial_indent=topic,
+                subsequent_indent=" " * _INDENT,
+                break_on_hyphens=False,
             )
         )
     display.say()

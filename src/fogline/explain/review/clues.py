@@ -45,7 +45,16 @@ SIGNS = {
 """By building."""
 
 _PROXY_WEIGHT, _LAST_PROXY_SECONDS = 3, 300
-_IS_EARLY_PROXY = pl.col("proxy") & (pl.col("begun_seconds") <= _LAST_PROXY_SECONDS)
+# Other buildings away from home only back up an attack, or block a base.
+_TELLING_PROXIES = [
+    *(name for name, piece in PIECES.items() if piece.role in ("production", "base")),
+    *("PhotonCannon", *SIGNS),
+]
+_IS_EARLY_PROXY = (
+    pl.col("proxy")
+    & (pl.col("begun_seconds") <= _LAST_PROXY_SECONDS)
+    & pl.col("piece").is_in(_TELLING_PROXIES)
+)
 IS_TELLING = _IS_EARLY_PROXY | (
     pl.col("begun_seconds")
     <= pl.col("piece").replace_strict(
@@ -83,8 +92,11 @@ class Clue:
 
     @property
     def is_missed(self) -> bool:
-        """Never found, or too late to do anything about it."""
-        return self.notice_seconds < LEAST_NOTICE_SECONDS
+        """Never found, or found too late to do anything about it and long after it was begun."""
+        if self.found_seconds is None:
+            return True
+        hidden_seconds = self.found_seconds - self.building["begun_seconds"]
+        return self.notice_seconds < LEAST_NOTICE_SECONDS < hidden_seconds
 
     @property
     def last_use_seconds(self) -> float:

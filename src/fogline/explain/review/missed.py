@@ -95,7 +95,8 @@ def _found_in_time(course: Course, clue: Clue) -> str:
     name = course.name_of(clue.observer)
     found = "probably found" if clue.building["probable"] else "found"
     text = f"At {clock(clue.found_seconds)} {name} {found} {_begun(course, clue)}."
-    if not clue.unit and (clue.due_seconds >= course.seconds or clue.building["role"] == "defence"):
+    is_attack_known = clue.due_seconds < course.seconds and clue.building["role"] != "defence"
+    if clue.notice_seconds <= 0 or not (clue.unit or is_attack_known):
         return text
     event = _first_unit(clue.unit) if clue.unit else "the attack"
     return f"{text} That was {clue.notice_seconds} s before {event}."
@@ -112,7 +113,7 @@ def _last_look(course: Course, clue: Clue) -> str:
     name, building = course.name_of(clue.observer), clue.building
     if course.scene is None:
         looks = _looks_before(course, clue)
-        if not _is_in_main(building):
+        if not _is_in_main(building) or _passed_by(course, clue):
             return ""
         if looks.is_empty():
             return f"{name} had not looked into that main."
@@ -133,7 +134,7 @@ def _last_look(course: Course, clue: Clue) -> str:
 def _passed_by(course: Course, clue: Clue) -> str:
     begun = clue.building["begun_seconds"]
     since = _looks_before(course, clue).filter(
-        pl.col("end_seconds") > begun,
+        pl.col("end_seconds") > begun + _LOOK_SECONDS,
         pl.col("start_seconds") < clue.last_use_seconds - _LOOK_SECONDS,
         pl.col("share") >= _SHARE_OF_MAIN,
     )

@@ -7,6 +7,8 @@ from typing import Self
 
 import polars as pl
 
+from fogline.rules.clock import to_loop
+
 Point = tuple[float, float]
 
 _COMPASS = (
@@ -15,6 +17,7 @@ _COMPASS = (
 )
 _BASE_WORDS = ("natural", "third base", "fourth base", "fifth base")
 _NATURAL_DETOUR = 1.4
+_LAST_PROXY_LOOP = to_loop("5:00")  # Until then, a hall on the enemy's side is no base.
 
 # All in cells.
 _ON_SITE = 3
@@ -51,12 +54,13 @@ class Geography:
         bases = []
         for owner, start in starts.items():
             stood = halls.filter(player=owner).sort("loop")["x", "y", "loop"].rows()
-            at_home = [
+            own = [
                 ((x, y), loop)
                 for x, y, loop in stood
-                if min(starts.values(), key=lambda each: math.dist(each, (x, y))) == start
+                if loop >= _LAST_PROXY_LOOP
+                or min(starts.values(), key=lambda each: math.dist(each, (x, y))) == start
             ]
-            taken = _expansions(start, at_home, sites)
+            taken = _expansions(start, own, sites)
             words = [*_BASE_WORDS, *["outer base"] * len(taken)]
             bases += [_Base(owner, word, *base) for word, base in zip(words, taken, strict=False)]
         return cls(dict(players["player", "name"].rows()), starts, bases)
@@ -70,6 +74,7 @@ class Geography:
         home = min(self.starts, key=lambda player: math.dist(self.starts[player], point))
         from_home = math.dist(self.starts[home], point)
         standing = [base for base in self.bases if base.since_loop <= loop]
+        standing.sort(key=lambda each: -each.since_loop)  # A site goes to whoever took it last.
         base = min(standing, key=lambda each: math.dist(each.place, point), default=None)
         from_base = math.dist(base.place, point) if base else math.inf
         if from_home <= _BESIDE_HALL:
@@ -96,10 +101,12 @@ def _expansions(
     outside = [site for site in sites if math.dist(site, start) > _NEAR_BASE]
     taken: list[tuple[Point, int]] = []
     for place, loop in halls:
-        is_on_site = any(math.dist(place, site) <= _ON_SITE for site in outside)
-        is_base = is_on_site if sites else math.dist(place, start) > _INSIDE_MAIN
-        if is_base and all(math.dist(place, other) > _INSIDE_BASE for other, _ in taken):
-            taken.append((place, loop))
+        if sites:
+            found = [site for site in outside if math.dist(place, site) <= _ON_SITE]
+        else:
+            found = [place] if math.dist(place, start) > _INSIDE_MAIN else []
+        if found and all(math.dist(place, other) > _INSIDE_BASE for other, _ in taken):
+            taken.append((found[0], loop))
     places = outside or [place for place, _ in taken]
     if not places:
         return []

@@ -133,7 +133,7 @@ def _of_slow_lead(course: Course, winner: int) -> list[str]:
             f"The largest was {_fight_words(course, fight)}: {_trade(course, fight, winner)}."
             for fight in course.fights.filter(losses >= _LEAST_ARMY).top_k(1, by=losses).to_dicts()
         ]
-        return [*lead, "No one fight turned it.", *largest]
+        return [*lead, "No one fight turned it.", *largest] if largest else lead
     last = course.win_chances.filter(player=winner)["probability"][-1]
     return [
         f"Nothing had settled the game when it ended at {clock(course.seconds)}: "

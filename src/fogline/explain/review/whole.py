@@ -11,6 +11,7 @@ from fogline.explain.book import Book
 from fogline.explain.builds.execution import Execution, measure_execution
 from fogline.explain.builds.lines import build_order
 from fogline.explain.builds.steps import ordered_steps
+from fogline.explain.cards import story
 from fogline.explain.review.clues import find_clues
 from fogline.explain.review.course import Course
 from fogline.explain.review.execution import execution_findings
@@ -93,9 +94,9 @@ def review_game(
 def _played(players: pl.DataFrame, seconds: float) -> Finding:
     sentences = []
     for player in players.iter_rows(named=True):
-        chapters = list(dict.fromkeys(filter(None, map(player.get, _CHAPTER_COLUMNS.values()))))
-        story = " → ".join(chapters) or "nothing that has a name"
-        sentences.append(f"{player['name']} ({player['race']}) played {story}.")
+        chapters = [player[column] for column in _CHAPTER_COLUMNS.values()]
+        played = story(*chapters) if any(chapters) else "nothing that has a name"
+        sentences.append(f"{player['name']} ({player['race']}) played {played}.")
     winners = players.filter(result="win")["name"]
     ending = f"{winners[0]} won" if len(winners) else "It ended without a winner"
     return Finding("Played", " ".join([*sentences, f"{ending} at {clock(seconds)}."]))

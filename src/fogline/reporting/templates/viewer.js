@@ -73,7 +73,7 @@ function inference(game, player, seconds) {
   ];
 }
 
-function knownBuildings(player, enemy, seconds) {
+function knownBuildings(player, seconds) {
   const counts = { found: new Map(), unfound: new Map(), never: new Map() };
   for (const building of player.buildings) {
     if (building.begun_seconds > seconds || (building.end_seconds ?? Infinity) <= seconds) continue;
@@ -82,7 +82,10 @@ function knownBuildings(player, enemy, seconds) {
     counts[state].set(label, (counts[state].get(label) ?? 0) + 1);
   }
   const chips = (state) => [...counts[state]].map(([label, count]) => make("span", state, count > 1 ? `${label} ×${count}` : label));
-  const groups = { [`Found of ${enemy.name}'s bases, production and tech`]: chips("found"), "Still hidden": [...chips("never"), ...chips("unfound")] };
+  const groups = {
+    [`Still hidden from ${player.name}`]: [...chips("never"), ...chips("unfound")],
+    "Bases, production and tech that were found": chips("found"),
+  };
   return Object.entries(groups).flatMap(([title, own]) => (own.length ? [make("h4", "", title), make("div", "chips", ...own)] : []));
 }
 
@@ -98,7 +101,7 @@ function setUp(viewer) {
     seconds = Math.min(Math.max(wantedSeconds, 0), game.seconds);
     view = wantedView;
     if (view !== NO_FOG) observer = view;
-    const [player, enemy] = [game.players[observer], game.players[1 - observer]];
+    const player = game.players[observer];
     const fights = game.fights.filter((fight) => fight.start_seconds - 2 <= seconds && seconds <= fight.end_seconds + 3);
     slider.value = seconds;
     slider.setAttribute("aria-valuetext", clock(seconds));
@@ -108,7 +111,7 @@ function setUp(viewer) {
     for (const lane of viewer.querySelectorAll("[data-of]")) lane.hidden = Number(lane.dataset.of) !== observer;
     part(".standing").replaceChildren(...standing(game, seconds), armies(game, seconds), ...fights.map((fight) => fightNote(game, fight)));
     const isInferred = isAddressed && game.hasVision && seconds < game.lastInference;
-    part(".knowledge").replaceChildren(...(isInferred ? inference(game, player, seconds) : []), ...knownBuildings(player, enemy, seconds));
+    part(".knowledge").replaceChildren(...(isInferred ? inference(game, player, seconds) : []), ...knownBuildings(player, seconds));
     const isHidden = (building) => building.begun_seconds <= seconds && seconds < Math.min(building.found_seconds ?? Infinity, building.end_seconds ?? Infinity);
     const labels = view === NO_FOG ? [] : player.buildings.filter((building) => building.telling && isHidden(building));
     const names = game.players.map(({ name }) => name);
