@@ -7,10 +7,10 @@ from functools import cache
 
 import indexed_bzip2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError, UnusableReplayError
+from fogline.kernels import short_kernel
 
 MAX_MEMBER_BYTES = 64 * 2**20
 """The largest stream of a four-hour game unpacks to about 5 MB."""
@@ -45,16 +45,14 @@ def _hash(name: str, purpose: int) -> int:
     return first
 
 
-@njit(cache=True)
-def _decrypt(words: NDArray[np.uint32], key: int, cipher: NDArray[np.int64]) -> NDArray[np.int64]:
-    plain = np.empty(len(words), np.int64)
+@short_kernel
+def _decrypt(words: NDArray[np.int64], key: int, cipher: NDArray[np.int64]) -> None:
     state = 0xEEEEEEEE
     for i in range(len(words)):
         state = (state + cipher[key & 0xFF]) & _WORD
-        plain[i] = (words[i] ^ (key + state)) & _WORD
+        words[i] = (words[i] ^ (key + state)) & _WORD
         key = (((~key << 21) + 0x11111111) | (key >> 11)) & _WORD
-        state = (plain[i] + state * 33 + 3) & _WORD
-    return plain
+        state = (words[i] + state * 33 + 3) & _WORD
 
 
 class Archive:
@@ -89,8 +87,9 @@ class Archive:
             raise DamagedReplayError("It is cut short, as by a download that did not finish.")
         if rows > _MAX_MEMBERS:
             raise DamagedReplayError("Its archive lists far more parts than a replay has.")
-        words = np.frombuffer(self._body[offset : offset + 16 * rows].tobytes(), "<u4")
-        return _decrypt(words, _hash(name, _KEY), _TABLE[_CIPHER]).reshape(rows, 4).tolist()
+        words = np.frombuffer(self._body[offset : offset + 16 * rows], "<u4").astype(np.int64)
+        _decrypt(words, _hash(name, _KEY), _TABLE[_CIPHER])
+        return words.reshape(rows, 4).tolist()
 
     def _read(self, name: str) -> bytes:
         entry = self._members.get((_hash(name, _NAME_A), _hash(name, _NAME_B)), (0, 0, 0, 0))

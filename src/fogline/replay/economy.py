@@ -1,9 +1,9 @@
 """The game's own statistics, as rows of `economy`."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import short_kernel
 from fogline.replay.tracker import FOOD_SCALE
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.patches import income_loops_in
@@ -23,7 +23,7 @@ def economy_rows(samples: NDArray[np.void], base_build: int) -> NDArray[np.void]
     return rows[:count]
 
 
-@njit(cache=True)
+@short_kernel
 def _convert(samples: NDArray[np.void], income_scale: float, rows: NDArray[np.void]) -> int:
     count = 0
     for sample in samples:

@@ -1,9 +1,9 @@
 """Fights: deaths that lie close together in time and place, who attacked, and to what end."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import inner, short_kernel
 from fogline.replay.lives import DESTROYED
 from fogline.replay.tracker import ABSENT, MAX_UNIT_INDEX, RECYCLE_BITS
 from fogline.rules.clock import to_loop
@@ -49,6 +49,10 @@ _MARKS_BASE = np.array(
     ]
 )
 
+# Where the last few of a fight died, how many did in all, and whether the enemy killed any.
+_FRONT = np.dtype(
+    [("x", np.float64), ("y", np.float64), ("deaths", np.int64), ("is_fought", np.bool_)]
+)
 # What is summed for each side of a fight. Those who took part are known by killing or dying.
 _TALLY = np.dtype(
     [
@@ -58,6 +62,8 @@ _TALLY = np.dtype(
             *("units", "value", "raider_value", "defences"),
         )
     ]
+    # The side's whole army when the fight began, and how far its nearest base was.
+    + [("army_value", np.int64), ("from_base", np.float64)]
 )
 
 
@@ -67,23 +73,29 @@ def find_fights(
     """FIGHT records from both players' LIFE records. `starts` are their first town halls."""
     dead = np.flatnonzero(pieces["fate"] == DESTROYED)
     dead = dead[pieces["end_loop"][dead].argsort(kind="stable")]
-    fights, tallies = np.zeros(len(dead), FIGHT), np.zeros((len(dead), 2), _TALLY)
-    return fights[: _find(pieces, dead, players, np.array(starts), fights, tallies)].copy()
+    fights, fronts = np.zeros(len(dead), FIGHT), np.zeros(len(dead), _FRONT)
+    tallies, fight_of = np.zeros((len(dead), 2), _TALLY), np.empty(len(dead), np.int64)
+    # The fight and the tag with which each unit index last took part.
+    seen_in = np.full((MAX_UNIT_INDEX, 2), ABSENT, np.int32)
+    count = _find(
+        pieces, dead, players, np.array(starts), fronts, tallies, fight_of, seen_in, fights
+    )
+    return fights[:count].copy()
 
 
-@njit(cache=True)
+@short_kernel
 def _find(
     pieces: NDArray[np.void],
     dead: NDArray[np.int64],
     players: tuple[int, int],
     starts: NDArray[np.int64],
-    fights: NDArray[np.void],
+    fronts: NDArray[np.void],
     tallies: NDArray[np.void],
+    fight_of: NDArray[np.int64],
+    seen_in: NDArray[np.int32],
+    fights: NDArray[np.void],
 ) -> int:
-    fight_of, count = _group(pieces, dead, fights)
-    # The fight and the tag with which each unit index last took part.
-    seen_in = np.full((MAX_UNIT_INDEX, 2), ABSENT, np.int32)
-    is_fought = np.zeros(count, np.bool_)
+    count = _group(pieces, dead, fronts, fight_of, fights)
     for i in range(len(dead)):
         victim, fight = pieces[dead[i]], fight_of[i]
         side = int(victim.player == players[1])
@@ -91,24 +103,26 @@ def _find(
         _take_part(tallies[fight, side], seen_in, fight, victim.tag, victim.piece)
         if victim.killer != ABSENT:
             _take_part(tallies[fight, 1 - side], seen_in, fight, victim.killer, victim.killer_piece)
-        is_fought[fight] |= victim.killer_player == players[1 - side]
+        fronts[fight].is_fought |= victim.killer_player == players[1 - side]
 
     kept = 0
     for fight in range(count):
-        if is_fought[fight]:
+        if fronts[fight].is_fought:
             _judge(fights[fight], tallies[fight], pieces, players, starts)
             fights[kept] = fights[fight]
             kept += 1
     return kept
 
 
-@njit(cache=True)
+@inner
 def _group(
-    pieces: NDArray[np.void], dead: NDArray[np.int64], fights: NDArray[np.void]
-) -> tuple[NDArray[np.int64], int]:
-    """Set the fights' times and places. Returns each death's fight, and the number of fights."""
-    fight_of, deaths = np.empty(len(dead), np.int64), np.zeros(len(dead), np.int64)
-    front_x, front_y = np.empty(len(dead)), np.empty(len(dead))
+    pieces: NDArray[np.void],
+    dead: NDArray[np.int64],
+    fronts: NDArray[np.void],
+    fight_of: NDArray[np.int64],
+    fights: NDArray[np.void],
+) -> int:
+    """Set the fights' times and places, and each death's fight. Returns the number of fights."""
     count = first_open = 0
     for i in range(len(dead)):
         victim = pieces[dead[i]]
@@ -117,26 +131,27 @@ def _group(
             first_open += 1
         nearest, least = count, float(_FIGHT_RADIUS)
         for fight in range(first_open, count):
-            distance = np.hypot(x - front_x[fight], y - front_y[fight])
+            distance = np.hypot(x - fronts[fight].x, y - fronts[fight].y)
             if loop - fights[fight].end_loop <= _LULL_LOOPS and distance <= least:
                 nearest, least = fight, distance
         if nearest == count:
-            fights[count].start_loop, front_x[count], front_y[count] = loop, x, y
+            fights[count].start_loop, fronts[count].x, fronts[count].y = loop, x, y
             count += 1
-        front_x[nearest] += _DRIFT * (x - front_x[nearest])
-        front_y[nearest] += _DRIFT * (y - front_y[nearest])
+        front = fronts[nearest]
+        front.x += _DRIFT * (x - front.x)
+        front.y += _DRIFT * (y - front.y)
+        front.deaths += 1
         fights[nearest].end_loop = loop
         fights[nearest].x += x
         fights[nearest].y += y
         fight_of[i] = nearest
-        deaths[nearest] += 1
     for fight in range(count):
-        fights[fight].x = round(fights[fight].x / deaths[fight])
-        fights[fight].y = round(fights[fight].y / deaths[fight])
-    return fight_of, count
+        fights[fight].x = round(fights[fight].x / fronts[fight].deaths)
+        fights[fight].y = round(fights[fight].y / fronts[fight].deaths)
+    return count
 
 
-@njit(cache=True)
+@inner
 def _lose(tally: np.record, piece: int) -> None:
     tally["value_lost"] += _VALUE[piece]
     if _IS_WORKER[piece]:
@@ -147,7 +162,7 @@ def _lose(tally: np.record, piece: int) -> None:
         tally["army_lost"] += _VALUE[piece]
 
 
-@njit(cache=True)
+@inner
 def _take_part(
     tally: np.record, seen_in: NDArray[np.int32], fight: int, tag: int, piece: int
 ) -> None:
@@ -164,7 +179,7 @@ def _take_part(
         tally["defences"] += 1
 
 
-@njit(cache=True)
+@inner
 def _judge(
     fight: np.record,
     tallies: NDArray[np.void],
@@ -173,9 +188,10 @@ def _judge(
     starts: NDArray[np.int64],
 ) -> None:
     """Name the attacker and the kind, and enter the losses."""
-    from_base, armies = np.empty(2), np.zeros(2, np.int64)
     for side in range(2):
-        from_base[side] = np.hypot(fight["x"] - starts[side, 0], fight["y"] - starts[side, 1])
+        tallies[side].from_base = np.hypot(
+            fight["x"] - starts[side, 0], fight["y"] - starts[side, 1]
+        )
     for piece in pieces:
         if not 0 <= piece.start_loop <= fight["start_loop"]:
             continue
@@ -183,14 +199,14 @@ def _judge(
             continue
         side = int(piece.player == players[1])
         if _IS_ARMY[piece.piece]:
-            armies[side] += _VALUE[piece.piece]
+            tallies[side].army_value += _VALUE[piece.piece]
         elif _MARKS_BASE[piece.piece] and not _is_proxy(piece, starts, side):
             distance = np.hypot(fight["x"] - piece.x, fight["y"] - piece.y)
-            from_base[side] = min(from_base[side], distance)
-    side = int(from_base[1] > from_base[0])
+            tallies[side].from_base = min(tallies[side].from_base, distance)
+    side = int(tallies[1].from_base > tallies[0].from_base)
     attack, defence = tallies[side], tallies[1 - side]
     fight["attacker"], fight["defender"] = players[side], players[1 - side]
-    fight["kind"] = _kind(attack, defence, armies[side], from_base[1 - side] <= _BASE_RADIUS)
+    fight["kind"] = _kind(attack, defence)
     fight["attacker_army_lost"], fight["defender_army_lost"] = attack.army_lost, defence.army_lost
     fight["attacker_workers_lost"] = attack.workers_lost
     fight["defender_workers_lost"] = defence.workers_lost
@@ -198,21 +214,21 @@ def _judge(
     fight["defender_buildings_lost"] = defence.buildings_lost
 
 
-@njit(cache=True)
+@inner
 def _is_proxy(building: np.record, starts: NDArray[np.int64], side: int) -> bool:
     x, y = building["x"], building["y"]
     from_home = (x - starts[side, 0]) ** 2 + (y - starts[side, 1]) ** 2
     from_enemy = (x - starts[1 - side, 0]) ** 2 + (y - starts[1 - side, 1]) ** 2
-    return bool(from_enemy < from_home)
+    return from_enemy < from_home
 
 
-@njit(cache=True)
-def _kind(attack: np.record, defence: np.record, army_value: int, is_at_base: bool) -> int:
-    if is_at_base:
+@inner
+def _kind(attack: np.record, defence: np.record) -> int:
+    if defence["from_base"] <= _BASE_RADIUS:
         value = attack["value"]
         is_force = attack["units"] >= _PUSH_UNITS or value >= _PUSH_VALUE
         committed = value + attack["raider_value"]
-        is_main_army = committed >= min(_PUSH_SHARE * army_value, _LARGE_PUSH_VALUE)
+        is_main_army = committed >= min(_PUSH_SHARE * attack["army_value"], _LARGE_PUSH_VALUE)
         # Cannons, Bunkers and Spines in the enemy's base are a push without an army.
         is_push = (is_force and is_main_army) or attack["defences"] > 0
         if is_push and attack["value_lost"] + defence["value_lost"] >= _PUSH_LOSSES:

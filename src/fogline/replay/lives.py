@@ -3,9 +3,9 @@
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import ZERO, inner, short_kernel
 from fogline.replay.tracker import (
     ABSENT,
     BORN,
@@ -58,7 +58,9 @@ def trace_lives(tracker: Tracker, *, base_build: int, end_loop: int) -> NDArray[
     """LIFE records up to `end_loop`, in the order of their first event, hallucinations included."""
     meanings = np.array([*map(_meaning, tracker.names), _NO_PIECE])  # The last serves ABSENT.
     lives = np.empty(len(tracker.events), LIFE)
-    count = _trace(tracker.events, meanings, end_loop, lives)
+    current, in_shell_since = np.full((2, MAX_UNIT_INDEX), ABSENT, np.int32)
+    spent = np.empty((len(lives), 3), np.int64)
+    count = _trace(tracker.events, meanings, end_loop, current, in_shell_since, spent, lives)
     if base_build < FIRST_BUILD_NAMING_CREATORS:
         _mark_units_without_producer(lives[:count])
     return lives[:count]
@@ -79,14 +81,22 @@ def _meaning(name: str) -> int:
     return PIECE_CODES.get(piece_of(name) or name, _NO_PIECE)
 
 
-@njit(cache=True)
+@short_kernel
 def _trace(
-    events: NDArray[np.void], meanings: NDArray[np.int64], end_loop: int, lives: NDArray[np.void]
+    events: NDArray[np.void],
+    meanings: NDArray[np.int64],
+    end_loop: int,
+    current: NDArray[np.int32],
+    in_shell_since: NDArray[np.int32],
+    spent: NDArray[np.int64],
+    lives: NDArray[np.void],
 ) -> int:
-    current = np.full(MAX_UNIT_INDEX, ABSENT, np.int32)
-    in_shell_since = np.full(MAX_UNIT_INDEX, ABSENT, np.int32)  # In an egg or a cocoon.
-    spent = np.empty((len(events), 3), np.int64)
-    count = spent_count = 0
+    """Fill `lives` and return their number.
+
+    For each unit index, `current` keeps its row and `in_shell_since` when it became an egg or a
+    cocoon. Both start ABSENT.
+    """
+    count = spent_count = ZERO
     for event in events:
         if event.loop > end_loop:
             break
@@ -143,7 +153,7 @@ def _trace(
     return count
 
 
-@njit(cache=True)
+@inner
 def _begin(life: np.record, event: np.record, tag: int, piece: int) -> None:
     life["player"], life["tag"], life["piece"] = event["player"], tag, piece
     life["start_loop"] = event["loop"]
@@ -156,16 +166,16 @@ def _begin(life: np.record, event: np.record, tag: int, piece: int) -> None:
     life["x"], life["y"], life["hallucinated"] = event["x"], event["y"], False
 
 
-@njit(cache=True)
+@inner
 def _add_upgrade(lives: NDArray[np.void], count: int, event: np.record, piece: int) -> int:
     for life in lives[:count]:
         if life.piece == piece and life.player == event["player"]:
             return 0
-    _begin(lives[count], event, ABSENT, piece)
+    _begin(lives[count], event, np.int64(ABSENT), piece)
     return 1
 
 
-@njit(cache=True)
+@inner
 def _end(life: np.record, death: np.record) -> None:
     life["end_loop"], life["fate"] = death["loop"], DESTROYED
     life["end_x"], life["end_y"], life["killer_player"] = death["x"], death["y"], death["player"]
@@ -175,7 +185,7 @@ def _end(life: np.record, death: np.record) -> None:
         life["fate"] = MORPHED
 
 
-@njit(cache=True)
+@inner
 def _end_drones_at_their_buildings(lives: NDArray[np.void], spent: NDArray[np.int64]) -> None:
     """A drone's death is recorded only when its building is finished or destroyed, on the spot.
 
@@ -196,7 +206,7 @@ def _end_drones_at_their_buildings(lives: NDArray[np.void], spent: NDArray[np.in
             lives[best]["end_loop"], lives[best]["fate"] = building.start_loop, MORPHED
 
 
-@njit(cache=True)
+@short_kernel
 def _mark_units_without_producer(lives: NDArray[np.void]) -> None:
     """Old builds do not say what made a unit, but a real one is born beside its producer."""
     for row, unit in enumerate(lives):
@@ -215,9 +225,9 @@ def _mark_units_without_producer(lives: NDArray[np.void]) -> None:
         lives[row]["hallucinated"] = has_sentry and not has_source
 
 
-@njit(cache=True)
+@short_kernel
 def _copy_real(lives: NDArray[np.void], pieces: NDArray[np.void]) -> int:
-    count = 0
+    count = ZERO
     for life in lives:
         if not life.hallucinated and not (life.piece == _ARCHON and life.done_loop == ABSENT):
             pieces[count] = life
@@ -230,7 +240,7 @@ def _copy_real(lives: NDArray[np.void], pieces: NDArray[np.void]) -> int:
     return count
 
 
-@njit(cache=True)
+@inner
 def _lend_drone(pieces: NDArray[np.void], count: int, building: np.record) -> int:
     """Take a drone away for as long as a building stands that was cancelled or never finished.
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError
+from fogline.kernels import ZERO, inlined, inner, kernel, short_kernel
 from fogline.replay.versioned import (
     BROKEN,
     PATH,
@@ -105,11 +105,19 @@ def join_records(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:
 
 
 def decode_tracker(stream: bytes) -> Tracker:
-    rows, count, spans, statistics = _decode(np.frombuffer(stream, np.uint8))
+    most_rows = len(stream) // _MIN_EVENT_BYTES + 1
+    rows = np.empty((most_rows, _WIDTH), np.int64)
+    statistics = np.empty((min(most_rows, _MOST_SAMPLES), 2 + _STATISTIC_COUNT), np.int64)
+    spans, slots = np.empty((_NAME_SLOTS // 2, 2), np.int64), np.zeros(_NAME_SLOTS, np.int16)
+    count, name_count, samples = _decode(
+        np.frombuffer(stream, np.uint8), rows, statistics, spans, slots, *new_scratch()
+    )
     if count == BROKEN:
         raise DamagedReplayError("Its record of units breaks off or is garbled.")
-    names = [stream[start:end].decode(errors="replace") for start, end in spans.tolist()]
-    return checked_tracker(rows[:count].view(EVENT)[:, 0], names, statistics)
+    names = [
+        stream[start:end].decode(errors="replace") for start, end in spans[:name_count].tolist()
+    ]
+    return checked_tracker(rows[:count].view(EVENT)[:, 0], names, statistics[:samples])
 
 
 def checked_tracker(
@@ -127,7 +135,7 @@ def checked_tracker(
     return Tracker(events, names, statistics.clip(0, _MOST_STATISTIC).view(STATISTICS)[:, 0])
 
 
-@njit(cache=True)
+@short_kernel
 def _is_within(rows: NDArray[np.int64], limits: NDArray[np.int64]) -> bool:
     for row in range(len(rows)):
         for limit in range(len(limits)):
@@ -136,21 +144,25 @@ def _is_within(rows: NDArray[np.int64], limits: NDArray[np.int64]) -> bool:
     return True
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _decode(
     data: NDArray[np.uint8],
-) -> tuple[NDArray[np.int64], int, NDArray[np.int64], NDArray[np.int64]]:
-    rows = np.empty((len(data) // _MIN_EVENT_BYTES + 1, _WIDTH), np.int64)
-    spans, name_count = np.empty((_NAME_SLOTS // 2, 2), np.int64), 0
-    slots = np.zeros(_NAME_SLOTS, np.int16)
-    most_samples = min(len(data) // _MIN_EVENT_BYTES + 1, _MOST_SAMPLES)
-    statistics, samples = np.empty((most_samples, 2 + _STATISTIC_COUNT), np.int64), 0
-    leaves, stack = new_scratch()
-    position = count = clock = loop = kind = part = 0
+    rows: NDArray[np.int64],
+    statistics: NDArray[np.int64],
+    spans: NDArray[np.int64],
+    slots: NDArray[np.int16],
+    leaves: NDArray[np.int64],
+    stack: NDArray[np.int64],
+) -> tuple[int, int, int]:
+    """Returns how many `rows` it filled, or BROKEN, and how many `spans` and `statistics`.
+
+    `spans` gets the start and end of each name in `data`. `slots` is their hash table, zeroed.
+    """
+    position = count = name_count = samples = clock = loop = kind = part = ZERO
     while position < len(data):
         position, leaf_count = read_value(data, position, leaves, stack)
         if position == BROKEN or (part < 2 and leaf_count != 1):
-            return rows, BROKEN, spans, statistics
+            return BROKEN, 0, 0
         # Each event is three values: the loops since the last one, its kind, and its fields.
         if part == 0:
             # A game loaded from a save wraps the clock to 0 and then jumps back.
@@ -169,22 +181,22 @@ def _decode(
                     column = _NUMBER
                 if column in (_NAME, _ABILITY):
                     if leaves[leaf, SIZE] < 0 or name_count == len(spans):
-                        return rows, BROKEN, spans, statistics
+                        return BROKEN, 0, 0
                     value = _intern(data, value, leaves[leaf, SIZE], slots, spans, name_count)
                     name_count = max(name_count, value + 1)
                 if column != ABSENT:
                     rows[count, column] = value
             if kind == STATS:
                 if samples == len(statistics):
-                    return rows, BROKEN, spans, statistics
+                    return BROKEN, 0, 0
                 _note_sample(statistics, samples, loop, rows[count, _PLAYER], leaves, leaf_count)
                 samples += 1
             count = _spread(rows, count, leaves, leaf_count) if kind == POSITIONS else count + 1
         part = (part + 1) % 3
-    return rows, count if part == 0 else BROKEN, spans[:name_count], statistics[:samples]
+    return count if part == 0 else BROKEN, name_count, samples
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _note_sample(
     statistics: NDArray[np.int64],
     sample: int,
@@ -202,7 +214,7 @@ def _note_sample(
             statistics[sample, 2 + statistic] = leaves[leaf, VALUE]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _intern(
     data: NDArray[np.uint8],
     start: int,
@@ -229,7 +241,7 @@ def _intern(
     return name_count
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _spread(rows: NDArray[np.int64], first: int, leaves: NDArray[np.int64], leaf_count: int) -> int:
     """Turn a POSITIONS event's triples (index step, x, y) into rows, and return the row count."""
     index, count = rows[first, _INDEX], first

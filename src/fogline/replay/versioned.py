@@ -5,10 +5,10 @@ places packed into one integer.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError
+from fogline.kernels import ZERO, inlined, short_kernel
 
 _ARRAY, _BITS, _BLOB, _CHOICE, _OPTIONAL, _STRUCT, _BYTE, _FOUR_BYTES, _EIGHT_BYTES, _INT = range(
     10
@@ -33,7 +33,7 @@ def path_of(*steps: int) -> int:
 def read_document(data: bytes, name: str) -> tuple[dict[int, int], dict[int, bytes]]:
     """The numbers and the byte strings of one value, by `path_of`."""
     leaves, stack = new_scratch()
-    position, count = read_value(np.frombuffer(data, np.uint8), 0, leaves, stack)
+    position, count = _read_first_value(np.frombuffer(data, np.uint8), leaves, stack)
     if position == BROKEN:
         raise DamagedReplayError(f"Its {name} cannot be read.")
     rows = leaves[:count].tolist()
@@ -43,18 +43,25 @@ def read_document(data: bytes, name: str) -> tuple[dict[int, int], dict[int, byt
     )
 
 
-@njit(cache=True)
 def new_scratch() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The `leaves` and the `stack` that `read_value` needs."""
     return np.empty((_MAX_LEAVES, 3), np.int64), np.empty((_MAX_NESTING, 3), np.int64)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@short_kernel
+def _read_first_value(
+    data: NDArray[np.uint8], leaves: NDArray[np.int64], stack: NDArray[np.int64]
+) -> tuple[int, int]:
+    return read_value(data, ZERO, leaves, stack)
+
+
+@inlined
 def _byte_at(data: NDArray[np.uint8], position: int) -> int:
     # An unsigned index spares the test for one that counts from the end.
     return np.int64(data[np.uint64(position)])  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _read_int(data: NDArray[np.uint8], position: int) -> tuple[int, int]:
     """Seven bits a byte, lowest first, with the sign in the very first bit."""
     if position >= len(data):
@@ -68,10 +75,10 @@ def _read_int(data: NDArray[np.uint8], position: int) -> tuple[int, int]:
         byte = _byte_at(data, position)
         value |= (byte & 0x7F) << shift
         shift += 7
-    return int(-value if negative else value), position + 1
+    return -value if negative else value, position + 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def read_value(
     data: NDArray[np.uint8], position: int, leaves: NDArray[np.int64], stack: NDArray[np.int64]
 ) -> tuple[int, int]:

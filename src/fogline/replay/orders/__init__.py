@@ -1,7 +1,4 @@
-"""When each piece was ordered. `docs/orders.md` describes the method.
-
-The kernels here keep the GIL, since handing it to another thread would take longer than they do.
-"""
+"""When each piece was ordered. `docs/orders.md` describes the method."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -6,9 +6,9 @@ with workers. The Dark Shrine's and the Lurker Den's have not, so they are missi
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import short_kernel
 from fogline.replay.commands import NEW_UNIT, ORDER, REPEAT, Commands
 from fogline.replay.tracker import ABSENT
 from fogline.rules.pieces import PIECE_CODES, PIECES
@@ -79,7 +79,7 @@ def ability_uses(commands: Commands, user: int | None) -> NDArray[np.void]:
     return uses[: _collect_uses(commands.events, user, uses)].copy()
 
 
-@njit(cache=True)
+@short_kernel
 def _collect_uses(events: NDArray[np.void], user: int, uses: NDArray[np.void]) -> int:
     ability = command = target = ABSENT
     count = 0

@@ -6,8 +6,9 @@ a unit in a queue or a building that is not yet placed, but that gas comes back 
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from fogline.kernels import inner, short_kernel
 
 NOISE = 20
 """Income is known only as a rate, which is this much gas off at most between two samples."""
@@ -28,7 +29,7 @@ def find_payments(samples: NDArray[np.void], income_loops: int) -> NDArray[np.vo
     return payments
 
 
-@njit(cache=True)
+@short_kernel
 def _balance(samples: NDArray[np.void], income_loops: int, payments: NDArray[np.void]) -> None:
     for step in range(len(payments)):
         before, after, payment = samples[step], samples[step + 1], payments[step]
@@ -41,7 +42,7 @@ def _balance(samples: NDArray[np.void], income_loops: int, payments: NDArray[np.
             _refund(payments[max(step - _LONGEST_WAIT, 0) : step], -payment.paid)
 
 
-@njit(cache=True)
+@inner
 def _booked_gas(sample: np.record) -> int:
     return int(
         sample["vespene_current"]
@@ -57,7 +58,7 @@ def _booked_gas(sample: np.record) -> int:
     )
 
 
-@njit(cache=True)
+@inner
 def _refund(recent: NDArray[np.void], amount: float) -> None:
     """Take gas that came back from the last payment of that size, or else from the last ones."""
     for step in range(len(recent) - 1, -1, -1):

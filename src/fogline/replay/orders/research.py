@@ -5,9 +5,9 @@ likelihood from the gas that was paid between the samples around it.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import ZERO, inner, short_kernel
 from fogline.replay.orders.facts import RESEARCH
 from fogline.replay.orders.payments import NOISE
 from fogline.replay.tracker import ABSENT
@@ -26,8 +26,9 @@ _EARLY_BOOST_LOOPS = 12  # A boost is often cast a moment before the research, o
 # Likelihoods of what was paid, given that the research was ordered then.
 _JUST_ITS_COST, _MORE, _CAME_BACK, _LESS, _NOTHING = 1.0, 0.3, 0.15, 0.03, 0.004
 
+_START = np.dtype([("loop", np.int64), ("prior", np.float64)])
 
-@njit(cache=True)
+
 def date_research(
     pieces: NDArray[np.void],
     facts: NDArray[np.void],
@@ -41,6 +42,22 @@ def date_research(
     `boosts` are USE records of the player's Chrono Boosts, and may be missing.
     """
     claims = np.full(len(pieces), ABSENT)
+    room = np.empty(len(_BY_WHOLE_BOOSTS) + len(pieces), _START)
+    _date(pieces, facts, payments, boosts, boost_speed, saved_loops, claims, room)
+
+
+@short_kernel
+def _date(
+    pieces: NDArray[np.void],
+    facts: NDArray[np.void],
+    payments: NDArray[np.void],
+    boosts: NDArray[np.void],
+    boost_speed: float,
+    saved_loops: int,
+    claims: NDArray[np.int64],
+    room: NDArray[np.void],
+) -> None:
+    """`claims` gets the step in which each was paid for. `room` is for one's likely starts."""
     # In the second round each knows which payments all the others have claimed.
     for _ in range(2):
         for row in range(len(pieces)):
@@ -49,7 +66,7 @@ def date_research(
                 continue
             _claim(payments, claims[row], -fact.gas)
             speed = boost_speed if fact.is_boostable else 1.0
-            starts = _likely_starts(pieces, row, fact, boosts, speed, saved_loops)
+            starts = room[: _likely_starts(pieces, row, fact, boosts, speed, saved_loops, room)]
             possible, previous_finish = _preconditions(pieces, row, facts, starts)
             if previous_finish != ABSENT:
                 research.ordered_loop = previous_finish
@@ -61,14 +78,14 @@ def date_research(
             _claim(payments, claims[row], fact.gas)
 
 
-@njit(cache=True)
+@inner
 def _claim(payments: NDArray[np.void], step: int, gas: int) -> None:
     if step != ABSENT:
         payments[step].paid -= gas
         payments[step].kept -= gas
 
 
-@njit(cache=True)
+@inner
 def _likely_starts(
     pieces: NDArray[np.void],
     row: int,
@@ -76,19 +93,20 @@ def _likely_starts(
     boosts: NDArray[np.void],
     speed: float,
     saved_loops: int,
-) -> list[tuple[int, float]]:
-    """Each start that whole boosts or the recorded ones would give, with its prior."""
+    starts: NDArray[np.void],
+) -> int:
+    """Write each start that whole boosts or the recorded ones would give. Returns their number."""
     done, loops = pieces[row].done_loop, fact["loops"]
     throughout = done - round(loops / speed)
-    starts = [(done - loops, 1.0)]
+    count = _add_start(starts, ZERO, done - loops, 1.0)
     if speed == 1:
-        return starts
+        return count
     if not saved_loops:
-        starts.append((throughout, 1.0))
-        return starts
-    for count in range(1, len(_BY_WHOLE_BOOSTS)):
-        if done - loops + count * saved_loops <= throughout:
-            starts.append((done - loops + count * saved_loops, _BY_WHOLE_BOOSTS[count]))
+        return _add_start(starts, count, throughout, 1.0)
+    for whole_boosts in range(1, len(_BY_WHOLE_BOOSTS)):
+        start = done - loops + whole_boosts * saved_loops
+        if start <= throughout:
+            count = _add_start(starts, count, start, _BY_WHOLE_BOOSTS[whole_boosts])
     if len(boosts):
         # The replay does not say which of two Forges did the work.
         for maker in pieces[:row]:
@@ -96,11 +114,17 @@ def _likely_starts(
             if maker.piece == fact["maker"] and maker.done_loop != ABSENT and is_standing:
                 start = _start_under_boosts(done, loops, maker.tag, boosts, speed, saved_loops)
                 if start >= maker.done_loop - 1:
-                    starts.append((start, _BY_RECORDED_BOOSTS))
-    return starts
+                    count = _add_start(starts, count, start, _BY_RECORDED_BOOSTS)
+    return count
 
 
-@njit(cache=True)
+@inner
+def _add_start(starts: NDArray[np.void], count: int, loop: int, prior: float) -> int:
+    starts[count].loop, starts[count].prior = loop, prior
+    return count + 1
+
+
+@inner
 def _start_under_boosts(
     done: int, loops: int, building: int, boosts: NDArray[np.void], speed: float, saved_loops: int
 ) -> int:
@@ -119,9 +143,9 @@ def _start_under_boosts(
     return round(moment - work)
 
 
-@njit(cache=True)
+@inner
 def _preconditions(
-    pieces: NDArray[np.void], row: int, facts: NDArray[np.void], starts: list[tuple[int, float]]
+    pieces: NDArray[np.void], row: int, facts: NDArray[np.void], starts: NDArray[np.void]
 ) -> tuple[int, int]:
     """When the research first became possible, and the finish that it was queued behind, if any."""
     fact = facts[pieces[row].piece]
@@ -132,17 +156,17 @@ def _preconditions(
         elif other.piece == fact.after:
             level_before = other.done_loop
         elif other.tag == ABSENT and facts[other.piece].maker == fact.maker:
-            for start, _ in starts:
-                if 0 <= other.done_loop - start <= 2:
+            for start in starts:
+                if 0 <= other.done_loop - start.loop <= 2:
                     previous_finish = other.done_loop
     return max(built, level_before), previous_finish
 
 
-@njit(cache=True)
+@inner
 def _likeliest_start(
     done: int,
     fact: np.record,
-    starts: list[tuple[int, float]],
+    starts: NDArray[np.void],
     possible: int,
     payments: NDArray[np.void],
     speed: float,
@@ -175,7 +199,8 @@ def _likeliest_start(
                 start = min(start, low + _REACTION_LOOPS * 3 // 2)
             weight += strongest
             strongest /= 2  # No one start is near more than about half of the range.
-        for loop, prior in starts:
+        for likely in starts:
+            loop, prior = likely.loop, likely.prior
             if loop > unboosted and end <= loop < end + _EARLY_BOOST_LOOPS:
                 loop, prior = end - 1, prior / 5
             if first <= loop < end:
@@ -188,7 +213,7 @@ def _likeliest_start(
     return best, best_step
 
 
-@njit(cache=True)
+@inner
 def _last_payment(payments: NDArray[np.void], gas: int, by_loop: int) -> int:
     for step in range(len(payments) - 1, -1, -1):
         if payments[step].start_loop <= by_loop and payments[step].kept > gas - NOISE:
@@ -196,7 +221,7 @@ def _last_payment(payments: NDArray[np.void], gas: int, by_loop: int) -> int:
     return ABSENT
 
 
-@njit(cache=True)
+@inner
 def _likelihood(paid: float, kept: float, cost: int) -> float:
     if abs(kept - cost) < NOISE:
         return _JUST_ITS_COST

@@ -6,18 +6,26 @@ less than we count, some units must have begun later and been boosted.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import inner, short_kernel
 from fogline.replay.orders.facts import ARMY, ECONOMY
 from fogline.replay.tracker import ABSENT, MAX_UNIT_INDEX
 
 _ARMY_MINERALS, _ARMY_GAS, _ECONOMY_MINERALS = range(3)
+_IN_PROGRESS = (
+    "minerals_used_in_progress_army",
+    "vespene_used_in_progress_army",
+    "minerals_used_in_progress_economy",
+)
+_ADD, _REMOVE = np.int64(1), np.int64(-1)
 _MOST_IN_DOUBT = 8  # Every subset of these is tried.
 _SHORTEST_SHARE = 1 / 3  # Of the usual time: a boosted Gateway with Warp Gate, from 5.0.16 on.
 
+# A unit that may have begun later than we think, how unlikely that is, and what it costs.
+_DOUBT = np.dtype([("row", np.int64), ("doubt", np.float64), ("costs", np.int64, 3)])
 
-@njit(cache=True)
+
 def date_training(
     pieces: NDArray[np.void],
     samples: NDArray[np.void],
@@ -29,24 +37,49 @@ def date_training(
 
     `pieces` are LIFE records in the order of time, and `samples` the player's STATISTICS.
     """
-    trained, free_since = _date_by_usual_time(pieces, facts)
+    last_births = np.zeros((MAX_UNIT_INDEX, 2), np.int32)  # A Reactor trains two at once.
+    trained, free_since = np.zeros((2, len(pieces)), np.int64)
+    trained = trained[: _date_by_usual_time(pieces, facts, last_births, trained, free_since)]
     unexplained = _unexplained_production(pieces, samples, facts)
+    doubts = np.empty(_MOST_IN_DOUBT, _DOUBT)
+    _correct(
+        pieces, trained, free_since, samples, unexplained, facts, boost_speed, saved_loops, doubts
+    )
+
+
+@short_kernel
+def _correct(
+    pieces: NDArray[np.void],
+    trained: NDArray[np.int64],
+    free_since: NDArray[np.int64],
+    samples: NDArray[np.void],
+    unexplained: NDArray[np.int64],
+    facts: NDArray[np.void],
+    boost_speed: float,
+    saved_loops: int,
+    doubts: NDArray[np.void],
+) -> None:
+    """Move the starts of the `trained` rows so that they account for what is `unexplained`."""
     for sample in range(len(samples) - 1):
-        if not (unexplained[sample, 0] or unexplained[sample, 1] or unexplained[sample, 2]):
+        missing = unexplained[sample]
+        if missing[0] >= 0 and missing[1] >= 0 and missing[2] >= 0:
             continue
         loop, next_loop = samples[sample].loop, samples[sample + 1].loop
-        for row in _begun_later(pieces, trained, facts, loop, unexplained[sample], boost_speed):
-            unit, fact = pieces[row], facts[pieces[row].piece]
-            _book(unexplained[sample], fact, 1)
-            unit.ordered_loop = _boosted_start(
-                unit.done_loop, fact.loops, loop, next_loop, boost_speed, saved_loops
-            )
+        count = _list_doubts(pieces, trained, facts, loop, boost_speed, doubts)
+        begun_later = _best_subset(doubts[:count], missing)
+        for i in range(count):
+            if begun_later >> i & 1:
+                unit = pieces[doubts[i].row]
+                fact = facts[unit.piece]
+                _book(missing, fact, _ADD)
+                unit.ordered_loop = _boosted_start(
+                    unit.done_loop, fact.loops, loop, next_loop, boost_speed, saved_loops
+                )
     for sample in range(len(samples) - 1, 0, -1):
         if unexplained[sample, _ARMY_MINERALS] > 0 or unexplained[sample, _ECONOMY_MINERALS] > 0:
             _begin_one_earlier(pieces, trained, free_since, facts, samples, unexplained, sample)
 
 
-@njit(cache=True)
 def _unexplained_production(
     pieces: NDArray[np.void], samples: NDArray[np.void], facts: NDArray[np.void]
 ) -> NDArray[np.int64]:
@@ -54,28 +87,34 @@ def _unexplained_production(
 
     The columns are the army's minerals, the army's gas and the economy's minerals.
     """
-    loops = samples["loop"].copy()
+    until = np.where(pieces["done_loop"] == ABSENT, pieces["end_loop"], pieces["done_loop"])
+    first, end = np.searchsorted(samples["loop"], (pieces["ordered_loop"], until), "right")
     changes = np.zeros((len(samples) + 1, 3), np.int64)
-    for piece in pieces:
-        until = piece.end_loop if piece.done_loop == ABSENT else piece.done_loop
-        if piece.ordered_loop in (ABSENT, until):
+    _book_production(pieces, until, first, end, facts, changes)
+    reported = np.column_stack([samples[name] for name in _IN_PROGRESS])
+    return reported - changes[:-1].cumsum(axis=0)
+
+
+@short_kernel
+def _book_production(
+    pieces: NDArray[np.void],
+    until: NDArray[np.int64],
+    first: NDArray[np.int64],
+    end: NDArray[np.int64],
+    facts: NDArray[np.void],
+    changes: NDArray[np.int64],
+) -> None:
+    """Each piece is in production `until` a loop, which is from sample `first` to before `end`."""
+    for row, piece in enumerate(pieces):
+        if piece.ordered_loop == ABSENT or piece.ordered_loop == until[row]:
             continue
-        _book(changes[np.searchsorted(loops, piece.ordered_loop + 1)], facts[piece.piece], 1)
-        if until != ABSENT:
-            _book(changes[np.searchsorted(loops, until + 1)], facts[piece.piece], -1)
-    unexplained = np.empty((len(samples), 3), np.int64)
-    counted = np.zeros(3, np.int64)
-    for row, sample in enumerate(samples):
-        for column in range(3):
-            counted[column] += changes[row, column]
-        unexplained[row, 0] = sample.minerals_used_in_progress_army - counted[0]
-        unexplained[row, 1] = sample.vespene_used_in_progress_army - counted[1]
-        unexplained[row, 2] = sample.minerals_used_in_progress_economy - counted[2]
-    return unexplained
+        _book(changes[first[row]], facts[piece.piece], _ADD)
+        if until[row] != ABSENT:
+            _book(changes[end[row]], facts[piece.piece], _REMOVE)
 
 
-@njit(cache=True, inline="always")
-def _book(amounts: NDArray[np.int64], fact: np.record, sign: int) -> None:
+@inner
+def _book(amounts: NDArray[np.int64], fact: np.record, sign: np.int64) -> None:
     if fact["account"] == ARMY:
         amounts[_ARMY_MINERALS] += sign * fact["minerals"]
         amounts[_ARMY_GAS] += sign * fact["gas"]
@@ -83,14 +122,19 @@ def _book(amounts: NDArray[np.int64], fact: np.record, sign: int) -> None:
         amounts[_ECONOMY_MINERALS] += sign * fact["minerals"]
 
 
-@njit(cache=True)
+@short_kernel
 def _date_by_usual_time(
-    pieces: NDArray[np.void], facts: NDArray[np.void]
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Returns the rows of the trained units, and for each row when its maker was last free."""
-    last_births = np.zeros((MAX_UNIT_INDEX, 2), np.int32)  # A Reactor trains two at once.
-    trained, count = np.empty(len(pieces), np.int64), 0
-    free_since = np.zeros(len(pieces), np.int64)
+    pieces: NDArray[np.void],
+    facts: NDArray[np.void],
+    last_births: NDArray[np.int32],
+    trained: NDArray[np.int64],
+    free_since: NDArray[np.int64],
+) -> int:
+    """Write the rows of the `trained` units, and for each row when its maker was last free.
+
+    Returns the number of trained units.
+    """
+    count = 0
     for row, piece in enumerate(pieces):
         fact = facts[piece.piece]
         if piece.ordered_loop != ABSENT or piece.tag == ABSENT:
@@ -109,23 +153,20 @@ def _date_by_usual_time(
         if fact.is_trained:
             trained[count] = row
             count += 1
-    return trained[:count], free_since
+    return count
 
 
-@njit(cache=True)
-def _begun_later(
+@inner
+def _list_doubts(
     pieces: NDArray[np.void],
     trained: NDArray[np.int64],
     facts: NDArray[np.void],
     loop: int,
-    unexplained: NDArray[np.int64],
     boost_speed: float,
-) -> NDArray[np.int64]:
-    """The units that we count in production at `loop`, and that best explain an excess there."""
-    rows = np.empty(_MOST_IN_DOUBT, np.int64)
-    if unexplained.min() >= 0:
-        return rows[:0]
-    costs, doubts, count = np.zeros((_MOST_IN_DOUBT, 3), np.int64), np.empty(_MOST_IN_DOUBT), 0
+    doubts: NDArray[np.void],
+) -> int:
+    """Write the units that we count in production at `loop`, but that may have begun after it."""
+    count = 0
     for row in trained:
         unit, fact = pieces[row], facts[pieces[row].piece]
         if not unit.ordered_loop < loop <= unit.done_loop - _SHORTEST_SHARE * fact.loops:
@@ -133,27 +174,35 @@ def _begun_later(
         share_left = (unit.done_loop - loop) / fact.loops
         fastest = 1 / boost_speed if fact.is_boostable else 1
         # More than a boost can do takes a patch that we do not know.
-        doubts[count] = 1 - share_left + (share_left < fastest)
-        rows[count] = row
-        _book(costs[count], fact, 1)
+        doubts[count].row, doubts[count].doubt = row, 1 - share_left + (share_left < fastest)
+        costs = doubts[count].costs[:]
+        costs[0] = costs[1] = costs[2] = 0
+        _book(costs, fact, _ADD)
         count += 1
-        if count == _MOST_IN_DOUBT:
+        if count == len(doubts):
             break
+    return count
+
+
+@inner
+def _best_subset(doubts: NDArray[np.void], unexplained: NDArray[np.int64]) -> int:
+    """A bit for each of the units that together best explain an excess in what we count."""
     best, least_misfit = 0, np.inf
-    for subset in range(1 << count):
+    for subset in range(1 << len(doubts)):
         army, gas, economy = unexplained[0], unexplained[1], unexplained[2]
         doubt = 0.0
-        for i in range(count):
+        for i in range(len(doubts)):
             if subset >> i & 1:
-                army, gas, economy = army + costs[i, 0], gas + costs[i, 1], economy + costs[i, 2]
-                doubt += doubts[i]
+                costs = doubts[i].costs
+                army, gas, economy = army + costs[0], gas + costs[1], economy + costs[2]
+                doubt += doubts[i].doubt
         misfit = abs(army) + abs(gas) + abs(economy) + doubt
         if misfit < least_misfit:
             best, least_misfit = subset, misfit
-    return rows[np.flatnonzero(best >> np.arange(count) & 1)]
+    return best
 
 
-@njit(cache=True)
+@inner
 def _boosted_start(
     done: int, usual_loops: int, earliest: int, before: int, boost_speed: float, saved_loops: int
 ) -> int:
@@ -165,7 +214,7 @@ def _boosted_start(
     return (earliest + min(before, done)) // 2
 
 
-@njit(cache=True)
+@inner
 def _begin_one_earlier(
     pieces: NDArray[np.void],
     trained: NDArray[np.int64],
@@ -188,4 +237,4 @@ def _begin_one_earlier(
         if is_army if fact.account == ARMY else missing[_ECONOMY_MINERALS] == fact.minerals:
             follows = free_since[row] >= earlier
             unit.ordered_loop = free_since[row] if follows else (earlier + loop) // 2
-            _book(missing, fact, -1)
+            _book(missing, fact, _REMOVE)

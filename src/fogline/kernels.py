@@ -1,0 +1,37 @@
+"""How the loops that read a replay are compiled.
+
+Python allocates every array and passes it in. Without reference counts, checks for division by
+zero and a Python wrapper for each inner function, the loops compile and run much faster.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+
+ZERO = cast(int, np.int64(0))
+"""For a counter that is passed on. With a plain 0, Numba compiles what takes it a second time."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function) -> _Function:
+    """Compile a function that Python calls. It may not allocate or return an array."""
+    return cast(_Function, njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def short_kernel(function: _Function) -> _Function:
+    """A `kernel` that keeps the GIL, since handing it over would take longer than it runs."""
+    return cast(_Function, njit(cache=True, **_OPTIONS)(function))
+
+
+def inner(function: _Function) -> _Function:
+    """Compile a function that only kernels call. Calling it from Python would crash."""
+    return cast(_Function, njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Like `inner`, for a function that runs so often that the call itself would cost time."""
+    return cast(_Function, njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
