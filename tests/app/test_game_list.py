@@ -26,6 +26,10 @@ def test_each_game_is_listed_once_as_the_player_who_passes_had_it(app, query, ex
     assert ["-".join(row).replace(app.markup, "markup") for row in rows] == expected
 
 
+def test_strategies_open_on_the_side_that_the_owner_plays(app):
+    assert "<h1>Protoss against Zerg</h1>" in app.client.get("/strategies").text
+
+
 def test_a_day_includes_both_of_its_ends(app):
     day = games(workspace=app.workspace, opponent="Carol").games["played_at"][0].astimezone().date()
     found = games(workspace=app.workspace, since=str(day), until=str(day))

@@ -103,7 +103,8 @@ def serving(
 def _paths_to_watch(
     paths: Location | Iterable[Location], workspace: Location, progress: Progress
 ) -> list[str]:
-    given = [*map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths)]
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
+    given = [os.fspath(path) for path in named]
     if not given:
         try:
             return [*map(str, game_folders())]

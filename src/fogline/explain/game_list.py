@@ -90,7 +90,7 @@ def list_games(played: pl.DataFrame, games: GameSet, query: GameQuery) -> GameLi
     rows, notes = played.filter(True, *_conditions(query)), list[str]()
     if query.build:
         rows, notes = _with_match(rows, games, query.build)
-    merit = pl.col("match") if query.build else pl.len().over("account")
+    merit = pl.col("match") if query.build else pl.col("account").count().over("account")
     rows = rows.with_columns(merit=merit).filter(
         pl.col("merit") == pl.col("merit").max().over("game_id")
     )

@@ -6,13 +6,13 @@ from fogline.errors import NotEnoughDataError, UsageError
 from fogline.methods.snapshot import Snapshot
 from fogline.reporting import addresses, counters, metagame, strategies
 from fogline.reporting.page import Block, Choices, Page, Partial, Section
-from fogline.reporting.prose import Link
+from fogline.reporting.prose import Link, Prose
 from fogline.reporting.theme import NEUTRAL
 from fogline.rules.races import side_words
 
 
 def side_page(snapshot: Snapshot, side: str | None = None, era: str | None = None) -> Page:
-    """By default, the side and the era of the newest game. Raises UsageError for unknown ones."""
+    """By default, the usual side and its latest era. Raises UsageError for unknown ones."""
     run, played = snapshot.run, snapshot.played
     eras = played["era"].unique(maintain_order=True).to_list()
     books = {own: book for own in eras if (book := run.book_for(own)).sides}
@@ -40,7 +40,7 @@ def side_page(snapshot: Snapshot, side: str | None = None, era: str | None = Non
     if own.height:
         blocks.append(Section("Counters", counters.blocks(book, side, fared.filter(side=side))))
         blocks.append(Section("Trends", metagame.trend_blocks(side, own)))
-    subtitle = [
+    subtitle: Prose = [
         "What is played, when it hits and how to tell. See ",
         Link("the games", addresses.games(side=side)),
         ", or ",
@@ -71,13 +71,10 @@ def _index(side: str, played: pl.DataFrame, colours: dict[str, str]) -> Partial:
 
 
 def _usual_side(played: pl.DataFrame, sides: list[str]) -> str:
-    """That of the latest game of the account with the most games."""
-    known = played.select("side", "account").filter(pl.col("side").is_in(sides))
-    return (
-        known["side"][known.select(pl.len().over("account").arg_max()).item()]
-        if known.height
-        else sides[0]
-    )
+    """The side that one account has played most often, which is as a rule the owner's."""
+    counts = played.group_by("side", "account").len().filter(pl.col("side").is_in(sides))
+    commonest = counts.sort(pl.col("account").is_null(), -pl.col("len").cast(pl.Int64), "side")
+    return str(commonest["side"].first() or sides[0])
 
 
 def _chosen(wanted: str, choices: list[str], kind: str) -> str:
