@@ -216,8 +216,8 @@ def _cautions(games: GameSet, model: Model, moments: list[float]) -> Iterator[st
     for era, learned in sorted({(era, own.era) for era, own in used if era != own.era}):
         yield (
             f"The predictor learned from games of the {learned} era, and these are of the {era} "
-            "era, whose builds and timings differ. It is adjusted once `fogline analyze` has enough "
-            "of them."
+            "era, whose builds and timings differ. It is adjusted once `fogline analyze` has "
+            "enough of them."
         )
     if not all(weights.outputs.forecast for _, weights in used):
         yield "This model is from Fogline 0.1.0, and has no forecast. Run `fogline train` again."
