@@ -18,7 +18,7 @@ import polars as pl
 
 from fogline.errors import UnusableReplayError
 from fogline.features.view import seen_counts
-from fogline.replay.melee import find_contenders
+from fogline.replay.melee import find_contenders, find_end
 from fogline.replay.reader import Replay, open_replay
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.sources.options import ReadOptions
@@ -79,6 +79,7 @@ def two_player_games(paths: list[Path]) -> Iterator[tuple[Path, Replay]]:
         try:
             replay = open_replay(path.read_bytes())
             find_contenders(replay, include_ai=False)
+            find_end(replay)
         except UnusableReplayError:
             continue
         if replay.lobby and replay.header.base_build >= FIRST_BUILD:

@@ -96,7 +96,7 @@ class Tuning(NamedTuple):
     # Sight.
     edge: float = 0.5
     """A cell is visible when its centre is within this of the sight radius."""
-    fog_lag: float = 1.0
+    fog_lag: float = 2.0
     """Loops by which the fog on screen trails the units."""
     base_spread: float = 0.509
     """The squared width of the edge of sight, which grows with both parties' variance."""
@@ -114,7 +114,7 @@ class Tuning(NamedTuple):
     """The same if higher ground seems to lie between."""
     corroboration: float = 0.867
     """The weight of further witnesses."""
-    least_chance: float = 0.5
+    least_chance: float = 0.55
     """Below this, a piece counts as not seen."""
 
 
