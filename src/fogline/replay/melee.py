@@ -1,5 +1,6 @@
 """Deciding whether a replay is a 1v1 game, who played it and when it ended."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from fogline.errors import AI_GAME, UnusableReplayError
 from fogline.replay.details import ListedPlayer
 from fogline.replay.lobby import Seat
 from fogline.replay.reader import Decoded
-from fogline.replay.tracker import ABSENT, BORN, INIT, SETUP, STATS, UPGRADE
+from fogline.replay.tracker import ABSENT, BORN, INIT, SETUP, STATS, UPGRADE, records_where
 from fogline.rules.clock import LOOPS_PER_SECOND, MAX_GAME_SECONDS, clock, to_loop
 from fogline.rules.forms import is_known
 from fogline.rules.races import TOWN_HALLS, WORKERS
@@ -39,16 +40,17 @@ def find_contenders(replay: Decoded, *, include_ai: bool) -> list[Contender]:
     """The two players. Races come from the starting units, since their names are translated."""
     if replay.lobby and replay.lobby.is_coop:
         raise UnusableReplayError("co-op game", "It is a co-op mission, not a melee game.")
-    events, names, listed = replay.tracker.events, replay.tracker.names, replay.details.players
-    first = events[: np.searchsorted(events["loop"], 1)]
-    born = first[(first["kind"] == BORN) & (first["player"] > 0) & (first["name"] != ABSENT)]
+    names, listed = replay.tracker.names, replay.details.players
+    born = replay.tracker.at_start(BORN)
+    born = records_where(born, (born["player"] > 0) & (born["name"] != ABSENT))
     units = [(player, names[name], x, y) for player, name, x, y in born[_UNIT].tolist()]
-    setups = {row[0]: row[1:] for row in first[first["kind"] == SETUP][_SETUP].tolist()}
+    counts = Counter((player, name) for player, name, _, _ in units)
+    setups = {row[0]: row[1:] for row in replay.tracker.at_start(SETUP)[_SETUP].tolist()}
 
     contenders = {}
     for player, hall, x, y in units:
         if (race := _RACE_OF_HALL.get(hall)) and player <= len(listed):
-            workers = sum(unit[0] == player and unit[1] == WORKERS[race] for unit in units)
+            workers = counts[player, WORKERS[race]]
             seat, user = _find_seat(replay, listed[player - 1], setups.get(player))
             if workers:
                 contenders[player] = Contender(

@@ -93,10 +93,20 @@ class Tracker:
     statistics: NDArray[np.void] = field(default_factory=lambda: np.empty(0, STATISTICS))
     """STATISTICS records in the order of time."""
 
+    def at_start(self, kind: int) -> NDArray[np.void]:
+        """The events of one kind in loop 0."""
+        first = self.events[: self.events["loop"].searchsorted(1)]
+        return records_where(first, first["kind"] == kind)
+
     def samples_of(self, player: int, end_loop: int) -> NDArray[np.void]:
         """One player's STATISTICS records up to `end_loop`."""
         is_wanted = (self.statistics["player"] == player) & (self.statistics["loop"] <= end_loop)
-        return self.statistics.take(np.flatnonzero(is_wanted))
+        return records_where(self.statistics, is_wanted)
+
+
+def records_where(records: NDArray[np.void], is_wanted: NDArray[np.bool_]) -> NDArray[np.void]:
+    """`records[is_wanted]`, which copies slowly, field by field."""
+    return records.compress(is_wanted)
 
 
 def join_records(parts: Sequence[NDArray[np.void]]) -> NDArray[np.void]:

@@ -7,7 +7,7 @@ import numpy as np
 from fogline.replay.layouts import protocol_build
 from fogline.replay.melee import MIN_GAME_LOOPS, Contender, find_unknown_names
 from fogline.replay.reader import Decoded
-from fogline.replay.tracker import BORN, Tracker
+from fogline.replay.tracker import BORN, Tracker, records_where
 from fogline.rules.eras import era_of
 from fogline.rules.races import matchup_of
 from fogline.sources.found import short_id
@@ -55,10 +55,12 @@ def player_row(game_id: str, contender: Contender) -> dict[str, Any]:
 
 def _map_layout(tracker: Tracker) -> str | None:
     """The x and y of each geyser that the map starts with, as sorted hexadecimal bytes."""
-    first = tracker.events[: np.searchsorted(tracker.events["loop"], 1)]
-    codes = [code for code, name in enumerate(tracker.names) if name.endswith("Geyser")]
-    geysers = first[(first["kind"] == BORN) & np.isin(first["name"], codes)]
-    places = sorted(set(geysers[["x", "y"]].tolist()))
+    born = tracker.at_start(BORN)
+    is_geyser = np.array(
+        [name.endswith("Geyser") for name in (*tracker.names, "")]
+    )  # ABSENT is last.
+    geysers = records_where(born, is_geyser[born["name"]])
+    places = sorted(set(zip(geysers["x"].tolist(), geysers["y"].tolist(), strict=True)))
     return "".join(f"{x % 256:02x}{y % 256:02x}" for x, y in places) or None
 
 
@@ -70,5 +72,5 @@ def _identify(replay: Decoded, contenders: list[Contender], seed: int | None) ->
     if replay.details.map_id is None:  # Bots often play many games with one fixed seed.
         return short_id(setting, events.data)
     if seed is None:
-        return short_id(setting, events[events["loop"] < MIN_GAME_LOOPS].data)
+        return short_id(setting, records_where(events, events["loop"] < MIN_GAME_LOOPS).data)
     return short_id(setting)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fogline.kernels import short_kernel
 from fogline.replay.commands import NEW_UNIT, ORDER, REPEAT, Commands
-from fogline.replay.tracker import ABSENT
+from fogline.replay.tracker import ABSENT, records_where
 from fogline.rules.pieces import PIECE_CODES, PIECES
 
 USE = np.dtype([(column, np.int64) for column in ("loop", "ability", "command", "target")])
@@ -106,14 +106,15 @@ def chrono_boosts(uses: NDArray[np.void], pieces: NDArray[np.void]) -> NDArray[n
     on_buildings = np.isin(uses["target"], pieces["tag"][_CAN_BE_BOOSTED[pieces["piece"]]])
     if not on_buildings.any():
         return NO_USES
-    return uses[on_buildings & (uses["ability"] == _commonest(uses["ability"][on_buildings]))]
+    boost = _commonest(uses["ability"][on_buildings])
+    return records_where(uses, on_buildings & (uses["ability"] == boost))
 
 
 def last_research_commands(uses: NDArray[np.void], race: str, base_build: int) -> dict[int, int]:
     """For the piece code of each research that a player ordered, the loop of the last command."""
     if base_build < _FIRST_BUILD or not len(uses):
         return {}
-    uses = uses[uses["target"] == ABSENT]
+    uses = records_where(uses, uses["target"] == ABSENT)
     opening = uses["ability"][uses["command"] == 0][:_OPENING_COMMANDS]
     if not len(opening):
         return {}
