@@ -7,6 +7,7 @@ import polars as pl
 from fogline.defaults import CHAPTERS, Chapter
 from fogline.explain.book import Book, shipped_atlas
 from fogline.explain.metagame import wilson
+from fogline.explain.names.words import lowered
 from fogline.explain.results import CHAPTER_LEVELS, LEVELS, results
 from fogline.rules.clock import clock
 
@@ -92,6 +93,6 @@ def flow(played: pl.DataFrame) -> pl.DataFrame:
 
 
 def story(start: str | None, opening: str | None, army: str | None) -> str:
-    """Such as `Hatch first, into Two-base Mutalisks, into Ling-bane`."""
-    chapters = dict.fromkeys(name for name in (start, opening, army) if name)
-    return ", into ".join(chapters) or "Unclassified"
+    """Such as `Hatch first, into two-base Mutalisks, into ling-bane`."""
+    first, *later = list(dict.fromkeys(filter(None, (start, opening, army)))) or ["Unclassified"]
+    return ", into ".join([first, *map(lowered, later)])

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from fogline.defaults import Chapter
 from fogline.explain.known_builds import KnownBuild
 from fogline.explain.names.armies import army_name, share_words
-from fogline.explain.names.builds import build_name
-from fogline.explain.names.words import capitalised, exact_words
+from fogline.explain.names.builds import build_name, instead_words
+from fogline.explain.names.words import capitalised, exact_words, is_choice
 from fogline.features.conditions import Condition, Rule
 from fogline.features.steps import Builds
 
@@ -42,6 +42,8 @@ def name_strategies(
     def words(place: int, condition: Condition) -> str:
         if condition.question.step is None:
             return share_words(condition, builds.rows(members[place]))
+        if is_choice(condition.question, horizon_seconds) and not condition.answer:
+            return instead_words(condition.question, builds.rows(members[place]))
         return exact_words(condition, horizon_seconds)
 
     names = [capitalised(name(place)) for place in range(len(rules))]
@@ -54,24 +56,25 @@ def name_strategies(
         fork = next((depth for depth, turn in turns if len(set(turn)) > 1), -1)
         endings = {place: words(place, rules[place][fork]) for place in twins}
         yes = [place for place in twins if rules[place][fork].answer]
-        news = [place for place in yes if endings[place].lower() not in names[place].lower()]
+        news = [
+            place
+            for place in yes
+            if endings[place].removesuffix(" first").lower() not in names[place].lower()
+        ]
         for place in news or [place for place in twins if place not in yes] or twins[1:]:
             names[place] = _with_ending(names[place], endings[place])
     return names
 
 
 def _with_ending(name: str, ending: str) -> str:
-    """`Immortal first` takes the place of `Immortal`. Anything else is added."""
-    word = ending.removesuffix(" first")
-    alone = rf"\b{re.escape(word)}( opening)?(?=$|,| into| with| expand)"
-    if word != ending and re.search(alone, name):
-        return re.sub(alone, lambda _: ending, name, count=1)
-    is_bare = not re.search(r"\b(no|first|later|before|after|more|fewer)\b", ending)
-    return (
-        f"{name} with {ending}"
-        if is_bare and not re.search(",| with ", name)
-        else f"{name}, {ending}"
-    )
+    piece, before, base = ending.partition(" before ")
+    if before and piece.split()[0] in name and not re.search("before|first", name):
+        return f"{name} before {base}"
+    if ending.startswith("after "):
+        return f"{name} {ending}"
+    is_bare = not re.search(r"\b(no|first|before|after|more|fewer)\b", ending)
+    is_simple = not re.search(",| with ", name)
+    return f"{name} with {ending}" if is_bare and is_simple else f"{name}, {ending}"
 
 
 def _namesakes(names: list[str]) -> list[list[int]]:

@@ -90,6 +90,16 @@ def build_name(
     return name or "other builds"
 
 
+def instead_words(choice: Question, members: Builds) -> str:
+    """For players who did not choose a step first: `after Viking`, or else `no Battlecruiser`."""
+    step = choice.steps[0]
+    if Question(step, choice.by).ask(members).mean() < 0.5:
+        return f"no {step_words(step)}"
+    earlier = {rival: Question(rival, None, (step,)).ask(members).mean() for rival in choice.before}
+    rival = max(earlier, key=earlier.__getitem__)
+    return f"after {step_words(rival) if earlier[rival] >= 0.5 else 'another choice'}"
+
+
 def _says_more(part: _Part, other: _Part) -> bool:
     return part.words != other.words and other.words.removesuffix(" opening") in part.words
 

@@ -37,7 +37,9 @@ _SHORT = {
 }
 _BASES = {2: "expand", 3: "third base", 4: "fourth base"}
 _ORDINALS = {2: "second", 3: "third", 4: "fourth"}
-_COMMON_WORDS = "Fast|Proxy|Double|Three|Two|One|Ling|Cannon|Mass|Bio|Mech|Skytoss|Gas|Gate"
+_COMMON_WORDS = (
+    "Fast|Early|Cloaked|Expand|Proxy|Double|Three|Two|One|Ling|Cannon|Mass|Bio|Mech|Skytoss|Gas"
+)
 
 
 def short_word(piece: str) -> str:
@@ -81,7 +83,7 @@ def exact_words(condition: Condition, horizon_seconds: float) -> str:
     question = condition.question
     words = step_words(question.steps[0])
     if is_choice(question, horizon_seconds):
-        return f"{words} first" if condition.answer else f"{words} later"
+        return f"{words} first" if condition.answer else f"not {words} first"
     if question.before:
         return (
             f"{words} {'before' if condition.answer else 'after'} {step_words(question.before[0])}"
