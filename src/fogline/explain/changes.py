@@ -14,7 +14,6 @@ CHANGED, OTHER_PLAYERS = "changed", "other players"
 """The verdicts: the same players changed, or the groups differ but their common players do not
 show it beyond chance."""
 
-Z_95 = 1.959964
 FEWEST_PLAYERS = 3
 
 _FALSE_DISCOVERY_RATE = 0.05

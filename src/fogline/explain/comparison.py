@@ -8,9 +8,9 @@ import polars as pl
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.explain.builds.groups import PLAYER
 from fogline.explain.builds.steps import ordered_steps
-from fogline.explain.changes import FEWEST_PLAYERS, PERSON, Z_95, beyond_chance, with_verdicts
+from fogline.explain.changes import FEWEST_PLAYERS, PERSON, beyond_chance, with_verdicts
 from fogline.explain.game_groups import Grouping, default_pair, groups_of, rows_of
-from fogline.explain.metagame import wilson
+from fogline.explain.metagame import Z_95, wilson
 from fogline.explain.plurals import counted
 from fogline.explain.queries import Query
 from fogline.notebook import Shown

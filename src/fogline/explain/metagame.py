@@ -7,15 +7,19 @@ import polars as pl
 
 Breakdown = Literal["patch", "date", "map", "skill"]
 
-_Z = 1.959964  # For 95% intervals.
+Z_95 = 1.959964  # For 95% intervals.
+NUMBERS_IN_GROUP = pl.col("group").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
+"""Puts patches, periods and bands of MMR in their order."""
+
 _MMR_BAND = 1000
+_QUARTERS_FROM_DAYS = 540
 
 
 def wilson(hits: pl.Expr, total: pl.Expr) -> dict[str, pl.Expr]:
     """`low` and `high`: Wilson's 95% interval for a share."""
     hits, total = hits.cast(pl.Float64), total.cast(pl.Float64)
-    centre = (hits + _Z**2 / 2) / (total + _Z**2)
-    half = _Z / (total + _Z**2) * (hits * (total - hits) / total + _Z**2 / 4).sqrt()
+    centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
+    half = Z_95 / (total + Z_95**2) * (hits * (total - hits) / total + Z_95**2 / 4).sqrt()
     return {"low": (centre - half).clip(0, 1), "high": (centre + half).clip(0, 1)}
 
 
@@ -34,20 +38,21 @@ def shares(played: pl.DataFrame, by: Sequence[str] = ()) -> pl.DataFrame:
 
 def shares_by(played: pl.DataFrame, breakdown: Breakdown) -> pl.DataFrame:
     """`shares` with a `group` column, in its natural order. Games that lack it are left out."""
+    grouped = played.with_columns(group=group_of(played, breakdown)).drop_nulls("group")
+    order = pl.col("group") if breakdown == "map" else NUMBERS_IN_GROUP
+    return shares(grouped.with_columns(order=order.rank("dense")), ("order", "group")).drop("order")
+
+
+def group_of(played: pl.DataFrame, breakdown: Breakdown) -> pl.Expr:
+    """Each row's patch, period, map or band of MMR, as text."""
     day = pl.col("played_at")
-    parts = pl.col("version").str.split(".").list.head(3)
-    band = pl.col("mmr") // _MMR_BAND * _MMR_BAND
-    long_span = played.select((day.max() - day.min()).dt.total_days() > 540).item()
-    period = (
-        pl.format("{} Q{}", day.dt.year(), day.dt.quarter())
-        if long_span
-        else day.dt.strftime("%Y-%m")
-    )
-    group, order = {
-        "patch": (parts.list.join("."), parts.cast(pl.List(pl.Int32), strict=False)),
-        "date": (period, period),
-        "map": (pl.col("map"), pl.col("map")),
-        "skill": (pl.format("{}+ MMR", band), band),
-    }[breakdown]
-    grouped = played.with_columns(group=group, order=order.rank("dense")).drop_nulls("group")
-    return shares(grouped, ("order", "group")).drop("order")
+    match breakdown:
+        case "patch":
+            return pl.col("version").str.extract(r"^(\d+(?:\.\d+){0,2})")
+        case "map":
+            return pl.col("map")
+        case "skill":
+            return pl.format("{}+ MMR", pl.col("mmr").clip(0) // _MMR_BAND * _MMR_BAND)
+    if played.select((day.max() - day.min()).dt.total_days() > _QUARTERS_FROM_DAYS).item():
+        return pl.format("{} Q{}", day.dt.year(), day.dt.quarter())
+    return pl.format("{}-{}", day.dt.year(), day.dt.month().cast(pl.String).str.zfill(2))

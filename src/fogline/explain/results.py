@@ -9,6 +9,7 @@ import polars as pl
 from scipy.special import ndtri
 
 from fogline.defaults import Chapter
+from fogline.explain.metagame import Z_95
 from fogline.explain.ratings import WHO
 
 EVIDENCE = pl.Schema(
@@ -44,7 +45,6 @@ _FALSE_ADVICE_CHANCE = 0.03
 _LEAST_INFORMATION, _FEWEST_ACCOUNTS = 2.0, 3
 _EDGE_DEVIATION = 0.25  # Of the prior around the parent's edge, in logits.
 _EVEN_GAMES = 40  # A side's own rate starts from this many games at 50%.
-_Z = 1.959964  # For 95% intervals.
 
 
 def evidence(played: pl.DataFrame) -> pl.DataFrame:
@@ -108,7 +108,7 @@ def results(played: pl.DataFrame, pooled: pl.DataFrame | None = None) -> pl.Data
         pl.col(name) + pl.col(f"{name}_pooled").fill_null(0) for name in ("score", "information")
     )
     precision = information + _EDGE_DEVIATION**-2
-    cells = cells.with_columns(edge=score / precision, spread=_Z / precision.sqrt())
+    cells = cells.with_columns(edge=score / precision, spread=Z_95 / precision.sqrt())
     cells = cells.join(_parent_edges(cells, played), _CELL, "left").with_columns(
         edge=pl.col("edge") + pl.col("parent").fill_null(0) * _EDGE_DEVIATION**-2 / precision
     )

@@ -25,7 +25,9 @@ def run_method(store: Workspace, settings: Settings, progress: Progress = silent
     """Discover, and store the result in place of that method's last one."""
     stored_as = "openings" if settings.method in CHAPTERS else settings.method
     result: Run = _module(stored_as).run(store, replace(settings, method=stored_as), progress)
-    result = replace(result, notes=[*store.cautions(), *result.notes])
+    result = replace(
+        result, notes=[*store.cautions(), *result.notes], games=store.batches().count()
+    )
     if store.batches().has_labels():
         labelled = labelled_assignments(result.assignments, store.games())
         result = replace(result, agreement=agreement(labelled) if labelled.height else None)

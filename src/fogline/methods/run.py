@@ -49,6 +49,8 @@ class Run(Shown):
     """`era`, `group` (a side or a match-up), `strategy`, `count` and `share`."""
     agreement: pl.DataFrame | None = field(default=None, kw_only=True)
     """With the labels, if the games have any: see `explain.agreement`."""
+    games: int = field(default=0, kw_only=True)
+    """How many the workspace had when it was made."""
 
     @property
     def identity(self) -> str:

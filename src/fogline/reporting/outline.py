@@ -24,12 +24,10 @@ def outline(
     blocks: list[Block] = []
     if (games.games["source"] == "simulated").any():
         blocks.append(Text("These games are simulated. No figure here describes real play.", True))
-    for method, run in runs.items():
-        if run.state != state:
-            command = f"fogline discover --method {method}"
-            blocks.append(
-                Text(f"The games or their decoder changed after `{command}`. Run it again.", True)
-            )
+    if "openings" in runs and runs["openings"].state != state:
+        blocks.append(
+            Text("The games or their decoder changed after `fogline discover`. Run it again.", True)
+        )
     if not runs:
         blocks.append(
             Text("No strategies yet. Run `fogline discover`, then `fogline report`.", True)

@@ -8,13 +8,23 @@ from fogline.reporting.page import Block, Section, Tabs, Text
 _TITLES = {"timeseries": "The thesis's clusters", "embedding": "The embedding's clusters"}
 
 
-def paper_sections(runs: Mapping[str, Any]) -> list[Block]:
-    """`runs` are the stored results by method. Those of other methods are passed over."""
+def paper_sections(runs: Mapping[str, Any], state: str) -> list[Block]:
+    """`runs` are the stored results by method. `state` is the workspace's."""
     return [
-        Section(title, [*map(Text, run.notes), Tabs(_panels(method, run), "matchup")])
+        Section(
+            title, [*map(Text, _notes(method, run, state)), Tabs(_panels(method, run), "matchup")]
+        )
         for method, title in _TITLES.items()
         if (run := runs.get(method))
     ]
+
+
+def _notes(method: str, run: Any, state: str) -> list[str]:
+    older = (
+        "These are from before the latest change of the games. "
+        f"`fogline discover --method {method}` brings them up to date."
+    )
+    return run.notes if run.state == state else [older, *run.notes]
 
 
 def _panels(method: str, run: Any) -> dict[str, list[Block]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from fogline import defaults
 from fogline.errors import NotEnoughDataError
 from fogline.filters import Filters
-from fogline.methods import run_method
+from fogline.methods import run_method, stored_run
 from fogline.methods.run import Run, Settings
 from fogline.notebook import Shown
 from fogline.prediction.model import Model
@@ -26,6 +26,7 @@ from fogline.workspace.store import Location, Workspace
 
 DEMO_GAMES, DEMO_MATCHUPS = 600, ("PvP", "TvZ", "TvZ")
 _THESIS_FROM_PLAYERS = 100
+_THESIS_STALE_GROWTH = 1.1
 
 
 @dataclass(frozen=True, repr=False)
@@ -101,15 +102,25 @@ def _explain(store: Workspace, settings: Settings, thesis: bool, progress: Progr
     discovery, model = run_method(store, settings, progress), None
     if settings.method in defaults.CHAPTERS:
         if thesis and discovery.strategies["count"].sum() >= _THESIS_FROM_PLAYERS:
-            with suppress(NotEnoughDataError):  # An extra, which must not stop the main job.
-                run_method(store, _for_the_thesis(settings), progress)
+            _refresh_the_thesis(store, settings, progress)
         model = refresh_model(store, settings.seed, progress)
     elif settings.method == "timeseries":
         score_clusters(store, progress)
     return Analysis(None, discovery, model, report(workspace=store.root))
 
 
-def _for_the_thesis(settings: Settings) -> Settings:
+def _refresh_the_thesis(store: Workspace, settings: Settings, progress: Progress) -> None:
+    """Its clusters take long and hardly move with a few more games, so they wait for a tenth."""
     is_usual = settings.horizon_seconds == defaults.OPENING_SECONDS
     horizon = defaults.THESIS_SECONDS if is_usual else settings.horizon_seconds
-    return replace(settings, method="timeseries", horizon_seconds=horizon)
+    settings = replace(settings, method="timeseries", horizon_seconds=horizon)
+    stored, game_ids = stored_run(store, "timeseries"), store.games().games["game_id"]
+    if (
+        stored
+        and stored.settings == settings
+        and len(game_ids) <= _THESIS_STALE_GROWTH * stored.games
+        and stored.assignments["game_id"].is_in(game_ids.implode()).all()
+    ):
+        return
+    with suppress(NotEnoughDataError):  # An extra, which must not stop the main job.
+        run_method(store, settings, progress)

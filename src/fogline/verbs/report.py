@@ -73,7 +73,10 @@ def _blocks(store: Workspace, runs: dict[str, Run], pseudonyms: bool = False) ->
         stand_ins = StandIns.of(store, games)
         games, runs = stand_ins.games(games), stand_ins.result(runs)
         skipped = stand_ins.table(skipped).collect()
-    return [*outline(games, skipped, runs, model, store.state()), *paper_sections(runs)]
+    return [
+        *outline(games, skipped, runs, model, store.state()),
+        *paper_sections(runs, store.state()),
+    ]
 
 
 def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figure]]:
