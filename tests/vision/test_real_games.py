@@ -42,6 +42,12 @@ def test_withheld_clicks_are_found_and_given_ones_always_are(files):
     assert min(given["unit"], given["building"]) > 0.995
 
 
+def test_units_are_found_in_a_game_between_bots(shared):
+    data = (shared / "replays" / "odd" / "bot_ladder_vision.SC2Replay").read_bytes()
+    scores = score_clicks(reconstruct(read_recording(data), ignore_clicks=True))
+    assert scores.filter(label="unit")["in_sight"].mean() > 0.85
+
+
 def test_sightings_are_of_living_enemies_and_never_overlap(files):
     tables = to_tables([read_game(data, "", ReadOptions()) for data in files[::3]])
     assert set(tables["games"]["vision"]) == {"estimated"}
