@@ -1,6 +1,7 @@
 """The game's statistics, supply blocks and fights."""
 
 import polars as pl
+import pytest
 import sc2reader
 
 from fogline.features.economy import supply_blocks
@@ -76,6 +77,19 @@ def test_an_oracle_among_the_workers_is_harassment_and_an_army_there_is_a_push()
         (1, "harassment", 4500),
         (1, "push", 7000),
     ]
+
+
+@pytest.mark.parametrize(
+    ("killer", "roaches", "kind"),
+    [("Stalker", 2, "harassment"), ("Stalker", 10, "push"), ("Oracle", 20, "battle")],
+)
+def test_an_attack_that_destroys_an_army_is_no_harassment(killer, roaches, kind):
+    game = Game()
+    unit = game.born(6000, 1, killer)
+    victims = [*game.worker_tags[2][:3], *(game.born(6000, 2, "Roach") for _ in range(roaches))]
+    for number, victim in enumerate(victims):
+        game.die(7000 + number, victim, STARTS[1], killer=1, by=unit)
+    assert fights(game, "kind") == [(kind,)]
 
 
 def test_fights_in_two_places_at_once_are_two_and_each_has_its_attacker():

@@ -28,7 +28,9 @@ _BASE_RADIUS = 18  # Cells from a building that count as its owner's base.
 _PUSH_UNITS, _PUSH_VALUE = 5, 600  # Either of them,
 _PUSH_SHARE, _LARGE_PUSH_VALUE = 0.3, 2000  # and either this share of the army or this value.
 _PUSH_LOSSES = 250  # What both sides lose at least, or else it was only a look.
+_ROUTED_VALUE = 1000  # What a defender's army loses only to a main army.
 _HARASSED_WORKERS = 2
+_HARASSMENT_LOSSES = 2000  # If the armies lose this much, the fight was not about the workers.
 _BATTLE_LOSSES = 1000
 _MOST_COUNTED = 2**15 - 1  # What the table's columns hold. Only a modded game loses more.
 
@@ -224,15 +226,18 @@ def _is_proxy(building: np.record, starts: NDArray[np.int64], side: int) -> bool
 
 @inner
 def _kind(attack: np.record, defence: np.record) -> int:
+    armies_lost = attack["army_lost"] + defence["army_lost"]
     if defence["from_base"] <= _BASE_RADIUS:
         value = attack["value"]
         is_force = attack["units"] >= _PUSH_UNITS or value >= _PUSH_VALUE
         committed = value + attack["raider_value"]
         is_main_army = committed >= min(_PUSH_SHARE * attack["army_value"], _LARGE_PUSH_VALUE)
+        # Few of an army that wins easily die or land a kill, so it is known by what it destroys.
+        is_rout = value > 0 and defence["army_lost"] >= _ROUTED_VALUE
         # Cannons, Bunkers and Spines in the enemy's base are a push without an army.
-        is_push = (is_force and is_main_army) or attack["defences"] > 0
+        is_push = (is_force and is_main_army) or is_rout or attack["defences"] > 0
         if is_push and attack["value_lost"] + defence["value_lost"] >= _PUSH_LOSSES:
             return _PUSH
-        if defence["workers_lost"] >= _HARASSED_WORKERS:
+        if defence["workers_lost"] >= _HARASSED_WORKERS and armies_lost < _HARASSMENT_LOSSES:
             return _HARASSMENT
-    return _BATTLE if attack["army_lost"] + defence["army_lost"] >= _BATTLE_LOSSES else _SKIRMISH
+    return _BATTLE if armies_lost >= _BATTLE_LOSSES else _SKIRMISH
