@@ -59,11 +59,7 @@ class Network:
     def forward(self, values: NDArray[Any], depth: int | None = None) -> NDArray[Any]:
         """The outputs for each row of inputs, or the values after `depth` layers."""
         for number, (weights, biases) in enumerate(self.layers[:depth], 1):
-            if len(values) == 1:  # Most of a row is 0, and reading the weights is what costs.
-                (active,) = values[0].nonzero()
-                values = values.take(active, axis=1) @ weights.take(active, axis=0)
-            else:
-                values = values @ weights
+            values = values @ weights
             values += biases
             if number == self.code_layer:
                 np.tanh(values, out=values)

@@ -20,6 +20,7 @@ CONTACT_CELLS = np.array([30, 50, 75, 100], np.float32)
 
 _PROXY_WAY = 0.4
 _USUAL_START_DISTANCE = 140
+_EVERY_ZONE = np.ones(len(ZONES), np.float32)  # A product is quicker than so short a sum.
 _OPEN_MAP = ZONES.index("open map")
 
 
@@ -73,7 +74,9 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
     now = np.full(observers, seconds, np.float32)
     sights, looks = _until(evidence.sights, now), _until(evidence.looks, now)
     gains, contacts = _until(evidence.gains, now), _until(evidence.contacts, now)
-    row, piece, at, progress = sights["row"], sights["piece"], sights["at"], sights["progress"]
+    # Copies, since each is read many times and a field of records is slow to read.
+    row, piece = sights["row"].astype(np.intp), sights["piece"].astype(np.intp)
+    at, progress = sights["at"].copy(), sights["progress"].copy()
     enemy = _Tally(observers, len(encoding.enemy), row, piece)
     own = _Tally(observers, len(encoding.own), gains["row"], gains["piece"])
     spots = _Tally(observers, SPOTS, looks["row"], looks["spot"])
@@ -85,7 +88,7 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
     begun = np.maximum(at - progress * encoding.unfinished_seconds.take(piece), 0)
     begun_by = enemy.smallest(begun, BEGUN_RANKS)
     seen_in = enemy.count(zone, len(ZONES))
-    seen = seen_in.sum(axis=2)
+    seen = seen_in @ _EVERY_ZONE
     distance = np.where(knows_start, evidence.settings["start_distance"], _USUAL_START_DISTANCE)
     return Knowledge(
         encoding=encoding,
@@ -111,8 +114,8 @@ def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
 
 
 def _until(records: Records, now: Floats) -> Records:
-    is_past = records["at"] <= now.take(records["row"])
-    return records if is_past.all() else records.compress(is_past)
+    is_later = records["at"] > now.take(records["row"])
+    return records.compress(~is_later) if np.count_nonzero(is_later) else records
 
 
 def _knows_start(encoding: Encoding, observers: int, sights: Records) -> NDArray[np.bool_]:
@@ -130,7 +133,7 @@ def _places_as_known(
     sights: Records, knows_start: NDArray[np.bool_]
 ) -> tuple[Floats, NDArray[np.intp]]:
     """Each sight's way and zone. Until the enemy's start is found, only one's own counts."""
-    if knows_start.all():
+    if np.count_nonzero(knows_start) == len(knows_start):
         return sights["way"], sights["zone"]
     is_known, from_home = knows_start.take(sights["row"]), sights["from_home"]
     guessed_way = np.maximum(1 - from_home / _USUAL_START_DISTANCE, 0)
@@ -145,7 +148,7 @@ class _Tally:
 
     def __init__(self, rows: int, columns: int, row: NDArray[Any], column: NDArray[Any]) -> None:
         self._shape, self._size = (rows, columns), rows * columns
-        self._cells = row.astype(np.int64) * columns + column
+        self._cells = np.multiply(row, columns, dtype=np.int64) + column
 
     def total(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self._cells, values, self._size).astype("f4").reshape(self._shape)
@@ -166,12 +169,18 @@ class _Tally:
         keys.sort()
         cells = keys >> 32
         ranks = np.minimum(np.arange(len(cells)) - cells.searchsorted(cells), count)
-        table = np.full((self._size, count + 1), np.inf, np.float32)
+        table = _filled((self._size, count + 1), np.inf)
         table[cells, ranks] = keys.astype(np.uint32).view(np.float32)
         return table[:, :count].reshape(*self._shape, count)
 
     def _reduce(self, operation: np.ufunc, values: Floats, start: float) -> Floats:
-        table = np.empty(self._size, np.float32)
-        table.fill(start)
+        table = _filled(self._size, start)
         operation.at(table, self._cells, np.ascontiguousarray(values))
         return table.reshape(self._shape)
+
+
+def _filled(shape: int | tuple[int, int], value: float) -> Floats:
+    """`np.full` at a third of its cost, which counts in a bot's every step."""
+    table = np.empty(shape, np.float32)
+    table.fill(value)
+    return table

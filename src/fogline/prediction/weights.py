@@ -11,6 +11,8 @@ from fogline.prediction.encoding import Encoding
 from fogline.prediction.outputs import Outputs
 from fogline.prediction.rules import Rules
 
+_NEIGHBOURS = np.array([[0], [1]])
+
 
 @dataclass(frozen=True, repr=False)
 class NamedNetwork:
@@ -67,10 +69,10 @@ class SideWeights:
 
 def between_moments(table: Floats, step_seconds: float, seconds: Floats) -> Floats:
     """The rows of a (moment, ...) table for `seconds`, shaped (row, 1), by interpolation."""
-    before, part = np.divmod(seconds / step_seconds, 1)
-    earlier = table.take(before[:, 0].astype(np.intp), axis=0, mode="clip")
-    later = table.take(before[:, 0].astype(np.intp) + 1, axis=0, mode="clip")
-    rows: Floats = earlier + part * (later - earlier)
+    steps = seconds / step_seconds
+    before = steps.astype(np.intp)
+    earlier, later = table.take(before.T + _NEIGHBOURS, axis=0, mode="clip")
+    rows: Floats = earlier + (steps % 1) * (later - earlier)
     return rows
 
 
