@@ -4,7 +4,8 @@ from typing import get_args
 
 import polars as pl
 
-from fogline.explain.trends import UNCLASSIFIED, Breakdown, trend
+from fogline.explain.metagame import Breakdown
+from fogline.explain.trends import UNCLASSIFIED, trend
 from fogline.reporting.page import Block, Table, Tabs, Text
 
 _TITLES = {"date": "Over time", "patch": "By patch", "map": "By map", "skill": "By skill"}
