@@ -69,7 +69,7 @@ def trace_lives(tracker: Tracker, *, base_build: int, end_loop: int) -> NDArray[
 def real_pieces(lives: NDArray[np.void]) -> NDArray[np.void]:
     """The rows of `pieces`: no hallucinations, and a drone less for each unfinished building."""
     pieces = np.empty(2 * len(lives), LIFE)
-    return pieces[: _copy_real(lives, pieces)].copy()
+    return pieces[: _copy_real(lives, pieces)]
 
 
 @lru_cache(maxsize=4096)

@@ -84,6 +84,9 @@ def _read(file: Found, data: bytes, options: ReadOptions) -> "Part | GameRows":
         from fogline.sources.observations import read_observed
 
         return read_observed(data, file.path, vision=options.vision)
+    from fogline.sources.compiling import compile_kernels
+
+    compile_kernels(vision=options.vision)
     if file.kind == "sc2egset":
         from fogline.sources.sc2egset import read_sc2egset
 

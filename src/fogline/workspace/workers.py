@@ -1,5 +1,6 @@
 """Where tasks run: on this machine's cores or on a Dask cluster, behind one interface."""
 
+import gc
 import os
 import signal
 import threading
@@ -19,6 +20,13 @@ PROCESSES_FROM_BYTES = 32 * 2**20
 """About 250 replays, which repay the two seconds that a process takes to start."""
 
 _COST_OF_VISION = 12  # Times the work of a reading without it.
+_WORKER_ENVIRONMENT = {
+    "POLARS_MAX_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # On Linux, keep a game's memory for the next one, which is faster than asking for it again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+}
 _CRASHED = (
     "A worker crashed, perhaps for lack of memory. What was stored is kept, and running again "
     "goes on from there."
@@ -56,11 +64,15 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
         with ThreadPoolExecutor(count) as threads:
             yield Workers(threads, count)
         return
+    if any(file.kind in ("replay", "sc2egset", "pack") for file in files):
+        from fogline.sources.compiling import compile_kernels
+
+        compile_kernels(vision=vision)  # Or else every process would.
     # Unlike the standard pool, this one does not run the caller's script again.
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
     processes = ProcessPoolExecutor(
-        count, initializer=_serve, initargs=(os.getpid(),), env={"POLARS_MAX_THREADS": "1"}
+        count, initializer=_serve, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
     )
     try:
         yield Workers(processes, count)
@@ -80,6 +92,7 @@ def _serve(parent: int) -> None:
                 time.sleep(0.5)
         os._exit(1)
 
+    gc.set_threshold(50_000)  # As in the command itself: Numba makes very many lasting objects.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=[psutil.Process(parent)], daemon=True).start()
 

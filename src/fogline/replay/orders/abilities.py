@@ -76,7 +76,7 @@ def ability_uses(commands: Commands, user: int | None) -> NDArray[np.void]:
     if user is None or not len(commands.events):
         return NO_USES
     uses = np.empty(len(commands.events), USE)
-    return uses[: _collect_uses(commands.events, user, uses)].copy()
+    return uses[: _collect_uses(commands.events, user, uses)]
 
 
 @short_kernel
