@@ -7,6 +7,7 @@ import atexit
 import gc
 import importlib
 import io
+import logging
 import os
 import pkgutil
 import sys
@@ -39,7 +40,17 @@ def run() -> None:
     # and again at exit, takes a third of a short command's time.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    logger = logging.getLogger("fogline")
+    logger.setLevel(logging.INFO)
+    logger.addHandler(_Notices())
     raise SystemExit(main())
+
+
+class _Notices(logging.Handler):
+    """Looks the stream up each time, since progress bars replace it while they are drawn."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(self.format(record), file=sys.stderr, flush=True)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
