@@ -10,10 +10,11 @@ import io
 import json
 import os
 import secrets
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -34,6 +35,7 @@ _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error),
     *(AttributeError, EOFError, KeyError, TypeError, ValueError),
 )
+_PAUSE_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 1, 2)  # Between tries to move a draft.
 _T = TypeVar("_T")
 
 
@@ -76,13 +78,27 @@ def replacing(path: Path) -> Iterator[Path]:
             yield draft
             flush(draft)
             try:
-                draft.replace(path)
-            except PermissionError as error:  # Windows cannot replace a file that is open.
+                move_into_place(draft, path)
+            except PermissionError as error:
                 raise WriteError(
                     f"Fogline cannot replace {path}. Close any program that has it open."
                 ) from error
         finally:
             draft.unlink(missing_ok=True)
+
+
+def move_into_place(draft: Path, path: Path) -> None:
+    """Rename a file or a folder to `path`. Raises PermissionError if refused for five seconds.
+
+    Windows refuses while any of the files is open, and a virus scanner, a backup program or
+    another command may have one open for a moment.
+    """
+    for seconds in _PAUSE_SECONDS:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
 
 
 def flush(path: Path) -> None:
