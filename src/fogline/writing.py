@@ -22,7 +22,8 @@ def table_path(file: str | os.PathLike[str]) -> Path:
 def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]) -> Path:
     """Write Parquet or CSV, by the extension.
 
-    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front.
+    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front. The file
+    is UTF-8 and begins with a byte order mark, without which Excel garbles names.
     """
     path = table_path(file)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -34,5 +35,5 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]
                 raise FoglineError(f"{path} could not be written: {error}") from error
         else:
             inert = pl.col(pl.String).str.replace(_FORMULA_START, "'$1")
-            table.lazy().with_columns(inert).sink_csv(draft)
+            table.lazy().with_columns(inert).sink_csv(draft, include_bom=True)
     return path
