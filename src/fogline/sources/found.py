@@ -51,7 +51,8 @@ Content = tuple[Found, bytes | UnusableReplayError]
 
 def short_id(*parts: bytes | memoryview) -> str:
     """A game's id, from whatever tells it from every other game."""
-    return base64.b32encode(hashlib.blake2b(b"".join(parts)).digest())[:12].decode().lower()
+    digest = hashlib.blake2b(b"".join(parts)).digest()
+    return base64.b32encode(digest[:10])[:12].decode().lower()
 
 
 def kind_of(name: str) -> Kind | None:
