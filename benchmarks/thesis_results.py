@@ -14,7 +14,7 @@ from fogline.features.selection import select
 from fogline.filters import Filters
 from fogline.prediction.recovery import score, trials
 from fogline.studies.thesis import ThesisStudy
-from fogline.studies.thesis.accuracy import evidence_in_both_views
+from fogline.studies.thesis.accuracy import levels_in_both_views
 from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, Protocol
 from fogline.verbs.ingest import ingest
 from fogline.verbs.study import study
@@ -42,12 +42,12 @@ def score_test_games(workspace: str) -> None:
     held_out = games.games["game_id"].is_in(
         split_off_test_games(games)[1].games["game_id"].implode()
     )
-    evidence = evidence_in_both_views(games, Protocol(last_horizon_seconds=270))
-    split = list(trials(evidence.full, 270, Recipe(), PredefinedSplit(np.where(held_out, 0, -1))))
+    levels = levels_in_both_views(games, Protocol(last_horizon_seconds=270))
+    split = list(trials(levels.full, 270, Recipe(), PredefinedSplit(np.where(held_out, 0, -1))))
     for model in (FOREST, NETWORK, LINEAR):
         classifier = Protocol().classifier(model)
         scores = pl.concat(
-            score(evidence, split, classifier, of, 270, seed=0) for of in evidence.columns
+            score(levels, split, classifier, of, 270, seed=0) for of in levels.columns
         )
         print(f"{model} on the test games", scores.drop("split", "known_seconds"))
 

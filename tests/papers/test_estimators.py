@@ -1,13 +1,16 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs, make_moons
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fogline.discovery.embedding.autoencoder import Autoencoder
 from fogline.discovery.embedding.kmeans import SilhouetteKMeans
-from fogline.discovery.network import Network, Trainer
+from fogline.discovery.forest import QuickForest
 from fogline.discovery.ward import WardClusterer
+from fogline.networks.network import Network
+from fogline.networks.trainer import Trainer
 from fogline.prediction.classifiers import (
     NetworkClassifier,
     linear_baseline,
@@ -22,6 +25,7 @@ from thesis_recipe import same_partition
         WardClusterer(),
         WardClusterer(linkage="euclidean", index="original"),
         SilhouetteKMeans(max_clusters=4, random_state=0),
+        QuickForest(5, random_state=0),
         Autoencoder(steps=30, random_state=0),
         NetworkClassifier(learning_rate=0.01, max_epochs=3, random_state=0),
     ]
@@ -66,12 +70,12 @@ def test_the_autoencoder_steps_down_its_numerical_gradient():
         output = Network(network.widths, parameters.astype(np.float32), 2).probabilities(X)
         return -(X * np.log(output) + (1 - X) * np.log(1 - output)).sum()
 
-    slopes = np.array([loss(before + h) - loss(before - h) for h in 1e-3 * np.eye(len(before))])
+    gradient = np.array([loss(before + h) - loss(before - h) for h in 1e-3 * np.eye(len(before))])
     Trainer(network, X, X, 0.01).train(np.arange(16)[None])
-    clear = abs(slopes) > 5e-5
+    clear = abs(gradient) > 5e-5
     assert clear.mean() > 0.5
     np.testing.assert_array_equal(
-        np.sign(before - network.parameters)[clear], np.sign(slopes)[clear]
+        np.sign(before - network.parameters)[clear], np.sign(gradient)[clear]
     )
 
 
@@ -81,6 +85,18 @@ def test_classifiers_learn_and_repeat_themselves(make):
     first, second = (make(1).fit(X[:200], y[:200]).predict_proba(X[200:]) for _ in range(2))
     np.testing.assert_array_equal(first, second)
     assert (first.argmax(axis=1) == y[200:]).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"max_samples": 100, "min_samples_leaf": 3}])
+def test_the_quick_forest_is_scikit_learns(options):
+    X, y = make_blobs(300, n_features=30, centers=3, cluster_std=12, random_state=0)
+    ours, theirs = (
+        kind(50, random_state=0, **options).fit(X[:200].round(), y[:200])
+        for kind in (QuickForest, RandomForestClassifier)
+    )
+    # Rounding can settle a tie between two splits differently.
+    np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=0.005)
+    assert abs(ours.predict_proba(X[200:]) - theirs.predict_proba(X[200:])).mean() < 0.01
 
 
 def test_the_network_stops_after_its_patience_or_its_last_epoch():

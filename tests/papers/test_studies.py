@@ -15,7 +15,7 @@ from fogline.studies.embedding import figures as embedding
 from fogline.studies.settings import file_name, folder_name, settings_table
 from fogline.studies.thesis import Protocol
 from fogline.studies.thesis import figures as thesis
-from fogline.studies.thesis.accuracy import evidence_in_both_views
+from fogline.studies.thesis.accuracy import levels_in_both_views
 from fogline.verbs.ingest import ingest
 from fogline.verbs.study import study
 from fogline.workspace.store import Workspace
@@ -191,7 +191,7 @@ def test_the_command_passes_its_options_on(workspace, capsys):
 
 
 def test_the_thesis_sees_what_was_on_screen_with_fog_beside_it():
-    columns = evidence_in_both_views(planted(PAIRS[:20], on_screen=False), Protocol()).columns
+    columns = levels_in_both_views(planted(PAIRS[:20], on_screen=False), Protocol()).columns
     saw = {name: of.values[:, :, 1].any() for name, of in columns.items() if "V" in name}
     assert saw == {"1+V": False, "1+V*": False, "1+V (fog)": True, "1+V* (fog)": True}
 

@@ -15,6 +15,7 @@ from fogline.features.series import game_series
 from fogline.prediction.recovery import Recovery, score_recovery, summarise, trials
 from fogline.rules.races import MATCHUPS
 from fogline.sources.simulation import simulate
+from fogline.studies.thesis.figures.clusters import recovery_blocks
 from fogline.tables import GameSet
 from papers.planted import planted
 from thesis_recipe import plain_clusters, same_partition
@@ -189,6 +190,19 @@ def test_only_what_was_scouted_reveals_the_opponent(games, result):
     assert seeing["1"] < 0.6 < 0.95 < min(seeing["1+V"], seeing["1+V*"], seeing["2"])
     blind = accuracies(score_recovery(planted(PAIRS, scouted=0), result, trees=20))
     assert blind["1"] == blind["1+V"] == blind["1+V*"] < 0.6
+
+
+def test_recovery_counts_what_was_on_screen_and_says_so(result):
+    games = planted(PAIRS, on_screen=False)
+    camera = score_recovery(games, result, trees=10)
+    fog = score_recovery(games, result, trees=10, view="fog")
+    assert accuracies(camera)["1+V*"] < 0.6 < 0.9 < accuracies(fog)["1+V*"]
+    assert "on the player's screen" in recovery_blocks(camera)[0].caption
+    assert "out of the fog" in recovery_blocks(fog)[0].caption
+
+
+def test_results_print_briefly(result):
+    assert len(repr(result)) < 400
 
 
 def test_games_without_vision_stay_out_of_the_fog_columns(result):

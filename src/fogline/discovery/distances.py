@@ -14,6 +14,11 @@ Labels = NDArray[np.intp]
 Distance = Literal["cosine", "euclidean", "manhattan"]
 _Compressed = tuple[NDArray[np.uint32], NDArray[np.uint32], Floats]
 
+NOISE = -1
+"""The label of a point that is in no cluster."""
+ROUNDING_ERROR = 1e-12
+"""A distance below this is one between equal points."""
+
 _TILE = 360
 """Not a power of two, whose columns would all compete for the same lines of the cache."""
 _RARE = 0.3
@@ -34,6 +39,7 @@ def points_for(X: Floats, distance: Distance) -> Floats:
 
 
 def between(points: Floats, others: Floats, distance: Distance) -> Floats:
+    """Shape (point, other). Both are as `points_for` gives them."""
     if distance == "manhattan":
         return cdist(points, others, "cityblock")
     if distance == "cosine":
@@ -46,6 +52,7 @@ def between(points: Floats, others: Floats, distance: Distance) -> Floats:
 
 
 def spans(count: int, step: int = _TILE) -> list[slice]:
+    """Slices of at most `step` rows that together cover `count`."""
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
@@ -53,12 +60,14 @@ def tiles(points: Floats, distance: Distance) -> Iterator[tuple[slice, slice, Fl
     """The rows, columns and values of the distance matrix's tiles on and above its diagonal."""
     parts = spans(len(points))
     # Most pieces are missing from most games at most times.
-    rare = (np.count_nonzero(points, axis=0) < _RARE * len(points)) & (distance == "cosine")
+    rare = np.zeros(points.shape[1], np.bool_)
+    if distance == "cosine":
+        rare = np.count_nonzero(points, axis=0) < _RARE * len(points)
     common = points.compress(~rare, axis=1)
-    extras = [sparse.csc_array(points[part].compress(rare, axis=1)) for part in parts]
-    for place, (rows, own) in enumerate(zip(parts, extras, strict=True)):
+    rare_parts = [sparse.csc_array(points[part].compress(rare, axis=1)) for part in parts]
+    for place, (rows, own) in enumerate(zip(parts, rare_parts, strict=True)):
         by_row = _arrays(own.tocsr())
-        for columns, theirs in zip(parts[place:], extras[place:], strict=True):
+        for columns, theirs in zip(parts[place:], rare_parts[place:], strict=True):
             tile = between(common[rows], common[columns], distance)
             _subtract_products(tile, by_row, _arrays(theirs))
             if rows == columns:
@@ -76,6 +85,7 @@ def _arrays(compressed: sparse.sparray) -> _Compressed:
 
 @njit(cache=True, nogil=True)
 def _subtract_products(tile: Floats, by_row: _Compressed, by_axis: _Compressed) -> None:
+    """Subtract the product of two sparse matrices from `tile`, in place."""
     (row_starts, axes, values), (axis_starts, columns, their_values) = by_row, by_axis
     for row in range(len(tile)):
         for entry in range(row_starts[row], row_starts[row + 1]):
@@ -85,14 +95,14 @@ def _subtract_products(tile: Floats, by_row: _Compressed, by_axis: _Compressed) 
 
 
 def membership(labels: Labels, clusters: int | None = None) -> Floats:
-    """Shape (point, cluster): 1 for a point's own cluster. Noise (-1) is in none."""
+    """Shape (point, cluster): 1 for a point's own cluster. NOISE is in none."""
     columns = np.arange(labels.max() + 1 if clusters is None else clusters)
     return (labels[:, None] == columns).astype(np.float64)
 
 
 def by_size(labels: Labels) -> Labels:
-    """The same clusters, numbered from the largest. Noise (-1) stays."""
-    found, sizes = np.unique(labels[labels >= 0], return_counts=True)
-    numbers = np.full(labels.max() + 2, -1)
-    numbers[found[np.argsort(-sizes, kind="stable")]] = np.arange(len(found))
+    """The same clusters, numbered from the largest. NOISE stays."""
+    sizes = np.bincount(labels[labels >= 0])
+    numbers = np.full(len(sizes) + 1, NOISE)  # The extra one is what the index -1 finds.
+    numbers[np.argsort(-sizes, kind="stable")] = np.arange(len(sizes))
     return numbers[labels]

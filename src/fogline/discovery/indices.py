@@ -7,7 +7,16 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from fogline.discovery.distances import Distance, Floats, Labels, between, membership, spans, tiles
+from fogline.discovery.distances import (
+    ROUNDING_ERROR,
+    Distance,
+    Floats,
+    Labels,
+    between,
+    membership,
+    spans,
+    tiles,
+)
 
 Index = Literal["modified", "original"]
 
@@ -29,10 +38,10 @@ def modified_dunn(points: Floats, partitions: Sequence[Labels], distance: Distan
     indices = []
     for labels in partitions:
         merged, sizes = membership(_parents(partitions[-1], labels)), np.bincount(labels)
-        means = merged.T @ totals @ merged / (np.outer(sizes, sizes) - np.diag(sizes)).clip(1)
-        indices.append(
-            _ratio(means[np.triu_indices(len(sizes), 1)].mean(), means.diagonal().mean())
-        )
+        pair_counts = np.outer(sizes, sizes) - np.diag(sizes)
+        means = merged.T @ totals @ merged / pair_counts.clip(min=1)
+        separation = means[np.triu_indices(len(sizes), 1)].mean()
+        indices.append(_ratio(separation, means.diagonal().mean()))
     return np.array(indices)
 
 
@@ -41,7 +50,7 @@ def original_dunn(points: Floats, partitions: Sequence[Labels], distance: Distan
     groups = [points[partitions[-1] == group] for group in range(partitions[-1].max() + 1)]
     least, greatest = np.full((len(groups),) * 2, np.inf), np.zeros((len(groups),) * 2)
     for a, b in combinations_with_replacement(range(len(groups)), 2):
-        for rows in spans(len(groups[a]), 256):
+        for rows in spans(len(groups[a])):
             tile = between(groups[a][rows], groups[b], distance)
             least[a, b] = min(least[a, b], tile.min())
             greatest[a, b] = max(greatest[a, b], tile.max())
@@ -59,7 +68,8 @@ INDICES = {"modified": modified_dunn, "original": original_dunn}
 def silhouettes(points: Floats, partitions: Sequence[Labels]) -> Floats:
     """Each partition's mean Euclidean silhouette, without its noise; NaN under two clusters.
 
-    The distances are computed once for all partitions.
+    scikit-learn's `silhouette_score` gives the same, but computes all distances again for each
+    partition, and the search for k-means's k has 29 of them. Here they are computed once.
     """
     members = sparse.vstack([_members(labels) for labels in partitions], format="csc")
     owners = {part.start: members[:, part] for part in spans(len(points))}
@@ -74,12 +84,12 @@ def silhouettes(points: Floats, partitions: Sequence[Labels]) -> Floats:
 
 
 def explained_variance(X: Floats, labels: Labels) -> float:
-    """The share of the clustered rows' variance that lies between their clusters."""
+    """The share of the clustered rows' variance that lies between their clusters, or NaN."""
     X, labels = X[labels >= 0], labels[labels >= 0]
-    if (X[:1] == X).all():
+    if not len(X) or not np.ptp(X, axis=0).any():
         return np.nan
     centred, members = X - X.mean(axis=0), _members(labels)
-    sums_of_squares = np.square(members @ centred).sum(axis=1) / members.sum(axis=1).clip(1)
+    sums_of_squares = np.square(members @ centred).sum(axis=1) / members.sum(axis=1).clip(min=1)
     return float(sums_of_squares.sum() / np.square(centred).sum())
 
 
@@ -96,11 +106,11 @@ def _silhouette(totals: Floats, labels: Labels) -> float:
         return np.nan
     totals, own = totals[clustered], labels[clustered]
     rows = np.arange(len(own))
-    within = totals[rows, own] / (sizes[own] - 1).clip(1)
-    means = np.where(sizes > 0, totals / sizes.clip(1), np.inf)
+    within = totals[rows, own] / (sizes[own] - 1).clip(min=1)
+    means = np.where(sizes > 0, totals / sizes.clip(min=1), np.inf)
     means[rows, own] = np.inf
     nearest = means.min(axis=1)
-    scores = (nearest - within) / np.maximum(nearest, within).clip(1e-300)
+    scores = (nearest - within) / np.maximum(nearest, within).clip(min=np.finfo(np.float64).tiny)
     return float(np.where(sizes[own] > 1, scores, 0).mean())
 
 
@@ -113,4 +123,4 @@ def _parents(finest: Labels, labels: Labels) -> Labels:
 
 def _ratio(separation: float, spread: float) -> float:
     # Clusters of equal points have no spread but rounding error.
-    return separation / spread if spread > 1e-12 else np.inf
+    return separation / spread if spread > ROUNDING_ERROR else np.inf

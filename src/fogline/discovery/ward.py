@@ -7,7 +7,8 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fogline.defaults import MIN_CLUSTER_SHARE
-from fogline.discovery.distances import Labels, between, points_for, spans
+from fogline.discovery.checks import check_at_least, check_min_share
+from fogline.discovery.distances import Floats, Labels, between, points_for, spans
 from fogline.discovery.indices import INDICES, Index
 from fogline.discovery.linkage import Linkage, distance_of, ward
 from fogline.discovery.linkage.tree import cuts
@@ -39,16 +40,15 @@ class WardClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         distance_of(self.linkage)
         if self.index not in INDICES:
             raise UsageError(f"{self.index!r} is not an index. Choose from {', '.join(INDICES)}.")
-        if self.max_clusters < 2:
-            raise UsageError(f"max_clusters is {self.max_clusters}, but it must be 2 or more.")
-        if not 0 <= self.min_share <= 0.5:
-            raise UsageError(f"min_share is {self.min_share}, but it must be from 0 to 0.5.")
+        check_at_least(self, max_clusters=2)
+        check_min_share(self.min_share)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, *, scratch: Floats | None = None) -> Self:
+        """`X` has the shape (row, feature). `scratch` and the errors are as for `linkage.ward`."""
         self.check_settings()
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         distance = distance_of(self.linkage)
-        self.tree_ = ward(X, self.linkage)
+        self.tree_ = ward(X, self.linkage, scratch=scratch)
         self.points_ = points_for(X, distance)
         whole, *partitions = cuts(self.tree_, self.max_clusters)
         self.smallest_shares_ = np.array([np.bincount(cut).min() / len(X) for cut in partitions])
@@ -56,8 +56,8 @@ class WardClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         if partitions:
             self.indices_ = INDICES[self.index](self.points_, partitions, distance)
         # The smallest cluster only shrinks down the tree, so the valid cuts come first.
-        valid = self.indices_[self.smallest_shares_ >= self.min_share]
-        self.labels_ = partitions[valid.argmax()] if len(valid) else whole
+        valid_indices = self.indices_[self.smallest_shares_ >= self.min_share]
+        self.labels_ = partitions[valid_indices.argmax()] if len(valid_indices) else whole
         self.n_clusters_ = int(self.labels_.max()) + 1
         return self
 
@@ -68,6 +68,6 @@ class WardClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         points = points_for(validate_data(self, X, dtype=np.float64, reset=False), distance)
         nearest = [
             between(points[rows], self.points_, distance).argmin(axis=1)
-            for rows in spans(len(points), 256)
+            for rows in spans(len(points))
         ]
         return self.labels_[np.concatenate(nearest)]

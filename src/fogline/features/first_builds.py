@@ -9,15 +9,19 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fogline.features.counts import code_of, with_player_rows
+from fogline.notebook import Shown
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
 from fogline.tables import TABLE, GameSet
 
 
-@dataclass(frozen=True)
-class FirstBuilds:
+@dataclass(frozen=True, repr=False)
+class FirstBuilds(Shown):
+    """When each player first made each piece."""
+
     seconds: NDArray[np.float32]
-    """Shape (player, piece), with 0 for never, as in the paper. Rows follow `GameSet.players`."""
+    """Shape (player, piece), in seconds of game time, with 0 for never as in the paper.
+    Rows follow `GameSet.players`."""
     pieces: tuple[str, ...]
 
     def take(self, players: NDArray[Any]) -> Self:

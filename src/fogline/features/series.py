@@ -10,19 +10,22 @@ from numpy.typing import NDArray
 
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.counts import Counts, piece_counts
+from fogline.notebook import Shown
 from fogline.rules.clock import to_loop
 from fogline.tables import GameSet
 
 STEP_SECONDS = 30
+_LONGEST_HORIZON_SECONDS = 2 * 60 * 60
 
 
-@dataclass(frozen=True)
-class Series:
+@dataclass(frozen=True, repr=False)
+class Series(Shown):
     """Both players' pieces over time. A game that has ended keeps its last state."""
 
     values: NDArray[np.int16]
     """Shape (game, time, seat, piece). See `seat_rows` for who sits where."""
     seconds: tuple[float, ...]
+    """The game time of each sample, from 0."""
     pieces: tuple[str, ...]
     game_ids: NDArray[np.object_]
     end_loops: NDArray[np.int32]
@@ -61,6 +64,7 @@ class Series:
         return replace(self, values=self.values[:, :times], seconds=self.seconds[:times])
 
     def lasting(self, seconds: float) -> NDArray[np.bool_]:
+        """A mask of the games that last at least this long."""
         return self.end_loops >= to_loop(seconds)
 
     def at(self, horizon_seconds: float) -> Self:
@@ -74,7 +78,7 @@ class Series:
 
 def sample_times(horizon_seconds: float) -> tuple[float, ...]:
     """Every 30 s from the start, and the horizon itself."""
-    if not 0 < horizon_seconds <= 7200:
+    if not 0 < horizon_seconds <= _LONGEST_HORIZON_SECONDS:
         raise UsageError(
             f"The horizon is {horizon_seconds} s, but it must be above 0 and at most two hours."
         )
@@ -100,7 +104,10 @@ def seat_rows(games: GameSet) -> NDArray[np.intp]:
 def game_series(
     games: GameSet, horizon_seconds: float, pieces: Sequence[str] | None = None
 ) -> Series:
-    """The series of games of one match-up, by default with every piece that appears."""
+    """The series of games of one match-up, by default with every piece that appears.
+
+    Raises UsageError for games of several match-ups, and NotEnoughDataError for no games.
+    """
     matchup_in(games)
     return series_of(games, piece_counts(games, sample_times(horizon_seconds), pieces))
 

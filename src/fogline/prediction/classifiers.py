@@ -14,13 +14,22 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fogline.discovery.distances import Floats, membership
+from fogline.discovery.forest import QuickForest
 from fogline.errors import UsageError
 from fogline.networks.network import Network
 from fogline.networks.trainer import Trainer, shuffled_batches
 
+_ROWS_PER_VALIDATION_ROW = 10
+_LEAST_PROBABILITY = 1e-7
+
 
 def thesis_forest(seed: int = 0, *, trees: int = 300, **options: Any) -> RandomForestClassifier:
+    """For many rows and classes. With few, `quick_forest` is the same forest in less time."""
     return RandomForestClassifier(trees, criterion="gini", random_state=seed, **options)
+
+
+def quick_forest(seed: int = 0, *, trees: int = 300) -> QuickForest:
+    return QuickForest(trees, random_state=seed)
 
 
 def thesis_network(seed: int = 0, **options: Any) -> Pipeline:
@@ -83,19 +92,24 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         rng = np.random.default_rng(self.random_state)
-        watched, learned = np.split(rng.permutation(len(X)), [len(X) // 10])
-        watched = watched if len(watched) else learned
+        validation, training = np.split(
+            rng.permutation(len(X)), [len(X) // _ROWS_PER_VALIDATION_ROW]
+        )
+        validation = validation if len(validation) else training
         self.network_ = Network.start([X.shape[1], *self.hidden, len(self.classes_)], rng)
         targets = membership(labels)
-        trainer = Trainer(self.network_, X[learned], targets[learned], self.learning_rate)
-        batches = max(math.ceil(len(learned) / self.batch_size), self.min_batches)
+        trainer = Trainer(self.network_, X[training], targets[training], self.learning_rate)
+        batches = max(math.ceil(len(training) / self.batch_size), self.min_batches)
         best, waited, self.n_iter_ = np.inf, 0, 0
         while waited < self.patience and self.n_iter_ < self.max_epochs:
-            trainer.train(shuffled_batches(len(learned), self.batch_size, batches, rng))
+            trainer.train(shuffled_batches(len(training), self.batch_size, batches, rng))
             self.n_iter_ += 1
-            right = (self.network_.probabilities(X[watched]) * targets[watched]).sum(axis=1)
-            loss = -np.log(right.clip(1e-7)).mean()
-            best, waited = (loss, 0) if loss < best - self.stopping_delta else (best, waited + 1)
+            right = (self.network_.probabilities(X[validation]) * targets[validation]).sum(axis=1)
+            loss = -np.log(right.clip(min=_LEAST_PROBABILITY)).mean()
+            if loss < best - self.stopping_delta:
+                best, waited = loss, 0
+            else:
+                waited += 1
         return self
 
     def predict_proba(self, X: Any) -> Floats:

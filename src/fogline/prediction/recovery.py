@@ -21,20 +21,22 @@ from fogline.discovery.timeseries.recipe import MIN_GAMES, Recipe, cluster_serie
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import Series, game_series, series_of
 from fogline.features.view import View, seen_counts
-from fogline.prediction.classifiers import thesis_forest
+from fogline.notebook import Shown
+from fogline.prediction.classifiers import quick_forest
 from fogline.tables import WITH_VISION, GameSet
 
 COLUMNS = ("1", "1+V", "1+V*", "2")
 """Seat 1's own pieces; with its weak or strong vision of the opponent; both players' pieces."""
 
 _MIN_FOG_GAMES = 20
+_FOLDS = 4
 
 Classifier = Callable[[int], Any]
 """Makes an unfitted scikit-learn classifier from a seed."""
 
 
 @dataclass(frozen=True)
-class Evidence:
+class InformationLevels:
     """The same games as each of COLUMNS knows them."""
 
     columns: dict[str, Series]
@@ -49,7 +51,8 @@ class Evidence:
         return games[self.has_vision[games]] if "V" in column else games
 
 
-def gather_evidence(games: GameSet, horizon_seconds: float, *, view: View = "fog") -> Evidence:
+def information_levels(games: GameSet, horizon_seconds: float, *, view: View) -> InformationLevels:
+    """The columns under fog are left out if too few games have vision."""
     full = game_series(games, horizon_seconds)
     has_vision = games.games["vision"].is_in(WITH_VISION).fill_null(False).to_numpy()
     columns = {"1": replace(full, values=full.values[:, :, :1])}
@@ -60,18 +63,23 @@ def gather_evidence(games: GameSet, horizon_seconds: float, *, view: View = "fog
             values = full.values.copy()
             values[has_vision, :, 1] = series_of(scouted, seen).values[:, :, 0]
             columns[column] = replace(full, values=values)
-    return Evidence({**columns, "2": full}, has_vision)
+    return InformationLevels({**columns, "2": full}, has_vision)
 
 
 @dataclass(frozen=True)
 class Trial:
-    """One split of the games, by their places in the Evidence, with labels made in training."""
+    """One split of the games, by their places in the series, with labels made in training."""
 
     number: int
     train: Labels
     test: Labels
     labels: Labels
-    """For every game of the Evidence; -1 for those in neither part."""
+    """For every game of the series; -1 for those in neither part."""
+
+
+def held_out_folds(seed: int) -> KFold:
+    """Splits of the thesis's 75/25 that hold out every game once."""
+    return KFold(_FOLDS, shuffle=True, random_state=seed)
 
 
 def trials(full: Series, horizon_seconds: float, recipe: Recipe, splitter: Any) -> Iterator[Trial]:
@@ -105,19 +113,20 @@ SCORES = pl.Schema(
 
 
 def examples(
-    evidence: Evidence, trial: Trial, column: str, known_seconds: float
+    levels: InformationLevels, trial: Trial, column: str, known_seconds: float
 ) -> tuple[NDArray[np.int16], Labels, NDArray[np.int16], Labels]:
     """The training vectors and labels, then the test ones, without counts that never vary."""
-    series = evidence.columns[column].until(known_seconds)
-    train, test = (evidence.usable(column, part) for part in (trial.train, trial.test))
+    series = levels.columns[column].until(known_seconds)
+    train, test = (levels.usable(column, part) for part in (trial.train, trial.test))
     X, unseen = series.take(train).vectors(), series.take(test).vectors()
     varying = (X[:1] != X).any(axis=0)
-    varying[0] |= not varying.any()
+    if not varying.any():
+        varying[0] = True  # A classifier needs a column, even one that tells it nothing.
     return X[:, varying], trial.labels[train], unseen[:, varying], trial.labels[test]
 
 
 def score(
-    evidence: Evidence,
+    levels: InformationLevels,
     splits: Iterable[Trial],
     classifier: Classifier,
     column: str,
@@ -126,14 +135,18 @@ def score(
     seed: int,
 ) -> pl.DataFrame:
     """A row of SCORES for each split. The baseline always names the largest training cluster."""
+    if column not in levels.columns:
+        return SCORES.to_frame()
     rows = []
-    for trial in splits if column in evidence.columns else ():
-        X, labels, unseen, truth = examples(evidence, trial, column, known_seconds)
+    for trial in splits:
+        X, labels, unseen, truth = examples(levels, trial, column, known_seconds)
         if len(truth) and len(np.unique(labels)) > 1:
             right = classifier(seed + trial.number).fit(X, labels).predict(unseen) == truth
-            easy = truth == np.bincount(labels).argmax()
-            sizes = (int(trial.labels.max()) + 1, len(truth))
-            rows.append((trial.number, column, known_seconds, *sizes, right.mean(), easy.mean()))
+            baseline = (truth == np.bincount(labels).argmax()).mean()
+            clusters = int(trial.labels.max()) + 1
+            rows.append(
+                (trial.number, column, known_seconds, clusters, len(truth), right.mean(), baseline)
+            )
     return pl.DataFrame(rows, SCORES, orient="row")
 
 
@@ -156,14 +169,18 @@ def summarise(scores: pl.DataFrame, *by: str) -> pl.DataFrame:
     )
 
 
-@dataclass(frozen=True)
-class Recovery:
+@dataclass(frozen=True, repr=False)
+class Recovery(Shown):
+    """How well a match-up's clusters can be told from what one player knows."""
+
     matchup: str
     observer: str
     """Whose view the columns other than 2 are."""
     scores: pl.DataFrame
     """A row for each of COLUMNS that could be scored, as `summarise` gives it."""
     notes: list[str]
+    view: View = "fog"
+    """What counted as seen. Stored results that do not say were scored under `fog`."""
 
 
 def score_recovery(
@@ -172,28 +189,29 @@ def score_recovery(
     *,
     seed: int = 0,
     trees: int = 100,
-    view: View = "fog",
+    view: View = "camera",
     max_games: int = 6_000,
 ) -> Recovery:
     """A random forest's accuracy on unseen games in each of COLUMNS, for the recipe of `result`.
 
-    Four 75/25 splits hold out every game once. The thesis found the error flat beyond 100 trees.
+    The thesis found the error flat beyond 100 trees.
+    It counted an enemy as seen only on the player's screen, which is the `camera` view.
     """
     scored, notes = games_to_score(games.only(result.assignments["game_id"]), max_games, seed)
     horizon = result.horizon_seconds
-    evidence = gather_evidence(scored, horizon, view=view)
-    folds = KFold(4, shuffle=True, random_state=seed)
-    splits = list(trials(evidence.full, horizon, result.recipe, folds))
+    levels = information_levels(scored, horizon, view=view)
+    folds = held_out_folds(seed)
+    splits = list(trials(levels.full, horizon, result.recipe, folds))
     if len(splits) < folds.n_splits:
         notes.append(
             f"In {folds.n_splits - len(splits)} of {folds.n_splits} splits the training games "
             "had no valid clustering, so those were not scored. More replays would help."
         )
-    notes += vision_notes(evidence)
-    forest = partial(thesis_forest, trees=trees)
-    scores = [score(evidence, splits, forest, column, horizon, seed=seed) for column in COLUMNS]
+    notes += vision_notes(levels)
+    forest = partial(quick_forest, trees=trees)
+    scores = [score(levels, splits, forest, column, horizon, seed=seed) for column in COLUMNS]
     summary = summarise(pl.concat(scores), "column")
-    return Recovery(result.matchup, evidence.full.seats[0], summary, notes)
+    return Recovery(result.matchup, levels.full.seats[0], summary, notes, view)
 
 
 def games_to_score(games: GameSet, most: int, seed: int) -> tuple[GameSet, list[str]]:
@@ -204,11 +222,11 @@ def games_to_score(games: GameSet, most: int, seed: int) -> tuple[GameSet, list[
     return games.only(games.games["game_id"].sample(most, seed=seed)), [note]
 
 
-def vision_notes(evidence: Evidence) -> list[str]:
-    if "1+V" not in evidence.columns:
+def vision_notes(levels: InformationLevels) -> list[str]:
+    if "1+V" not in levels.columns:
         return [f"Fewer than {_MIN_FOG_GAMES} games have vision, so nothing is scored under fog."]
-    if missing := np.count_nonzero(~evidence.has_vision):
+    if missing := np.count_nonzero(~levels.has_vision):
         return [
-            f"Left out under fog, for lack of vision: {missing:,} of {len(evidence.full):,} games."
+            f"Left out under fog, for lack of vision: {missing:,} of {len(levels.full):,} games."
         ]
     return []

@@ -33,11 +33,13 @@ PAPERS = {
     "embedding": "Haley et al., Cluster Analysis of Deep Embeddings in Real-Time Strategy Games "
     "(2020)",
 }
-_THESIS_LENGTHS = ("1:00", defaults.LONGEST_THESIS_GAME)
+_SHORTEST_THESIS_GAME = "1:00"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Studied(Shown):
+    """What a study wrote, and its result."""
+
     page: Path
     tables: list[Path]
     """CSV files, beside the page."""
@@ -63,6 +65,8 @@ def study(
     Without `matchup`, the thesis takes the commonest and the embedding all. `settings` are fields
     of Recipe, Protocol and NetworkClassifier for the thesis, and of Design for the embedding.
     `jobs` is for the thesis's classifiers, and defaults to all cores.
+
+    Raises UsageError for a bad setting, and NotEnoughDataError if nothing can be clustered.
     """
     if paper not in PAPERS:
         raise UsageError(f"{paper!r} is not a study. Choose from {', '.join(PAPERS)}.")
@@ -102,8 +106,9 @@ def study(
     folder = store.root / "studies" / folder_name(name, record)
     tables = [write_table(rows, folder / f"{of}.csv") for of, rows in result.tables().items()]
     tables.append(write_table(record, folder / "settings.csv"))
-    for found in result.results if isinstance(result, EmbeddingStudy) else ():
-        bundle.save(found, folder / f"model-{file_name(found.matchup)}.zip")
+    if isinstance(result, EmbeddingStudy):
+        for found in result.results:
+            bundle.save(found, folder / f"model-{file_name(found.matchup)}.zip")
     subtitle = (
         f"The protocol of {PAPERS[paper]}, on {len(chosen.games):,} games "
         f"({', '.join(matchups)}; {chosen.era} era) with seed {seed}."
@@ -131,8 +136,8 @@ def _thesis_games(
 ) -> tuple[Selection, Selection, float]:
     """The games to study, those before the length filter, and the longest length allowed."""
     games = store.games()
-    shortest = _THESIS_LENGTHS[0] if filters.min_length is None else filters.min_length
-    longest = _THESIS_LENGTHS[1] if filters.max_length is None else filters.max_length
+    shortest = _SHORTEST_THESIS_GAME if filters.min_length is None else filters.min_length
+    longest = defaults.LONGEST_THESIS_GAME if filters.max_length is None else filters.max_length
     filters = replace(filters, min_length=shortest, max_length=longest)
     matchup = matchup or select(games, filters).games.games["matchup"].mode().sort()[0]
     chosen = select(games, filters, matchup)

@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fogline.discovery.distances import Labels
-from fogline.discovery.embedding.comparison import Comparison, compare, score_partitions
+from fogline.discovery.distances import NOISE, Labels
+from fogline.discovery.embedding.comparison import MethodComparison, compare, score_partitions
 from fogline.discovery.embedding.model import MIN_PLAYERS, Design, SideModel, coded, fit_side
 from fogline.discovery.embedding.profiles import timing_table, trait_table
 from fogline.errors import NotEnoughDataError
 from fogline.features.first_builds import FirstBuilds, first_builds, pieces_in
 from fogline.features.series import matchup_in
+from fogline.notebook import Shown
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.tables import ASSIGNMENTS, GameSet, conform
 
@@ -25,8 +26,8 @@ __all__ = ["Design", "EmbeddingResult", "SideResult", "discover_embedding"]
 METHOD = "embedding"
 
 
-@dataclass(frozen=True)
-class SideResult:
+@dataclass(frozen=True, repr=False)
+class SideResult(Shown):
     """The players of one race against another, such as `ZvP`. Clusters are HDBSCAN's, from 1."""
 
     side: str
@@ -35,8 +36,10 @@ class SideResult:
     clusters: pl.DataFrame
     """cluster, strategy, players, share, and the median_seconds that their games last."""
     traits: pl.DataFrame
+    """What sets each cluster apart, as `trait_table` gives it."""
     timings: pl.DataFrame
-    comparison: Comparison
+    """When each cluster first makes each piece, as `timing_table` gives it."""
+    comparison: MethodComparison
     control: pl.DataFrame | None
     """HDBSCAN's scores after each piece's times are shuffled among the players, if asked for."""
     notes: list[str]
@@ -44,17 +47,20 @@ class SideResult:
     @property
     def scores(self) -> pl.DataFrame:
         """The comparison's, and then the control's."""
-        return pl.concat(
-            [self.comparison.scores, *([] if self.control is None else [self.control])]
-        )
+        if self.control is None:
+            return self.comparison.scores
+        return pl.concat([self.comparison.scores, self.control])
 
 
-@dataclass(frozen=True)
-class EmbeddingResult:
+@dataclass(frozen=True, repr=False)
+class EmbeddingResult(Shown):
+    """One match-up's clusters of players: one side in a mirror, and otherwise two."""
+
     matchup: str
     design: Design
     sides: list[SideResult]
     assignments: pl.DataFrame
+    """A row of ASSIGNMENTS for each player. The strategy of noise is null."""
 
     def place(self, games: GameSet) -> pl.DataFrame:
         """ASSIGNMENTS for those of any games that are of this match-up, with nothing refitted."""
@@ -115,7 +121,7 @@ def _embed_side(
         raise NotEnoughDataError(f"All {side} players build alike. Add more varied replays.")
     clustered = np.sort(rng.permutation(count)[: design.max_clustered])
     model = fit_side(builds, clustered, design, seed)
-    labels, rest = np.full(count, -1), np.setdiff1d(np.arange(count), clustered)
+    labels, rest = np.full(count, NOISE), np.setdiff1d(np.arange(count), clustered)
     labels[clustered], labels[rest] = model.labels, model.place(builds.seconds[rest])
     inputs = coded(builds.seconds[clustered], design.coding).astype(np.float64)
 
@@ -153,7 +159,7 @@ def _shuffled_control(
 
 def _cluster_table(players: pl.DataFrame, labels: Labels, traits: pl.DataFrame) -> pl.DataFrame:
     rows, lengths = [], players["end_loop"].to_numpy() / LOOPS_PER_SECOND
-    for cluster, size in enumerate(np.bincount(labels + 1)[1:].tolist(), 1):
+    for cluster, size in enumerate(np.bincount(labels[labels != NOISE]).tolist(), 1):
         words = ", ".join(traits.filter(cluster=cluster)["trait"]) or "mixed"
         name = f"{players['side'][0]} {cluster}: {words}"
         length = np.median(lengths[labels == cluster - 1])

@@ -10,12 +10,20 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from fogline.discovery.distances import Floats, spans
-from fogline.discovery.network import Network, Singles, Trainer, shuffled_batches
 from fogline.errors import UsageError
+from fogline.networks.network import Floats as Singles
+from fogline.networks.network import Network
+from fogline.networks.trainer import Trainer, shuffled_batches
+from fogline.notebook import Shown
+
+_EPOCHS = 20
+_FEWEST_STEPS, _MOST_STEPS = 3_000, 30_000
+_LEAST_MEAN = 0.001
+"""Keeps the logit of a constant column finite."""
 
 
-@dataclass(frozen=True)
-class Encoder:
+@dataclass(frozen=True, repr=False)
+class Encoder(Shown):
     """A trained autoencoder, in a form that can be stored."""
 
     mean: Singles
@@ -77,20 +85,23 @@ class Autoencoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         widths = [X.shape[1], *self.hidden]
         network = Network.start([*widths, self.code_size, *widths[::-1]], rng, len(widths))
         # Unless the output starts at the mean, the code saturates to produce it and never recovers.
-        network.parameters[-X.shape[1] :] = logit(targets.mean(axis=0).clip(0.001, 0.999))
+        output_biases = network.parameters[-X.shape[1] :]
+        output_biases[:] = logit(targets.mean(axis=0).clip(_LEAST_MEAN, 1 - _LEAST_MEAN))
         self.encoder_ = Encoder(X.mean(axis=0), span, network)
         self._n_features_out = self.code_size
 
         trainer = Trainer(network, self.encoder_.inputs(X), targets, self.learning_rate)
-        steps = self.steps or min(max(20 * len(X) // self.batch_size, 3_000), 30_000)
+        usual_steps = _EPOCHS * len(X) // self.batch_size
+        steps = self.steps or min(max(usual_steps, _FEWEST_STEPS), _MOST_STEPS)
         batches = shuffled_batches(len(X), self.batch_size, steps, rng)
         # The noise rises over the first half, so that the code has a shape before it hardens.
-        loudness = self.noise * np.linspace(0, 2, steps).clip(max=1)
+        noise_scale = self.noise * np.linspace(0, 2, steps).clip(max=1)
         for part in spans(steps):
             noise = rng.standard_normal((*batches[part].shape, self.code_size))
-            trainer.train(batches[part], noise * loudness[part, None, None])
+            trainer.train(batches[part], noise * noise_scale[part, None, None])
         return self
 
     def transform(self, X: Any) -> Floats:
+        """Shape (row, `code_size`)."""
         check_is_fitted(self)
         return self.encoder_.encode(validate_data(self, X, dtype=np.float32, reset=False))

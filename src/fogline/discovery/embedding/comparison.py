@@ -9,14 +9,19 @@ from fogline.discovery.distances import Floats, Labels, by_size
 from fogline.discovery.embedding.kmeans import SilhouetteKMeans
 from fogline.discovery.embedding.model import Design, SideModel
 from fogline.discovery.indices import explained_variance, silhouettes
+from fogline.notebook import Shown
 
 METHODS = ("HDBSCAN", "k-means", "random")
 READINGS = {0.75: "strong", 0.5: "moderate", 0.25: "weak", -np.inf: "none"}
 """Table 2: the structure that a mean silhouette above each bound indicates."""
+_PERPLEXITY = 30
+_JITTER = 1e-4
 
 
-@dataclass(frozen=True)
-class Comparison:
+@dataclass(frozen=True, repr=False)
+class MethodComparison(Shown):
+    """HDBSCAN, k-means and random labels on the same codes."""
+
     scores: pl.DataFrame
     """A row for each method, as `score_partitions` gives it."""
     k_search: pl.DataFrame
@@ -30,18 +35,17 @@ def reading_of(silhouette: float) -> str | None:
     return next((word for bound, word in READINGS.items() if round(silhouette, 2) > bound), None)
 
 
-def compare(model: SideModel, inputs: Floats, design: Design, seed: int) -> Comparison:
+def compare(model: SideModel, inputs: Floats, design: Design, seed: int) -> MethodComparison:
     """`inputs` are the network's inputs for the players of `model.codes`."""
     rng = np.random.default_rng(seed)
     kmeans = SilhouetteKMeans(max_clusters=design.max_clusters, random_state=seed).fit(model.codes)
     random = rng.integers(kmeans.n_clusters_, size=len(inputs))
-    partitions = dict(
-        zip(METHODS, map(by_size, (model.labels, kmeans.labels_, random)), strict=True)
-    )
+    found = zip(METHODS, (model.labels, kmeans.labels_, random), strict=True)
+    partitions = {method: by_size(labels) for method, labels in found}
     mapped = rng.permutation(len(inputs))[: design.max_mapped]
     x, y = tsne(model.codes[mapped], seed).T
     tried = np.arange(len(kmeans.silhouettes_)) + 2
-    return Comparison(
+    return MethodComparison(
         score_partitions(partitions, model.codes, inputs),
         pl.DataFrame({"clusters": tried, "silhouette": kmeans.silhouettes_}),
         pl.DataFrame(
@@ -72,9 +76,9 @@ def tsne(codes: Floats, seed: int) -> Floats:
     from sklearn.manifold import TSNE
 
     # Equal rows have no neighbourhood to preserve, and make the tree method divide without end.
-    jittered = codes + np.random.default_rng(seed).normal(0, 1e-4, codes.shape)
+    jittered = codes + np.random.default_rng(seed).normal(0, _JITTER, codes.shape)
     layout = TSNE(
-        perplexity=min(30, (len(codes) - 1) / 3),
+        perplexity=min(_PERPLEXITY, (len(codes) - 1) / 3),
         init="pca" if codes.shape[1] > 1 else "random",
         # Coarser and shorter than the defaults, which keep neighbours no better.
         angle=0.8,

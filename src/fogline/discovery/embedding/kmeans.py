@@ -7,9 +7,12 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.cluster import KMeans
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from fogline.discovery.checks import check_at_least
 from fogline.discovery.distances import Labels
 from fogline.discovery.indices import silhouettes
-from fogline.errors import UsageError
+
+_STARTS = 3
+_DECIMALS = 5
 
 
 class SilhouetteKMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -20,14 +23,14 @@ class SilhouetteKMeans(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        if self.max_clusters < 2:
-            raise UsageError(f"max_clusters is {self.max_clusters}, but it must be 2 or more.")
+        check_at_least(self, max_clusters=2)
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         # k-means cannot part rows that are equal but for rounding.
-        distinct = len(np.unique((X / (np.abs(X).max() or 1)).round(5), axis=0))
+        scale = np.abs(X).max() or 1
+        distinct = len(np.unique((X / scale).round(_DECIMALS), axis=0))
         most = min(self.max_clusters, distinct, len(X) - 1)
         models = [
-            KMeans(clusters, n_init=3, random_state=self.random_state).fit(X)
+            KMeans(clusters, n_init=_STARTS, random_state=self.random_state).fit(X)
             for clusters in range(min(2, most), most + 1)
         ]
         self.silhouettes_ = silhouettes(X, [model.labels_ for model in models])

@@ -7,17 +7,21 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.cluster import HDBSCAN
 
+from fogline.discovery.checks import check_at_least, check_min_share
 from fogline.discovery.distances import Floats, Labels, by_size
 from fogline.discovery.embedding.autoencoder import Autoencoder, Encoder
-from fogline.discovery.network import Singles
 from fogline.errors import UsageError
 from fogline.features.first_builds import FirstBuilds
+from fogline.networks.network import Floats as Singles
+from fogline.notebook import Shown
 
 Coding = Literal["earliness", "paper"]
 
 MIN_PLAYERS = 60
 _LATE_SECONDS = 1200
 _SMALLEST_CLUSTER = 10
+_FEW_PLAYERS = 400
+_CODE_SIZE, _SMALL_CODE_SIZE = 4, 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,15 +50,11 @@ class Design:
         self.autoencoder(MIN_PLAYERS, 0).check_settings()
         if self.coding not in ("earliness", "paper"):
             raise UsageError(f"{self.coding!r} is not a coding. Choose earliness or paper.")
-        if not 0 <= self.min_share <= 0.5:
-            raise UsageError(f"min_share is {self.min_share}, but it must be from 0 to 0.5.")
-        limits = {"max_clusters": 2, "max_clustered": MIN_PLAYERS, "max_mapped": MIN_PLAYERS}
-        for name, least in limits.items():
-            if getattr(self, name) < least:
-                raise UsageError(f"{name} is {getattr(self, name)}, but must be {least} or more.")
+        check_min_share(self.min_share)
+        check_at_least(self, max_clusters=2, max_clustered=MIN_PLAYERS, max_mapped=MIN_PLAYERS)
 
     def autoencoder(self, players: int, seed: int) -> Autoencoder:
-        usual_size = 4 if players >= 400 else 3
+        usual_size = _CODE_SIZE if players >= _FEW_PLAYERS else _SMALL_CODE_SIZE
         return Autoencoder(
             hidden=self.hidden,
             code_size=usual_size if self.code_size is None else self.code_size,
@@ -76,20 +76,23 @@ def coded(seconds: Singles, coding: Coding) -> Singles:
     return np.where(seconds > 0, 1 - lateness.clip(max=1) / 2, 0).astype(np.float32)
 
 
-@dataclass(frozen=True)
-class SideModel:
+@dataclass(frozen=True, repr=False)
+class SideModel(Shown):
+    """What it takes to place a player of one side, such as `ZvP`, in its clusters."""
+
     pieces: tuple[str, ...]
     coding: Coding
     encoder: Encoder
     codes: Floats
-    """Of the players that HDBSCAN clustered."""
+    """Shape (player, code size), for the players that HDBSCAN clustered."""
     labels: Labels
     """Their clusters from 0, the largest first; -1 is noise."""
 
     def place(self, seconds: Singles) -> Labels:
         """The cluster, or noise, of the nearest clustered player. Columns follow `pieces`."""
         codes = self.encoder.encode(coded(seconds, self.coding))
-        return self.labels[KDTree(self.codes).query(codes)[1]]
+        _, nearest = KDTree(self.codes).query(codes)
+        return self.labels[nearest]
 
 
 def fit_side(builds: FirstBuilds, clustered: Labels, design: Design, seed: int) -> SideModel:

@@ -26,7 +26,14 @@ TIMINGS = pl.Schema(
 _MOST_TRAITS = 3
 _USUAL = 0.7
 """The share of a cluster that must have a trait for it to describe them."""
+_LEAST_LEAD = 0.1
+"""How much commoner a trait must be in its cluster than among all other players."""
 _CLEAR_GAP = 0.2
+"""How much commoner it must be than among those whom the cluster's earlier traits fit."""
+_APPEAL = {"made": 1.0, "by": 0.9, "after": 0.8, "never": 0.75}
+"""How well each form of trait reads. Among traits that tell about as much, the plainest wins."""
+_LIMIT_QUANTILES = (0.25, 0.5)
+_LIMIT_STEP_SECONDS = 30
 
 
 def trait_table(builds: FirstBuilds, labels: Labels) -> pl.DataFrame:
@@ -41,7 +48,7 @@ def trait_table(builds: FirstBuilds, labels: Labels) -> pl.DataFrame:
         rivals = labels != cluster
         counts = holds[~rivals].sum(axis=0)
         shares, elsewhere = counts / (~rivals).sum(), (overall - counts) / max(rivals.sum(), 1)
-        allowed = (shares >= _USUAL) & (shares > elsewhere + 0.1)
+        allowed = (shares >= _USUAL) & (shares > elsewhere + _LEAST_LEAD)
         for _ in range(_MOST_TRAITS):
             gaps = (shares - holds[rivals].sum(axis=0) / max(rivals.sum(), 1)) * allowed
             best = (gaps * appeal).argmax()
@@ -60,11 +67,13 @@ def _candidates(
     traits = []
     for piece, seconds in zip(builds.pieces, builds.seconds.T, strict=True):
         label, made = label_of(piece), seconds > 0
-        traits += [(label, piece, made, 1.0), (f"no {label}", piece, ~made, 0.75)]
-        for limit in np.unique(np.ceil(np.quantile(seconds[made], (0.25, 0.5)) / 30) * 30):
+        traits.append((label, piece, made, _APPEAL["made"]))
+        traits.append((f"no {label}", piece, ~made, _APPEAL["never"]))
+        steps = np.ceil(np.quantile(seconds[made], _LIMIT_QUANTILES) / _LIMIT_STEP_SECONDS)
+        for limit in np.unique(steps * _LIMIT_STEP_SECONDS):
             early = made & (seconds <= limit)
-            traits.append((f"{label} by {clock(limit)}", piece, early, 0.9))
-            traits.append((f"{label} after {clock(limit)}", piece, made & ~early, 0.8))
+            traits.append((f"{label} by {clock(limit)}", piece, early, _APPEAL["by"]))
+            traits.append((f"{label} after {clock(limit)}", piece, made & ~early, _APPEAL["after"]))
     words, pieces, holds, appeal = zip(*traits, strict=True)
     return list(words), list(pieces), np.column_stack(holds), np.array(appeal)
 
@@ -75,6 +84,8 @@ def timing_table(builds: FirstBuilds, labels: Labels) -> pl.DataFrame:
     for cluster in range(labels.max() + 1):
         for piece, seconds in zip(builds.pieces, builds.seconds[labels == cluster].T, strict=True):
             made = seconds[seconds > 0]
-            times = np.quantile(made, [*_QUANTILES.values()]).tolist() if len(made) else [None] * 5
+            times = [None] * len(_QUANTILES)
+            if len(made):
+                times = np.quantile(made, list(_QUANTILES.values())).tolist()
             rows.append((cluster + 1, piece, len(made) / len(seconds), *times))
     return pl.DataFrame(rows, TIMINGS, orient="row")

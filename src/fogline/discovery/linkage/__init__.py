@@ -9,7 +9,7 @@ from fogline.discovery.linkage import centroids, matrix
 from fogline.discovery.linkage.tree import tree_of
 from fogline.errors import UsageError
 
-__all__ = ["Linkage", "check_linkage", "distance_of", "needs_matrix", "ward"]
+__all__ = ["Linkage", "check_linkage", "distance_of", "needs_matrix", "scratch_for", "ward"]
 
 Linkage = Literal["cosine", "chord", "euclidean", "manhattan"]
 """`cosine` gives Ward's update cosine dissimilarities as if they were distances, as the thesis's
@@ -41,24 +41,38 @@ def check_linkage(linkage: str, games: int) -> None:
         matrix.check_memory(linkage, games)
 
 
-def ward(X: Floats, linkage: Linkage = "cosine") -> Floats:
-    """The tree of the rows of `X`, as `scipy.cluster.hierarchy.linkage` gives it but for ties."""
-    check_linkage(linkage, len(X))
+def scratch_for(linkage: str, games: int) -> Floats:
+    """Memory for the tree of up to this many games. Raises as `check_linkage` does."""
+    check_linkage(linkage, games)
+    return np.empty(games**2 if needs_matrix(linkage) else 0)
+
+
+def ward(X: Floats, linkage: Linkage = "cosine", *, scratch: Floats | None = None) -> Floats:
+    """The tree of the rows of `X`, as `scipy.cluster.hierarchy.linkage` gives it but for ties.
+
+    `X` has the shape (row, feature) and the tree (row - 1, 4). To build many trees, give each the
+    same `scratch` from `scratch_for`, since fresh memory is slow to write to for the first time.
+    Raises UsageError for an unknown linkage, or a matrix that does not fit in memory.
+    """
+    if scratch is None:
+        scratch = scratch_for(linkage, len(X))
     distance = distance_of(linkage)
     points = np.ascontiguousarray(points_for(X, distance), dtype=np.float64)
     # Early in a game most vectors are equal. They merge first anyway, so they start as one.
     as_bytes = points.view(f"V{points.itemsize * points.shape[1]}").ravel()
-    _, firsts, kinds, sizes = np.unique(
+    _, distinct, groups, sizes = np.unique(
         as_bytes, return_index=True, return_inverse=True, return_counts=True
     )
-    copies = np.flatnonzero(firsts[kinds] != np.arange(len(points)))
-    points, weights = points[firsts], sizes.astype(np.float64)
+    originals = distinct[groups]
+    copies = np.flatnonzero(originals != np.arange(len(points)))
+    points, sizes = points[distinct], sizes.astype(np.float64)
     if needs_matrix(linkage):
-        pairs, costs = matrix.merges(points, weights, distance)
+        pairs, costs = matrix.merges(points, sizes, distance, scratch)
     else:
-        pairs, costs = centroids.merges(points, weights)
+        pairs, costs = centroids.merges(points, sizes)
+    # A cost is the rise in the sum of squares, which is half of SciPy's height squared.
+    heights = np.sqrt(2 * costs.clip(min=0))
     return tree_of(
-        np.vstack([np.column_stack([firsts[kinds[copies]], copies]), firsts[pairs]]),
-        # A cost is the rise in the sum of squares, which is half of SciPy's height squared.
-        np.concatenate([np.zeros(len(copies)), np.sqrt(2 * costs.clip(0))]),
+        np.vstack([np.column_stack([originals[copies], copies]), distinct[pairs]]),
+        np.concatenate([np.zeros(len(copies)), heights]),
     )

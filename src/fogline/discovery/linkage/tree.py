@@ -3,27 +3,27 @@
 import numpy as np
 from numba import njit
 
-from fogline.discovery.distances import Floats, Labels, by_size
+from fogline.discovery.distances import ROUNDING_ERROR, Floats, Labels, by_size
 
 
 def tree_of(pairs: Labels, heights: Floats) -> Floats:
     """From merges in any order, each naming any one point of both of its clusters."""
     order = np.argsort(heights, kind="stable")
-    return _number_nodes(pairs[order], heights[order])
+    nodes = 2 * len(pairs) + 1
+    children, sizes = pairs[order], np.ones(nodes)
+    _number_nodes(children, sizes, np.arange(nodes))
+    return np.column_stack([np.sort(children, axis=1), heights[order], sizes[len(pairs) + 1 :]])
 
 
 @njit(cache=True, nogil=True)
-def _number_nodes(pairs: Labels, heights: Floats) -> Floats:
-    leaves = len(pairs) + 1
-    tree, parents = np.empty((leaves - 1, 4)), np.arange(2 * leaves - 1)
-    for merge in range(leaves - 1):
-        left, right = _root(parents, pairs[merge, 0]), _root(parents, pairs[merge, 1])
+def _number_nodes(children: Labels, sizes: Floats, parents: Labels) -> None:
+    """Replace the points in `children` by the nodes that then hold them, and add up `sizes`."""
+    leaves = len(children) + 1
+    for merge in range(len(children)):
+        left, right = _root(parents, children[merge, 0]), _root(parents, children[merge, 1])
+        children[merge, 0], children[merge, 1] = left, right
         parents[left] = parents[right] = leaves + merge
-        tree[merge, 0], tree[merge, 1] = min(left, right), max(left, right)
-        tree[merge, 2], tree[merge, 3] = heights[merge], 0
-        for child in (left, right):
-            tree[merge, 3] += 1 if child < leaves else tree[child - leaves, 3]
-    return tree
+        sizes[leaves + merge] = sizes[left] + sizes[right]
 
 
 @njit(cache=True, nogil=True)
@@ -39,7 +39,9 @@ def leaf_spans(tree: Floats) -> tuple[Labels, Labels]:
     leaves = len(tree) + 1
     sizes = [1] * leaves + tree[:, 3].astype(int).tolist()
     starts = [0] * len(sizes)
-    for merge, (left, right) in reversed(list(enumerate(tree[:, :2].astype(int).tolist()))):
+    lefts, rights = tree[:, :2].T.astype(int).tolist()
+    for merge in reversed(range(len(tree))):
+        left, right = lefts[merge], rights[merge]
         starts[left] = starts[leaves + merge]
         starts[right] = starts[left] + sizes[left]
     return np.array(starts), np.array(sizes)
@@ -51,7 +53,7 @@ def cuts(tree: Floats, most: int) -> list[Labels]:
     places, borders = starts[: len(tree) + 1], []
     partitions = [np.zeros(len(places), np.intp)]
     for _, right, height, _ in tree[::-1][: most - 1]:
-        if height < 1e-12:
+        if height < ROUNDING_ERROR:
             break
         borders.append(starts[int(right)])
         partitions.append(by_size(np.searchsorted(sorted(borders), places, side="right")))

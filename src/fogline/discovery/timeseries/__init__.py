@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fogline.defaults import THESIS_SECONDS
 from fogline.discovery.distances import Floats, Labels
 from fogline.discovery.linkage import check_linkage, needs_matrix
 from fogline.discovery.timeseries.profiles import FOREST_GAMES, importances, play_of, profile_table
@@ -17,6 +18,7 @@ from fogline.discovery.timeseries.recipe import MIN_GAMES, Clustering, Recipe, c
 from fogline.discovery.ward import WardClusterer
 from fogline.errors import UsageError
 from fogline.features.series import Series, game_series, matchup_in
+from fogline.notebook import Shown
 from fogline.rules.clock import clock, to_loop
 from fogline.tables import ASSIGNMENTS, GameSet, conform
 
@@ -25,9 +27,9 @@ __all__ = ["Recipe", "TimeseriesResult", "discover_timeseries", "split_cluster"]
 METHOD = "timeseries"
 
 
-@dataclass(frozen=True)
-class TimeseriesResult:
-    """Clusters are numbered from 1, the largest first."""
+@dataclass(frozen=True, repr=False)
+class TimeseriesResult(Shown):
+    """One match-up's clusters of games. They are numbered from 1, the largest first."""
 
     matchup: str
     horizon_seconds: float
@@ -35,6 +37,7 @@ class TimeseriesResult:
     seats: tuple[str, ...]
     """What seats 1 and 2 are called."""
     assignments: pl.DataFrame
+    """A row of ASSIGNMENTS for each game that lasts until the horizon."""
     clusters: pl.DataFrame
     """cluster, strategy, games, share, and what each seat does: seat_1, seat_2 (or null)."""
     cuts: pl.DataFrame
@@ -42,13 +45,14 @@ class TimeseriesResult:
     profiles: pl.DataFrame
     """By cluster, seat, piece and seconds: importance, mean_count, share_with_any."""
     tree: Floats
-    """In SciPy's format."""
+    """Shape (leaf - 1, 4), in SciPy's linkage format."""
     leaves: Labels
     """The row of `assignments` at each leaf of `tree`."""
     notes: list[str]
 
     @property
     def index(self) -> float:
+        """Dunn's index of the chosen cut."""
         return self.cuts.filter(clusters=self.clusters.height)["index"].item()
 
     @property
@@ -66,7 +70,7 @@ class TimeseriesResult:
 def discover_timeseries(
     games: GameSet,
     *,
-    horizon_seconds: float = 270,
+    horizon_seconds: float = THESIS_SECONDS,
     seed: int = 0,
     trees: int = 300,
     max_games: int | None = 15_000,
@@ -76,7 +80,8 @@ def discover_timeseries(
 
     `settings` are the fields of Recipe, such as `linkage="chord"`. A linkage that needs a matrix
     builds its tree from at most `max_games`, drawn at random, and places the rest. Raises
-    NotEnoughDataError if there are too few games or no cut of the tree is valid.
+    NotEnoughDataError if there are too few games or no cut of the tree is valid, and UsageError
+    for a bad setting or for games of several match-ups.
     """
     recipe, matchup = Recipe(**settings), matchup_in(games)
     if trees < 1 or (max_games is not None and max_games < MIN_GAMES):
@@ -143,6 +148,7 @@ def split_cluster(
 
 
 def cut_table(ward: WardClusterer) -> pl.DataFrame:
+    """`TimeseriesResult.cuts`, from a fitted clusterer."""
     return pl.DataFrame(
         {
             "clusters": np.arange(len(ward.indices_)) + 2,
@@ -154,7 +160,7 @@ def cut_table(ward: WardClusterer) -> pl.DataFrame:
 
 
 def _seats(series: Series, clustering: Clustering) -> tuple[str, ...]:
-    return series.seats if clustering.scaling.usual is None else ("Odder player", "Other player")
+    return series.seats if clustering.scaling.mean is None else ("Odder player", "Other player")
 
 
 def _cluster_table(

@@ -3,14 +3,19 @@
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestClassifier
 
 from fogline.discovery.distances import Floats, Labels
+from fogline.discovery.forest import QuickForest
 from fogline.features.series import Series
 from fogline.rules.pieces import label_of
 
 FOREST_GAMES = 5_000
+"""The most games that one tree learns from."""
+_LEADING_PIECES = 3
 _USUAL = 0.75
+"""The share of a cluster's games that must have a piece for it to be named without "often"."""
+_CLEAR_DEVIATIONS = 0.8
+"""A difference in mean counts, in standard deviations, that Cohen's scale calls large."""
 _CLEAR_GAP = 0.3
 """A difference in the share of games that is large enough to describe a cluster by."""
 
@@ -20,14 +25,11 @@ def importances(series: Series, labels: Labels, *, trees: int, seed: int) -> Flo
     vectors = series.vectors()
     varying = np.flatnonzero(np.ptp(vectors, axis=0))
     found = np.zeros((labels.max() + 1, vectors.shape[1]))
+    forest = QuickForest(trees, max_samples=min(len(series), FOREST_GAMES), random_state=seed)
     for cluster in range(len(found)):
-        if cluster == 1 and len(found) == 2:  # Two clusters pose the same question twice.
-            found[1] = found[0]
-            break
-        forest = RandomForestClassifier(
-            trees, random_state=seed, max_samples=min(len(series), FOREST_GAMES)
-        )
-        forest.fit(vectors[:, varying], labels == cluster)
+        is_same_question = cluster == 1 and len(found) == 2
+        if not is_same_question:
+            forest.fit(vectors[:, varying], labels == cluster)
         found[cluster, varying] = forest.feature_importances_
     return found.reshape(-1, *series.values.shape[1:])
 
@@ -61,7 +63,7 @@ def play_of(
 
     `counts` has the shape (game, time, piece), and `importance` (time, piece).
     """
-    leading = np.argsort(-importance.sum(axis=0), kind="stable")[:3]
+    leading = np.argsort(-importance.sum(axis=0), kind="stable")[:_LEADING_PIECES]
     # Whether a piece is there says more to a player than how many there are, so that goes first.
     for describe in (_by_presence, _by_count):
         for piece in leading:
@@ -84,6 +86,6 @@ def _by_presence(counts: NDArray[np.int16], inside: NDArray[np.bool_], time: np.
 
 def _by_count(counts: NDArray[np.int16], inside: NDArray[np.bool_], time: np.intp) -> str | None:
     then = counts[:, time]
-    if abs(gap := then[inside].mean() - then[~inside].mean()) > 0.8 * then.std():
+    if abs(gap := then[inside].mean() - then[~inside].mean()) > _CLEAR_DEVIATIONS * then.std():
         return "high {} count" if gap > 0 else "low {} count"
     return None

@@ -13,12 +13,14 @@ from fogline.discovery.linkage import Linkage
 from fogline.discovery.ward import WardClusterer
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.series import Series
+from fogline.notebook import Shown
 from fogline.rules.clock import clock
 from fogline.rules.pieces import PIECES
 
 MIN_GAMES = 40
 """Below this, 5% of the games is a single game, and a cluster of one has no spread to judge."""
 
+_PLACED_AT_ONCE = 8192
 _GROUPS = {word for piece in PIECES.values() for word in (piece.kind, piece.role)}
 
 
@@ -60,23 +62,25 @@ class Recipe:
         return next((self.weights[name] for name in names if name in self.weights), 1.0)
 
 
-@dataclass(frozen=True)
-class Scaling:
+@dataclass(frozen=True, repr=False)
+class Scaling(Shown):
     """Min-max scaling (section 3.1.3). Arrays have the shape (time, seat, piece)."""
 
     low: NDArray[np.int16]
     factor: Floats
     """0 for a count that never varied, which is then left out."""
-    usual: Floats | None
+    mean: Floats | None
     """The average player, if seats go by the distance from it."""
 
     def seated(self, series: Series) -> Series:
-        if self.usual is None:
+        """With the player who is further from the average in seat 1, if seats are symmetric."""
+        if self.mean is None:
             return series
-        oddness = np.square((series.values - self.usual) * self.factor).sum(axis=(1, 3))
-        return series.swapping(oddness[:, 1] > oddness[:, 0])
+        distances = np.square((series.values - self.mean) * self.factor).sum(axis=(1, 3))
+        return series.swapping(distances[:, 1] > distances[:, 0])
 
     def vectors(self, series: Series) -> Floats:
+        """Shape (game, feature): the scaled counts, without those that never varied."""
         varying = np.flatnonzero(self.factor)
         counts = self.seated(series).vectors().take(varying, axis=1)
         return (counts - self.low.ravel()[varying]) * self.factor.ravel()[varying]
@@ -90,12 +94,14 @@ def fit_scaling(series: Series, recipe: Recipe) -> Scaling:
     low = np.broadcast_to(values.min(axis=0), shape)
     span = values.max(axis=0) - low
     weights = np.array([recipe.weight_of(piece) for piece in series.pieces])
-    factor = np.where(span > 0, weights / span.clip(1), 0)
+    factor = np.where(span > 0, weights / span.clip(min=1), 0)
     return Scaling(low, factor, values.mean(axis=0) if symmetric else None)
 
 
 @dataclass(frozen=True)
 class Clustering:
+    """A fitted scaling and tree, which can place other games."""
+
     scaling: Scaling
     ward: WardClusterer
 
@@ -116,12 +122,15 @@ class Clustering:
 
     def place(self, series: Series) -> Labels:
         """The nearest cluster of other games, whose series have the same times and pieces."""
-        parts = (series.take(part) for part in spans(len(series), 8192))
+        parts = (series.take(part) for part in spans(len(series), _PLACED_AT_ONCE))
         return np.concatenate([self.ward.predict(self.scaling.vectors(part)) for part in parts])
 
 
-def cluster_series(series: Series, recipe: Recipe) -> Clustering:
-    """Cluster at the series' last time. If no cut is valid, there is one cluster."""
+def cluster_series(series: Series, recipe: Recipe, *, scratch: Floats | None = None) -> Clustering:
+    """Cluster at the series' last time. If no cut is valid, there is one cluster.
+
+    `scratch` is as for `linkage.ward`. Raises NotEnoughDataError if the games are few or alike.
+    """
     horizon = clock(series.seconds[-1])
     if len(series) < MIN_GAMES:
         raise NotEnoughDataError(
@@ -134,4 +143,4 @@ def cluster_series(series: Series, recipe: Recipe) -> Clustering:
             f"Up to {horizon} all {len(series):,} games are alike in every piece that counts. "
             "Choose a later horizon."
         )
-    return Clustering(scaling, recipe.clusterer().fit(scaling.vectors(series)))
+    return Clustering(scaling, recipe.clusterer().fit(scaling.vectors(series), scratch=scratch))

@@ -8,13 +8,16 @@ import polars as pl
 from fogline.discovery.embedding import Design, EmbeddingResult, SideResult, discover_embedding
 from fogline.errors import NotEnoughDataError
 from fogline.features.first_builds import first_builds
+from fogline.notebook import Shown
 from fogline.progress import Progress, silent, tracked
 from fogline.rules.races import MATCHUPS, RACES
 from fogline.tables import GameSet
 
 
-@dataclass(frozen=True)
-class EmbeddingStudy:
+@dataclass(frozen=True, repr=False)
+class EmbeddingStudy(Shown):
+    """One result for each match-up that could be clustered."""
+
     games: pl.DataFrame
     """Table 1."""
     results: list[EmbeddingResult]
@@ -47,11 +50,13 @@ def study_embedding(
 ) -> EmbeddingStudy:
     """A match-up that cannot be clustered becomes a note. Raises NotEnoughDataError if all do."""
     settings, results, notes = vars(design or Design()), [], []
-    progress(task := "Reading first-build times", 0, 1)
+    task = "Reading first-build times"
+    progress(task, 0, 1)
     builds, matchups = first_builds(games), games.games["matchup"]
     progress(task, 1, 1)
     for matchup in tracked(matchups.unique().sort().to_list(), "Embedding match-ups", progress):
-        own = replace(builds, seconds=builds.seconds[(matchups == matchup).to_numpy().repeat(2)])
+        both_players = (matchups == matchup).to_numpy().repeat(2)
+        own = replace(builds, seconds=builds.seconds[both_players])
         chosen = games.where(pl.col("matchup") == matchup)
         try:
             results.append(

@@ -87,15 +87,20 @@ def _score_table(side: SideResult) -> Table:
         "input_structure": "Input structure",
         "explained": "Variance explained",
     }
-    return Table(
-        "How distinct the clusters are",
-        side.scores.rename(names),
+    caption = (
         "Noise is left out of the scores. The paper's table 2 reads a silhouette above 0.25 as "
         "weak structure, above 0.5 as moderate and above 0.75 as strong. The network is trained "
         "to bunch players together, which raises latent silhouettes on any data, so go by the "
         "input space: the first-build times themselves."
-        + " The last row repeats everything after shuffling each piece's times among the players."
-        * (side.control is not None),
+    )
+    if side.control is not None:
+        caption += (
+            " The last row repeats everything after shuffling each piece's times among the players."
+        )
+    return Table(
+        "How distinct the clusters are",
+        side.scores.rename(names),
+        caption,
         dict.fromkeys(("Noise", "Variance explained"), ".0%")
         | dict.fromkeys(("Latent silhouette", "Input silhouette"), ".3f"),
     )

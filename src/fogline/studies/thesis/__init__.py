@@ -8,10 +8,11 @@ from fogline.discovery.linkage import check_linkage
 from fogline.discovery.timeseries import Recipe, TimeseriesResult, discover_timeseries
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import game_series
+from fogline.notebook import Shown
 from fogline.prediction.recovery import games_to_score, vision_notes
 from fogline.progress import Progress, silent
 from fogline.rules.clock import clock
-from fogline.studies.thesis.accuracy import Experiments, evidence_in_both_views
+from fogline.studies.thesis.accuracy import Experiments, levels_in_both_views
 from fogline.studies.thesis.open_questions import (
     Variant,
     seat_dependence,
@@ -25,8 +26,10 @@ from fogline.tables import GameSet
 __all__ = ["Protocol", "ThesisStudy", "study_thesis"]
 
 
-@dataclass(frozen=True)
-class ThesisStudy:
+@dataclass(frozen=True, repr=False)
+class ThesisStudy(Shown):
+    """Every result of the protocol. `tables` names them by the thesis's figures and tables."""
+
     protocol: Protocol
     observer: str
     """Whose view the columns other than 2 are."""
@@ -89,6 +92,7 @@ def study_thesis(
     """Every game goes into the trees, so a linkage that memory cannot hold is refused at once.
 
     `of_any_length` are the games before a length filter, for the plot of games remaining.
+    Raises UsageError for bad settings, and NotEnoughDataError if no horizon can be clustered.
     """
     recipe, protocol = recipe or Recipe(), protocol or Protocol()
     replace(recipe, weights=protocol.trial_weights)  # Refuses bad weights before the long work.
@@ -109,7 +113,8 @@ def study_thesis(
         )
         protocol = replace(protocol, horizon_seconds=horizon)
 
-    progress(task := "Explaining the clusters", 0, 2)
+    task = "Explaining the clusters"
+    progress(task, 0, 2)
     clustering = discover_timeseries(
         games,
         horizon_seconds=horizon,
@@ -122,12 +127,12 @@ def study_thesis(
     varied = variants(games, clustering, protocol.trial_weights, trees=protocol.trees, seed=seed)
     layout = mds(series, clustering, seed=seed)
     scored, sampling = games_to_score(games, protocol.max_scored, seed)
-    evidence = evidence_in_both_views(scored, protocol)
-    seats = seat_dependence(evidence.full.at(horizon), recipe, repeats=protocol.repeats, seed=seed)
-    variance = variance_reduction(evidence.full, horizon, recipe, seed=seed)
+    levels = levels_in_both_views(scored, protocol)
+    seats = seat_dependence(levels.full.at(horizon), recipe, repeats=protocol.repeats, seed=seed)
+    variance = variance_reduction(levels.full, horizon, recipe, seed=seed)
     progress(task, 2, 2)
 
-    experiments = Experiments(evidence, recipe, protocol, seed, jobs, progress)
+    experiments = Experiments(levels, recipe, protocol, seed, jobs, progress)
     return ThesisStudy(
         protocol=protocol,
         observer=series.seats[0],
@@ -143,5 +148,5 @@ def study_thesis(
         variants=varied,
         seat_dependence=seats,
         variance=variance,
-        notes=[*notes, *clustering.notes, *sampling, *vision_notes(evidence)],
+        notes=[*notes, *clustering.notes, *sampling, *vision_notes(levels)],
     )

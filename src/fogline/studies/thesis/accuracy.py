@@ -14,10 +14,10 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from fogline.discovery.timeseries.recipe import Recipe
 from fogline.prediction.classifiers import penalty_setting
 from fogline.prediction.recovery import (
-    Evidence,
+    InformationLevels,
     Trial,
     examples,
-    gather_evidence,
+    information_levels,
     score,
     summarise,
     trials,
@@ -44,14 +44,15 @@ _SEARCH = pl.Schema(
     | dict.fromkeys(("baseline", "default", "tuned"), pl.Float64)
     | {"chosen": pl.String}
 )
+_SEARCH_FOLDS = 3
 _MOST_JOBS = 8
 """Each job may hold a distance matrix."""
 
 
-def evidence_in_both_views(games: GameSet, protocol: Protocol) -> Evidence:
+def levels_in_both_views(games: GameSet, protocol: Protocol) -> InformationLevels:
     """The protocol's view, and then the other's columns under names such as `1+V (fog)`."""
     main, other = (
-        gather_evidence(games, protocol.last_horizon_seconds, view=view)
+        information_levels(games, protocol.last_horizon_seconds, view=view)
         for view in (protocol.view, protocol.other_view)
     )
     beside = {
@@ -66,7 +67,7 @@ def evidence_in_both_views(games: GameSet, protocol: Protocol) -> Evidence:
 class Experiments:
     """Each method is one experiment, and returns its table."""
 
-    evidence: Evidence
+    levels: InformationLevels
     recipe: Recipe
     protocol: Protocol
     seed: int = 0
@@ -74,14 +75,14 @@ class Experiments:
     progress: Progress = silent
 
     def by_information(self) -> pl.DataFrame:
-        """Table 4.1 for each column of the evidence, also for a linear model and plain epochs."""
+        """Table 4.1 for each level of information, also for a linear model and plain epochs."""
         horizon, models = self.protocol.horizon_seconds, (NETWORK, FOREST, LINEAR, PLAIN_NETWORK)
-        cases = [(model, column, horizon) for model in models for column in self.evidence.columns]
+        cases = [(model, column, horizon) for model in models for column in self.levels.columns]
         return self._at_horizon("Accuracy by information", cases, self.protocol.repeats)
 
     def by_knowledge(self) -> pl.DataFrame:
         """Figures 4.7 and 4.8: the horizon's clusters, from the game up to other times."""
-        known = self.evidence.full.until(2 * self.protocol.horizon_seconds).seconds
+        known = self.levels.full.until(2 * self.protocol.horizon_seconds).seconds
         cases = [
             (of, column, t) for of in (FOREST, NETWORK) for column in ("2", "1+V*") for t in known
         ]
@@ -89,7 +90,7 @@ class Experiments:
 
     def by_horizon(self, horizons: Sequence[float]) -> pl.DataFrame:
         """Figures 4.5 and 4.6: each horizon's own clusters, from complete information."""
-        full = Evidence({"2": self.evidence.full}, self.evidence.has_vision)
+        full = InformationLevels({"2": self.levels.full}, self.levels.has_vision)
         shared = (full, self.recipe, self.protocol, self.seed)
         calls = [(*shared, model, seconds) for model in (FOREST, NETWORK) for seconds in horizons]
         return self._run("Accuracy at every horizon", _score_horizon, calls)
@@ -98,10 +99,10 @@ class Experiments:
         """Figure 3.1: the error of the first trees of a forest twice the usual size."""
         errors = []
         for trial in self._splits(FOREST, self.protocol.curve_repeats):
-            X, labels, unseen, truth = examples(self.evidence, trial, "2", self._horizon)
+            X, labels, unseen, truth = examples(self.levels, trial, "2", self._horizon)
             forest = self.protocol.classifier(FOREST)(self.seed + trial.number)
             forest.set_params(n_estimators=2 * self.protocol.trees).fit(X, labels)
-            votes = np.cumsum([tree.predict_proba(unseen) for tree in forest.estimators_], axis=0)
+            votes = forest.votes(unseen).cumsum(axis=0)
             errors.append((forest.classes_[votes.argmax(axis=2)] != truth).mean(axis=1))
         error = np.mean(errors, axis=0) if errors else np.empty(0)
         return pl.DataFrame({"trees": np.arange(len(error)) + 1, "error": error})
@@ -111,9 +112,9 @@ class Experiments:
 
         It uses one player's view with strong vision where there is any, as the harder question.
         """
-        column = "1+V*" if "1+V*" in self.evidence.columns else "2"
+        column = "1+V*" if "1+V*" in self.levels.columns else "2"
         splits = self._splits(FOREST, self.protocol.curve_repeats) if self.protocol.search else []
-        shared = (self.evidence, self.protocol, self.seed, column)
+        shared = (self.levels, self.protocol, self.seed, column)
         calls = [(*shared, model, trial) for model in GRIDS for trial in splits]
         return (
             self._run("Searching hyper-parameters", _search, calls) if calls else _SEARCH.to_frame()
@@ -130,7 +131,7 @@ class Experiments:
             self.protocol.splits_per_run(model): self.protocol.splitter(model, runs, self.seed)
             for model in (FOREST, NETWORK)
         }
-        full = self.evidence.full
+        full = self.levels.full
         return {
             per_run: list(trials(full, self._horizon, self.recipe, splitter))
             for per_run, splitter in splitters.items()
@@ -144,7 +145,7 @@ class Experiments:
         self, task: str, cases: list[tuple[str, str, float]], runs: int
     ) -> pl.DataFrame:
         self.progress(task, 0, len(cases))
-        shared = (self.evidence, self.protocol, self.seed)
+        shared = (self.levels, self.protocol, self.seed)
         calls = [(*shared, self._splits(case[0], runs), *case) for case in cases]
         return self._run(task, _score_model, calls)
 
@@ -161,7 +162,7 @@ class Experiments:
 
 
 def _score_model(
-    evidence: Evidence,
+    levels: InformationLevels,
     protocol: Protocol,
     seed: int,
     splits: list[Trial],
@@ -169,7 +170,7 @@ def _score_model(
     column: str,
     known_seconds: float,
 ) -> pl.DataFrame:
-    scores = score(evidence, splits, protocol.classifier(model), column, known_seconds, seed=seed)
+    scores = score(levels, splits, protocol.classifier(model), column, known_seconds, seed=seed)
     run = pl.col("split") // protocol.splits_per_run(model)
     runs = scores.group_by(run, "column", "known_seconds", maintain_order=True).agg(
         pl.col("accuracy", "baseline", "clusters").mean(), pl.col("games").sum()
@@ -178,25 +179,31 @@ def _score_model(
 
 
 def _score_horizon(
-    evidence: Evidence, recipe: Recipe, protocol: Protocol, seed: int, model: str, seconds: float
+    levels: InformationLevels,
+    recipe: Recipe,
+    protocol: Protocol,
+    seed: int,
+    model: str,
+    seconds: float,
 ) -> pl.DataFrame:
     splitter = protocol.splitter(model, protocol.curve_repeats, seed)
-    splits = list(trials(evidence.full, seconds, recipe, splitter))
-    return _score_model(evidence, protocol, seed, splits, model, "2", seconds)
+    splits = list(trials(levels.full, seconds, recipe, splitter))
+    return _score_model(levels, protocol, seed, splits, model, "2", seconds)
 
 
 def _search(
-    evidence: Evidence, protocol: Protocol, seed: int, column: str, model: str, trial: Trial
+    levels: InformationLevels, protocol: Protocol, seed: int, column: str, model: str, trial: Trial
 ) -> pl.DataFrame:
     horizon, classifier = protocol.horizon_seconds, protocol.classifier(model)
-    X, labels, unseen, truth = examples(evidence, trial, column, horizon)
+    X, labels, unseen, truth = examples(levels, trial, column, horizon)
     if not len(truth) or np.count_nonzero(np.bincount(labels) > 1) < 2:
         return _SEARCH.to_frame()
     # Dealing each cluster out in turn keeps even a tiny one in every training fold.
-    folds = PredefinedSplit(np.argsort(np.argsort(labels, kind="stable")) % 3)
+    ranks = np.argsort(np.argsort(labels, kind="stable"))
+    folds = PredefinedSplit(ranks % _SEARCH_FOLDS)
     tuned = GridSearchCV(classifier(seed + trial.number), GRIDS[model], cv=folds).fit(X, labels)
     chosen = (f"{name.split('__')[-1]} {json.dumps(of)}" for name, of in tuned.best_params_.items())
-    default = score(evidence, [trial], classifier, column, horizon, seed=seed)
+    default = score(levels, [trial], classifier, column, horizon, seed=seed)
     accuracies = (*default.select("baseline", "accuracy").row(0), tuned.score(unseen, truth))
     row = (model, column, trial.number, *accuracies, ", ".join(chosen).replace('"', ""))
     return pl.DataFrame([row], _SEARCH, orient="row")

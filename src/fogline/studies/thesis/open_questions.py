@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 from sklearn.metrics import adjusted_rand_score
-from sklearn.model_selection import KFold
 
 from fogline.discovery.distances import Floats, Labels
 from fogline.discovery.indices import explained_variance
@@ -16,20 +15,24 @@ from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries, 
 from fogline.discovery.timeseries.recipe import MIN_GAMES, Recipe, cluster_series, fit_scaling
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import Series
-from fogline.prediction.recovery import trials
+from fogline.notebook import Shown
+from fogline.prediction.recovery import held_out_folds, trials
 from fogline.tables import GameSet
 
 SYMMETRIC, SPLIT, WEIGHTED = "symmetric", "split", "weighted"
 SHUFFLES = 199
 
+_SEAT_DEPENDENCE = pl.Schema(
+    {"symmetric": pl.Boolean, "agreement": pl.Float64, "lowest": pl.Float64}
+)
 _VARIANCE = pl.Schema(
     {"measured_on": pl.String, "games": pl.Int64}
     | dict.fromkeys(("reduction", "random_reduction", "random_highest", "p_value"), pl.Float64)
 )
 
 
-@dataclass(frozen=True)
-class Variant:
+@dataclass(frozen=True, repr=False)
+class Variant(Shown):
     """The main clustering with one thing changed."""
 
     result: TimeseriesResult | None
@@ -72,17 +75,17 @@ def variants(
 
 def seat_dependence(games: Series, recipe: Recipe, *, repeats: int, seed: int = 0) -> pl.DataFrame:
     """How far a clustering survives dealing out the player numbers afresh; 1 is wholly."""
+    if not games.mirror or len(games) < MIN_GAMES:
+        return _SEAT_DEPENDENCE.to_frame()
     rows = []
-    for symmetric in (False, True) if games.mirror and len(games) >= MIN_GAMES else ():
+    for symmetric in (False, True):
         rng, tried = np.random.default_rng(seed), replace(recipe, symmetric=symmetric)
         labels, agreements = cluster_series(games, tried).ward.labels_, []
         for _ in range(repeats):
             swapped = cluster_series(games.swapping(rng.random(len(games)) < 0.5), tried)
             agreements.append(adjusted_rand_score(labels, swapped.ward.labels_))
         rows.append((symmetric, np.mean(agreements), min(agreements)))
-    return pl.DataFrame(
-        rows, {"symmetric": bool, "agreement": float, "lowest": float}, orient="row"
-    )
+    return pl.DataFrame(rows, _SEAT_DEPENDENCE, orient="row")
 
 
 def variance_reduction(
@@ -93,7 +96,7 @@ def variance_reduction(
     Games are held out in four folds and placed by the others' clusters. Up to the horizon the
     clusters are bound to win, as they are made from those counts; what follows is the harder test.
     """
-    folds = list(trials(series, horizon_seconds, recipe, KFold(4, shuffle=True, random_state=seed)))
+    folds = list(trials(series, horizon_seconds, recipe, held_out_folds(seed)))
     before, whole = series.until(horizon_seconds), series.until(2 * horizon_seconds)
     times = len(before.seconds)
     after = replace(whole, values=whole.values[:, times:], seconds=whole.seconds[times:])

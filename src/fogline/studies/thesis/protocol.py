@@ -6,26 +6,30 @@ from typing import Any
 
 from sklearn.model_selection import RepeatedKFold, ShuffleSplit
 
+from fogline.defaults import THESIS_SECONDS
+from fogline.discovery.checks import check_at_least
 from fogline.errors import UsageError
 from fogline.features.series import STEP_SECONDS, sample_times
 from fogline.features.view import VIEW_TABLES, View
 from fogline.prediction.classifiers import (
     NetworkClassifier,
     linear_baseline,
-    thesis_forest,
+    quick_forest,
     thesis_network,
 )
 from fogline.prediction.recovery import Classifier
 
 FOREST, NETWORK, LINEAR = "Random forest", "Neural network", "Linear"
 PLAIN_NETWORK = "Neural network, plain epochs"
+_MOST_FOLDS = 20
+_LARGEST_TEST_SHARE = 0.5
 
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
     """The defaults are the thesis's, where it gives one."""
 
-    horizon_seconds: float = 270
+    horizon_seconds: float = THESIS_SECONDS
     """The clustering that is examined in detail."""
     last_horizon_seconds: float = 870
     repeats: int = 10
@@ -55,12 +59,12 @@ class Protocol:
                 )
         if self.horizon_seconds > self.last_horizon_seconds:
             raise UsageError("The horizon is later than the last horizon. Raise that too.")
-        limits = {"repeats": 1, "curve_repeats": 1, "trees": 1, "folds": 2, "max_scored": 100}
-        for name, least in limits.items():
-            if getattr(self, name) < least:
-                raise UsageError(f"{name} is {getattr(self, name)}, but must be {least} or more.")
-        if self.folds > 20 or not 0 < self.test_share <= 0.5:
-            raise UsageError("folds must be at most 20, and test_share above 0 and at most 0.5.")
+        check_at_least(self, repeats=1, curve_repeats=1, trees=1, folds=2, max_scored=100)
+        if self.folds > _MOST_FOLDS or not 0 < self.test_share <= _LARGEST_TEST_SHARE:
+            raise UsageError(
+                f"folds must be at most {_MOST_FOLDS}, and test_share above 0 and at most "
+                f"{_LARGEST_TEST_SHARE}."
+            )
         if self.view not in VIEW_TABLES:
             raise UsageError(f"{self.view!r} is not a view. Choose from {', '.join(VIEW_TABLES)}.")
         NetworkClassifier(**self.network).check_settings()
@@ -71,7 +75,7 @@ class Protocol:
 
     def classifier(self, model: str) -> Classifier:
         makers: dict[str, Classifier] = {
-            FOREST: partial(thesis_forest, trees=self.trees),
+            FOREST: partial(quick_forest, trees=self.trees),
             NETWORK: partial(thesis_network, **self.network),
             PLAIN_NETWORK: partial(thesis_network, **self.network | {"min_batches": 1}),
             LINEAR: linear_baseline,

@@ -7,16 +7,18 @@ import polars as pl
 from sklearn.manifold import MDS
 
 from fogline.discovery.distances import Labels, between, points_for
-from fogline.discovery.linkage import distance_of
+from fogline.discovery.linkage import distance_of, scratch_for
 from fogline.discovery.timeseries import TimeseriesResult, cut_table
 from fogline.discovery.timeseries.recipe import Recipe, cluster_series, fit_scaling
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import Series
+from fogline.notebook import Shown
 from fogline.progress import Progress, silent, tracked
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.tables import GameSet
 
 MDS_GAMES = 1_000
+_REMAINING_STEP_SECONDS = 10
 
 _HORIZONS = pl.Schema(
     {
@@ -30,8 +32,8 @@ _HORIZONS = pl.Schema(
 )
 
 
-@dataclass(frozen=True)
-class Sweep:
+@dataclass(frozen=True, repr=False)
+class Sweep(Shown):
     horizons: pl.DataFrame
     """A row for each: games, and the best cut's clusters and index or why it is `left_out`."""
     cuts: pl.DataFrame
@@ -45,13 +47,17 @@ class Sweep:
 
 
 def sweep(series: Series, recipe: Recipe, progress: Progress = silent) -> Sweep:
-    """Cluster at each of the series' times after the start. Raises if none can be clustered."""
+    """Cluster at each of the series' times after the start.
+
+    Raises NotEnoughDataError if none can be clustered, and UsageError if memory is too small.
+    """
     rows: list[tuple[object, ...]] = []
     cuts, labels = [], []
+    scratch = scratch_for(recipe.linkage, len(series))
     for seconds in tracked(series.seconds[1:], "Clustering at every horizon", progress):
         games = series.at(seconds)
         try:
-            clustering = cluster_series(games, recipe)
+            clustering = cluster_series(games, recipe, scratch=scratch)
             cuts.append(
                 cut_table(clustering.ward).select(pl.lit(seconds).alias("seconds"), pl.all())
             )
@@ -60,8 +66,9 @@ def sweep(series: Series, recipe: Recipe, progress: Progress = silent) -> Sweep:
             rows.append((seconds, len(games), None, None, None, str(error)))
             labels.append(np.empty(0, np.intp))
             continue
-        best = (ward.n_clusters_, ward.indices_[ward.n_clusters_ - 2], (ward.labels_ == 0).mean())
-        rows.append((seconds, len(games), *best, None))
+        index = cuts[-1].filter(clusters=ward.n_clusters_)["index"].item()
+        largest_share = (ward.labels_ == 0).mean()
+        rows.append((seconds, len(games), ward.n_clusters_, index, largest_share, None))
         labels.append(ward.labels_)
     if not any(map(len, labels)):
         raise NotEnoughDataError(f"No horizon can be clustered. {rows[0][-1]}")
@@ -71,7 +78,8 @@ def sweep(series: Series, recipe: Recipe, progress: Progress = silent) -> Sweep:
 def games_remaining(games: GameSet) -> pl.DataFrame:
     """How many games are still being played, every 10 s (figure A.5)."""
     lengths = np.sort(games.games["end_loop"].to_numpy() / LOOPS_PER_SECOND)
-    seconds = np.arange(10, lengths[-1] + 20, 10)
+    step = _REMAINING_STEP_SECONDS
+    seconds = np.arange(step, lengths[-1] + 2 * step, step)
     return pl.DataFrame(
         {"seconds": seconds, "games": len(lengths) - np.searchsorted(lengths, seconds)}
     )
@@ -82,7 +90,7 @@ def mds(series: Series, result: TimeseriesResult, *, seed: int = 0) -> pl.DataFr
     games, distance = series.at(result.horizon_seconds), distance_of(result.recipe.linkage)
     chosen = np.sort(np.random.default_rng(seed).permutation(len(games))[:MDS_GAMES])
     points = points_for(fit_scaling(games, result.recipe).vectors(games.take(chosen)), distance)
-    upper = np.triu(between(points, points, distance).clip(0), 1)
+    upper = np.triu(between(points, points, distance).clip(min=0), 1)
     scaling = MDS(3, metric="precomputed", init="random", n_init=1, random_state=seed)
     x, y, z = scaling.fit_transform(upper + upper.T).T
     ids = result.assignments["game_id"].gather(chosen)

@@ -7,15 +7,11 @@ import polars as pl
 from fogline.reporting.page import Block, Chart, Row, Table, Text
 from fogline.reporting.theme import axis, clock_axis, figure
 from fogline.studies.thesis import ThesisStudy
-from fogline.studies.thesis.figures.clusters import KNOWLEDGE
+from fogline.studies.thesis.figures.clusters import KNOWLEDGE, VIEWS
 from fogline.studies.thesis.figures.lines import cluster_counts, line, marker_at
 from fogline.studies.thesis.protocol import FOREST, NETWORK, PLAIN_NETWORK
 
 _MODELS = (FOREST, NETWORK)
-_VIEWS = {
-    "camera": "what was on the player's screen, as in the thesis",
-    "fog": "all that was out of the fog",
-}
 _ADJUSTED = "Adjusted accuracy is 0 for always naming the largest cluster, and 1 for no mistakes."
 
 
@@ -37,7 +33,8 @@ def accuracy_blocks(study: ThesisStudy) -> list[Block]:
         "1+V*": f"4.8: with what one player saw (1+V*, {study.protocol.view})",
     }
     charts = [
-        *(_by_horizon(study, model, f"4.{5 + place}") for place, model in enumerate(_MODELS)),
+        _by_horizon(study, FOREST, "4.5"),
+        _by_horizon(study, NETWORK, "4.6"),
         *(_by_knowledge(study, column, title) for column, title in known.items()),
         _by_trees(study),
     ]
@@ -59,8 +56,8 @@ def _accuracy_table(study: ThesisStudy) -> Table:
         "Table 4.1: accuracy by what is known",
         table.join(facts, on="model", maintain_order="left").rename({"model": "Model"}),
         f"Mean and standard deviation over runs. {meanings}. What {study.observer} saw is an "
-        f"estimate of {_VIEWS[protocol.view]}. The columns marked {protocol.other_view} count "
-        f"{_VIEWS[protocol.other_view]} instead. A network's run is "
+        f"estimate of {VIEWS[protocol.view]}. The columns marked {protocol.other_view} count "
+        f"{VIEWS[protocol.other_view]} instead. A network's run is "
         f"{protocol.folds} folds, and any other holds out {protocol.test_share:.0%}. The network's "
         "epochs repeat the games up to the thesis's 100 batches, for which its stopping rule was "
         f'set; "{PLAIN_NETWORK}" does not.',

@@ -33,9 +33,8 @@ def index_map(sweep: Sweep) -> Chart:
     valid = sweep.cuts.filter("valid", pl.col("index").is_finite())
     seconds = sweep.horizons["seconds"].to_numpy()
     grid = np.full((valid["clusters"].to_numpy().max(initial=2) - 1, len(seconds)), None)
-    grid[valid["clusters"] - 2, np.searchsorted(seconds, valid["seconds"])] = valid["index"].round(
-        3
-    )
+    columns = np.searchsorted(seconds, valid["seconds"])
+    grid[valid["clusters"] - 2, columns] = valid["index"].round(3)
     heat = {
         "type": "heatmap",
         "x": seconds.tolist(),
@@ -77,12 +76,13 @@ def mds_chart(study: ThesisStudy) -> Chart:
     ]
     bare = {"title": {"text": ""}, "showticklabels": False, "gridcolor": "#9aa0a6"}
     scene = {f"{name}axis": bare for name in "xyz"} | {"aspectmode": "cube"}
-    sampled = study.clustering.assignments.height > MDS_GAMES
+    caption = "Multidimensional scaling keeps the games' distances as well as it can. Drag to turn."
+    if study.clustering.assignments.height > MDS_GAMES:
+        caption += f" {MDS_GAMES:,} games drawn at random are shown."
     return Chart(
         "Figure 4.4: the games in three dimensions",
         figure(traces, height=420, scene=scene, legend={"itemsizing": "constant"}),
-        "Multidimensional scaling keeps the games' distances as well as it can. Drag to turn."
-        + f" {MDS_GAMES:,} games drawn at random are shown." * sampled,
+        caption,
     )
 
 
@@ -92,6 +92,9 @@ def importance_by_time(result: TimeseriesResult) -> Chart:
         line(rows, "seconds", "importance", f"Cluster {cluster}", cluster - 1)
         for (cluster,), rows in by_time.partition_by("cluster", as_dict=True).items()
     ]
+    caption = "The importances of all pieces at each time, summed."
+    if len(traces) == 2:
+        caption += " Two clusters pose one question, so their lines coincide."
     return Chart(
         "Figure 4.23: when each cluster shows",
         figure(
@@ -101,15 +104,15 @@ def importance_by_time(result: TimeseriesResult) -> Chart:
             yaxis=axis("Importance", tickformat=".0%"),
             hovermode="x unified",
         ),
-        "The importances of all pieces at each time, summed."
-        + " Two clusters pose one question, so their lines coincide." * (len(traces) == 2),
+        caption,
     )
 
 
 def remaining_chart(study: ThesisStudy, longest_seconds: float) -> Chart:
     ticks = [10, 30, 60, 120, 300, 600, 1200, 2400, 4800]
     times = axis("Game time", type="log", tickvals=ticks, ticktext=list(map(clock, ticks)))
-    cut_off = [marker_at(longest_seconds)] * (longest_seconds < study.remaining["seconds"][-1])
+    has_longer_games = longest_seconds < study.remaining["seconds"][-1]
+    cut_off = [marker_at(longest_seconds)] if has_longer_games else []
     return Chart(
         "Figure A.5: games remaining",
         figure(

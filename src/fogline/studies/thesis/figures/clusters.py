@@ -19,7 +19,12 @@ KNOWLEDGE = {
     "1+V*": "Own, and every enemy seen and still alive",
     "2": "Both players' pieces, with no fog",
 }
+VIEWS = {
+    "camera": "what was on the player's screen, as in the thesis",
+    "fog": "all that was out of the fog",
+}
 _DRAWN_MERGES = 200
+_RANKED_PIECES = 10
 
 
 def blocks(result: TimeseriesResult, recovery: Recovery | None = None) -> list[Block]:
@@ -80,8 +85,16 @@ def dendrogram(result: TimeseriesResult, title: str = "How the games group") -> 
         }
         for label, path in sorted(lines.items())
     ]
-    cut = float(tree[-clusters:, 2][:2].mean())
+    highest_within, lowest_between = tree[-clusters, 2], tree[-clusters + 1, 2]
+    cut = float(highest_within + lowest_between) / 2
     line = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": cut, "y1": cut}
+    caption = (
+        "Similar games join low in the tree. The dashed line is the cut that separates the "
+        f"clusters best ({result.recipe.index} Dunn index {result.index:.2f}) while each keeps "
+        f"{result.recipe.min_share * 100:g}% of the games."
+    )
+    if first > 0:
+        caption += f" The top {len(tree) - first} joins are drawn."
     return Chart(
         title,
         figure(
@@ -90,11 +103,7 @@ def dendrogram(result: TimeseriesResult, title: str = "How the games group") -> 
             yaxis=axis("Difference at which groups join", rangemode="tozero"),
             shapes=[{**line, "line": {"color": NEUTRAL, "dash": "dash"}}],
         ),
-        "Similar games join low in the tree. The dashed line is the cut that separates the "
-        f"clusters best ({result.recipe.index} Dunn index {result.index:.2f}) while each keeps "
-        f"{result.recipe.min_share * 100:g}% of the games."
-        + f" The top {len(tree) - first} joins are drawn."
-        * (first > 0),
+        caption,
     )
 
 
@@ -122,7 +131,7 @@ def cluster_tabs(result: TimeseriesResult, curves: int = 3) -> Tabs:
     ranked = by_piece.sort("importance", descending=True, maintain_order=True)
     panels = {}
     for cluster, name in result.clusters.select("cluster", "strategy").iter_rows():
-        top = ranked.filter(cluster=cluster).head(10)
+        top = ranked.filter(cluster=cluster).head(_RANKED_PIECES)
         leading = top.head(curves).select("seat", "piece").iter_rows()
         charts = [_mean_curves(result, seat, piece, cluster) for seat, piece in leading]
         panels[name] = [Row([_importance_chart(result, top, cluster), *charts])]
@@ -153,6 +162,7 @@ def _importance_chart(result: TimeseriesResult, top: pl.DataFrame, cluster: int)
 
 
 def _mean_curves(result: TimeseriesResult, seat: int, piece: str, chosen: int) -> Chart:
+    curves = result.profiles.filter(seat=seat, piece=piece).partition_by("cluster", as_dict=True)
     traces = [
         {
             "type": "scatter",
@@ -162,8 +172,7 @@ def _mean_curves(result: TimeseriesResult, seat: int, piece: str, chosen: int) -
             "name": f"Cluster {cluster}",
             "line": {"color": colour(cluster - 1), "width": 4 if cluster == chosen else 1.5},
         }
-        for cluster in result.clusters["cluster"]
-        for rows in [result.profiles.filter(cluster=cluster, seat=seat, piece=piece)]
+        for (cluster,), rows in curves.items()
     ]
     return Chart(
         f"{label_of(piece)} ({result.seats[seat - 1]})",
@@ -193,7 +202,7 @@ def recovery_blocks(recovery: Recovery) -> list[Block]:
         "How often a random forest names the cluster of a game that neither it nor the clustering "
         "has seen. The baseline always names the largest cluster. Each split is clustered afresh, "
         f"into {recovery.scores['clusters'][0]:.3g} clusters on average, and the deviation is "
-        "between splits. What a player saw is an estimate."
+        f"between splits. What a player saw is an estimate of {VIEWS[recovery.view]}."
     )
     formats = dict.fromkeys(("Right", "Deviation", "Baseline"), ".1%")
     return [Table("Can one player tell which kind of game it is?", rows, caption, formats), *shown]

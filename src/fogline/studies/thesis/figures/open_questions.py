@@ -37,6 +37,8 @@ def _variant(variant: Variant, method: str) -> list[Block]:
 
 
 def _seat_table(dependence: pl.DataFrame) -> list[Block]:
+    if dependence.is_empty():
+        return []
     names = {False: "By player number, as in the thesis", True: "Odder player first"}
     rows = dependence.select(
         Seats=pl.col("symmetric").replace_strict(names, return_dtype=pl.String),
@@ -47,9 +49,7 @@ def _seat_table(dependence: pl.DataFrame) -> list[Block]:
         "Adjusted Rand index against the same recipe with the players swapped in half the games."
     )
     formats = dict.fromkeys(("Mean", "Lowest"), ".2f")
-    return [Table("Do player numbers change the clusters?", rows, caption, formats)] * bool(
-        rows.height
-    )
+    return [Table("Do player numbers change the clusters?", rows, caption, formats)]
 
 
 def _search_table(study: ThesisStudy) -> list[Block]:
@@ -68,6 +68,8 @@ def _search_table(study: ThesisStudy) -> list[Block]:
 
 
 def _variance_table(study: ThesisStudy) -> list[Block]:
+    if study.variance.is_empty():
+        return []
     rows = study.variance.select(
         Counts="measured_on",
         Clusters="reduction",
@@ -81,4 +83,4 @@ def _variance_table(study: ThesisStudy) -> list[Block]:
         "so what follows it is the harder test."
     )
     formats = dict.fromkeys(("Clusters", "Random", "Luckiest"), ".1%") | {"p": ".3f"}
-    return [Table("Do clusters beat a random split?", rows, caption, formats)] * bool(rows.height)
+    return [Table("Do clusters beat a random split?", rows, caption, formats)]

@@ -1,0 +1,83 @@
+"""The thesis's random forest, made of scikit-learn's trees."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import config_context
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from fogline.discovery.distances import Floats, membership
+
+_LARGEST_SEED = np.iinfo(np.int32).max
+
+
+class QuickForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """The forest that RandomForestClassifier grows from the same seed, but for rounding.
+
+    On a few hundred games, that class spends three quarters of its time on copying settings and
+    on checking the same input again for every tree. This one checks once. Its trees are
+    regressors of one-hot labels, which skip those checks: their squared error is proportional to
+    the Gini impurity, so they choose the same splits.
+    """
+
+    def __init__(
+        self,
+        n_estimators: int = 100,
+        *,
+        max_features: str | float = "sqrt",
+        min_samples_leaf: int = 1,
+        max_samples: int | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.max_features = max_features
+        self.min_samples_leaf = min_samples_leaf
+        self.max_samples = max_samples
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, y = validate_data(self, X, y, dtype=np.float32, order="F")
+        check_classification_targets(y)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        one_hot = membership(labels)
+        seeds = check_random_state(self.random_state).randint(_LARGEST_SEED, size=self.n_estimators)
+        # Seeding one generator again is much quicker than making one for each tree.
+        generator = np.random.RandomState()
+        self.estimators_ = []
+        with config_context(skip_parameter_validation=True, assume_finite=True):
+            for seed in seeds:
+                generator.seed(seed)
+                drawn = generator.randint(len(X), size=self.max_samples or len(X), dtype=np.int32)
+                times_drawn = np.bincount(drawn, minlength=len(X)).astype(np.float64)
+                generator.seed(seed)
+                tree = DecisionTreeRegressor(
+                    max_features=self.max_features,
+                    min_samples_leaf=self.min_samples_leaf,
+                    random_state=generator,
+                )
+                self.estimators_.append(tree.fit(X, one_hot, times_drawn, check_input=False))
+        return self
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each feature's share of the fall in Gini impurity, averaged over the trees."""
+        total = np.sum([tree.tree_.compute_feature_importances() for tree in self.estimators_], 0)
+        return total / total.sum() if total.any() else total
+
+    def votes(self, X: Any) -> Floats:
+        """Shape (tree, row, class): each tree's probabilities."""
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float32, reset=False)
+        return np.array([tree.tree_.predict(X)[:, :, 0] for tree in self.estimators_])
+
+    def predict_proba(self, X: Any) -> Floats:
+        return self.votes(X).mean(axis=0)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
