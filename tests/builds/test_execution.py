@@ -62,6 +62,11 @@ def test_workers_and_supply_blocks_against_the_field(execution_of):
         (20, 22, 21),
     ]
     assert found.summary()[1:] == [
-        "First short of workers at 2:00, with 20 against the field's 22 to 22.",
-        "Supply-blocked for 21 s by 4:00, against the field's 0 to 0 s.",
+        "First short of workers at 2:00, with 20 against the field's 22.",
+        "Supply-blocked for 21 s by 4:00, against the field's 0 s.",
     ]
+
+
+def test_a_game_without_a_supply_block_is_said_to_have_none(execution_of):
+    found = execution_of(planted([ORACLE], seconds=250, workers_a_minute=[5]))
+    assert found.summary()[-1].startswith("Never supply-blocked by 4:00")

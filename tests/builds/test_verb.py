@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 
 import pytest
 
@@ -81,7 +82,7 @@ def test_an_unread_line_is_printed(folder, tmp_path, capsys):
     [
         ("1.SC2Replay", {"player": "Eve"}, r"1 \(Alice, PvZ\) and 2 \(Bob, ZvP\)"),
         ("1.SC2Replay", {"text": "14 Pylon"}, "Give one of these"),
-        ("*.SC2Replay", {}, "There are 2 games"),
+        ("*.SC2Replay", {}, "There are 3 replays"),
         ("short.SC2Replay", {}, "too short"),
         ("gone.txt", {}, "There is no file"),
     ],
@@ -94,3 +95,50 @@ def test_wrong_arguments_name_their_cause(folder, name, options, cause):
 def test_a_side_must_be_of_the_builds_race(tmp_path):
     with pytest.raises(UsageError, match="PvP or PvT or PvZ"):
         fogline.build(text="14 Pylon", side="ZvP", workspace=tmp_path)
+
+
+def test_a_game_inside_a_zip_need_not_be_stored(folder, tmp_path):
+    pack = tmp_path / "pack.zip"
+    with zipfile.ZipFile(pack, "w") as opened:
+        for name in ("1.SC2Replay", "2.SC2Replay", "short.SC2Replay"):
+            opened.write(folder / name, f"final/{name}")
+    alice, _ = fogline.build(pack / "final/1.SC2Replay", workspace=tmp_path).builds
+    assert alice.order["step"].to_list() == PLAYED
+    for name, cause in (("short.SC2Replay", "too short"), ("gone.SC2Replay", "There is no file")):
+        with pytest.raises(FoglineError, match=cause):
+            fogline.build(pack / "final" / name, workspace=tmp_path)
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    """A workspace with a game of each of two eras, and a table."""
+    folder = tmp_path_factory.mktemp("mixed")
+    stargate_game(seed=1).write(folder / "twelve.SC2Replay")
+    stargate_game(seed=2, workers=8, names=("Cleo", "Dan")).write(folder / "eight.SC2Replay")
+    rows = [f"{n},Ann,Brit,{60 + n % 5},0\n{n},Bo,Brit,0,{200 + n}" for n in range(30)]
+    (folder / "league.csv").write_text("\n".join(["game,player,race,Barracks,Castle", *rows]))
+    fogline.ingest([*folder.iterdir()], workspace=folder / "workspace", jobs=1, vision=False)
+    fogline.discover(workspace=folder / "workspace")
+    return folder / "workspace"
+
+
+@pytest.mark.parametrize(
+    ("text", "era", "neighbour"),
+    [
+        ("14 0:18 Pylon\n16 0:39 Gateway", None, "Alice"),
+        ("14 Pylon\n16 Gateway", None, "Alice"),
+        ("11 0:30 Pylon\n13 0:53 Gateway", None, "Cleo"),
+        ("14 0:18 Pylon\n16 0:39 Gateway", "8-worker", "Cleo"),
+    ],
+)
+def test_a_written_build_is_compared_with_its_own_era(mixed, text, era, neighbour):
+    (pasted,) = fogline.build(text=text, era=era, workspace=mixed).builds
+    assert pasted.nearest_games["name"].to_list() == [neighbour]
+
+
+def test_a_tables_strategies_and_sides_are_found_beside_replays(mixed):
+    openings = fogline.export("openings", workspace=mixed).collect().filter(era="table")
+    name, side = openings["name", "side"].row(0)
+    for given in (None, side.upper()):
+        (typical,) = fogline.build(opening=name, side=given, workspace=mixed).builds
+        assert typical.title == f"{name}, {side}"

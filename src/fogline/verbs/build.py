@@ -1,14 +1,15 @@
 """`build`: a build order, and the strategies and games that are nearest to it."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from fogline import defaults
-from fogline.errors import NotEnoughDataError, UsageError
+from fogline.errors import UsageError
+from fogline.explain.book import Book, Strategy
 from fogline.explain.builds.described import (
     Build,
     describe_player,
@@ -16,18 +17,17 @@ from fogline.explain.builds.described import (
     describe_written,
 )
 from fogline.explain.builds.reading import MOST_CHARACTERS, read_build
+from fogline.explain.builds.written import WrittenBuild
+from fogline.features.pace import era_lag_seconds
+from fogline.features.selection import eras_of
 from fogline.methods.strategies import StrategiesRun, stored_strategies
 from fogline.notebook import Shown
-from fogline.progress import silent
 from fogline.rules.clock import Time, to_seconds
 from fogline.rules.eras import MAIN_ERA
 from fogline.rules.races import parse_matchup
-from fogline.sources import urls
-from fogline.sources.files import find_replays
 from fogline.sources.found import kind_of
-from fogline.sources.options import ReadOptions
 from fogline.tables import TABLE, GameSet
-from fogline.workspace.ingest import read_unstored
+from fogline.verbs.one_game import game_at
 from fogline.workspace.store import Location, Workspace
 
 
@@ -47,13 +47,15 @@ def build(
     opening: str | None = None,
     player: str | None = None,
     side: str | None = None,
+    era: str | None = None,
     until: Time = "7:00",
     workspace: Location = defaults.WORKSPACE,
 ) -> Builds:
     """The build orders of a game, of a written build, or of a strategy. Give one of these three.
 
-    `source` is a replay, a stored `game_id`, or a file with a build as text or SALT. `text` is such
-    a build itself, and `opening` a strategy's name. `player` is a name, an account, or 1 or 2.
+    `source` is a replay, also inside a zip, a stored `game_id`, or a file with a build as text or
+    SALT. `text` is such a build itself, and `opening` a strategy's name. `player` is a name, an
+    account, or 1 or 2. `era` is for a written build or a strategy, by default the newest that fits.
     `side` is one's own race first, as in `ZvP`. A game's build order runs to `until`. It needs no
     workspace, but then has only the atlas's strategies to go by, and no stored games.
     """
@@ -63,43 +65,75 @@ def build(
     store = Workspace.open_if_there(workspace)
     stored = store.games() if store else GameSet.of({})
     run = stored_strategies(store) or StrategiesRun.empty()
-    side = side if side is None or run.era == TABLE else _parse_side(side)
-    game = None if source is None else _game_at(os.fspath(source), stored)
-    if game is not None:
+    if source is not None and not _is_written_build(source):
+        if era is not None:
+            raise UsageError("A game has its own era, so leave out --era.")
+        game = game_at(os.fspath(source), stored)
         book = run.book_for(game.games["era"].item())
         describe = partial(describe_player, book=book, stored=stored, until_seconds=until_seconds)
-        return Builds([describe(game, *who) for who in _chosen(game, player, side)])
+        return Builds([describe(game, *who) for who in _chosen(game, player, _side(side, game))])
     if player is not None:
         raise UsageError("Only a game has players to choose from, so leave out --player.")
+    eras, side = _eras(stored, era), _side(side, stored)
     if opening is not None:
-        book = run.book_for(run.era or MAIN_ERA)
-        return Builds([describe_strategy(book.find(opening, side), book=book, stored=stored)])
-    written = read_build(_text_at(source) if source is not None else text or "")
-    book = run.book_for(MAIN_ERA if run.era in ("", TABLE) else run.era)
-    return Builds([describe_written(written, side, book=book, stored=stored)])
+        era, strategy = _strategy_named(opening, side, {each: run.book_for(each) for each in eras})
+        describe_in_era = partial(describe_strategy, strategy)
+    else:
+        written = read_build(_text_at(source) if source is not None else text or "")
+        era = _era_of_written(written, eras)
+        describe_in_era = partial(describe_written, written, side)
+    found = describe_in_era(book=run.book_for(era), stored=stored.where(pl.col("era") == era))
+    if others := [each for each in eras if each not in (era, TABLE) and era != TABLE]:
+        note = f"This is for the {era} era. `--era` chooses another: {', '.join(others)}."
+        found = replace(found, notes=[*found.notes, note])
+    return Builds([found])
 
 
-def _parse_side(text: str) -> str:
+def _is_written_build(source: Location) -> bool:
+    path = Path(source).expanduser()
+    return os.path.isfile(path) and kind_of(path.name) in (None, "table")  # noqa: PTH113
+
+
+def _side(text: str | None, games: GameSet) -> str | None:
+    """As the games spell it. A table's sides are its own words."""
+    if text is None:
+        return None
+    for side in games.where(pl.col("era") == TABLE).sides()["side"].drop_nulls().unique():
+        if side.casefold() == text.strip().casefold():
+            return str(side)
     matchup = parse_matchup(text)
     return matchup if matchup[0] == text.strip()[0].upper() else matchup[::-1]
 
 
-def _game_at(given: str, stored: GameSet) -> GameSet | None:
-    """None if `given` is to be read as a written build."""
-    for column in ("game_id", "path"):
-        if len(game := stored.where(pl.col(column) == given)) == 1 and not Path(given).is_file():
-            return game
-    if kind_of(given) not in ("replay", "sc2egset", "pack") and not urls.is_url(given):
-        return None
-    # With vision the commands are read, and only they show research that was never finished.
-    options = ReadOptions(vision=True, include_ai=True)
-    games, skipped = read_unstored(find_replays(given), options, silent)
-    if len(games) > 1:
-        raise UsageError(f"There are {len(games):,} games at {urls.redacted(given)}. Give one.")
-    if not len(games):
-        path, reason, detail = skipped.row(0)
-        raise NotEnoughDataError(f"{path}: {reason}. {detail}")
-    return games
+def _eras(stored: GameSet, chosen: str | None) -> list[str]:
+    """Those to look in, the newest first. The atlas knows the main one in any workspace."""
+    eras = list(dict.fromkeys([*eras_of(stored), MAIN_ERA]))
+    if chosen is None:
+        return eras
+    if (era := chosen.strip().lower()) not in eras:
+        raise UsageError(f"There is no era {chosen!r}. Choose from {', '.join(eras)}.")
+    return [era]
+
+
+def _strategy_named(name: str, side: str | None, books: dict[str, Book]) -> tuple[str, Strategy]:
+    """In the first era that has it. If none has, the error is that of the first with the side."""
+    with_side = {era: book for era, book in books.items() if side is None or side in book.sides}
+    errors = []
+    for era, book in (with_side or books).items():
+        try:
+            return era, book.find(name, side)
+        except UsageError as error:
+            errors.append(error)
+    raise errors[0]
+
+
+def _era_of_written(written: WrittenBuild, eras: list[str]) -> str:
+    """The newest that starts with as many workers as the build seems to."""
+    eras = [era for era in eras if era != TABLE]
+    if not eras:
+        raise UsageError("A written build is one of StarCraft II, so its era cannot be a table's.")
+    fitting = (era for era in eras if bool(era_lag_seconds(era)) == written.has_few_workers)
+    return next(fitting, eras[0])
 
 
 def _chosen(game: GameSet, player: str | None, side: str | None) -> list[tuple[str, int]]:
@@ -121,8 +155,6 @@ def _chosen(game: GameSet, player: str | None, side: str | None) -> list[tuple[s
 
 def _text_at(source: Location) -> str:
     path = Path(source).expanduser()
-    if not path.is_file():
-        raise UsageError(f"There is no file at {path}, and no stored game has that id.")
     try:
         with path.open(encoding="utf-8") as file:
             return file.read(MOST_CHARACTERS + 1)

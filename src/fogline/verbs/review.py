@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from fogline import defaults
-from fogline.errors import NotEnoughDataError, UsageError
+from fogline.errors import UsageError
 from fogline.explain.review.course import follow_game
 from fogline.explain.review.inference import LAST_SECONDS, STEP_SECONDS, Inference
 from fogline.explain.review.whole import Review, review_game
@@ -17,15 +17,10 @@ from fogline.prediction.model import MODEL, Model
 from fogline.prediction.stored_history import Past
 from fogline.prediction.threats import THREATS
 from fogline.prediction.timeline import timelines_of
-from fogline.progress import silent
-from fogline.sources import urls
-from fogline.sources.files import find_replays
-from fogline.sources.options import ReadOptions
 from fogline.tables import DETAIL_TABLES, GameSet
 from fogline.threads import one_blas_thread
+from fogline.verbs.one_game import game_at
 from fogline.verbs.predict import workspace_model
-from fogline.workspace.ingest import read_unstored
-from fogline.workspace.replays import file_bytes
 from fogline.workspace.store import Location, Workspace
 
 _PAGE_SUFFIXES = (".html", ".htm")
@@ -44,9 +39,10 @@ def review(
     if page and page.suffix.lower() not in _PAGE_SUFFIXES:
         raise UsageError(f"A review is saved as a page, so {to} must end in .html.")
     store = Workspace.open_if_there(workspace)
-    game = _game_at(os.fspath(replay), store)
+    stored = store.games() if store else None
+    game = game_at(os.fspath(replay), GameSet.of({}) if stored is None else stored)
     run = stored_strategies(store) or StrategiesRun.empty()
-    found = _review(game, store.games() if store else None, run, workspace_model(store)[0])
+    found = _review(game, stored, run, workspace_model(store)[0])
     if page:
         from fogline.reporting.review import review_page
 
@@ -94,37 +90,3 @@ def _review(game: GameSet, stored: GameSet | None, run: StrategiesRun, model: Mo
         )
     advice = {piece: threat.advice for piece, threat in THREATS.items()}
     return review_game(game, course, book=book, placed=placed, inference=inference, advice=advice)
-
-
-def _game_at(given: str, store: Workspace | None) -> GameSet:
-    """A file comes before a stored game, since another game may have been saved over it."""
-    path = Path(given).expanduser()
-    if not urls.is_url(given) and not path.exists():
-        absolute = Path(os.path.realpath(path))
-        stored = store.games() if store else GameSet.of({})
-        is_named = (pl.col("game_id") == given) | pl.col("path").is_in([given, str(absolute)])
-        if len(game := stored.where(is_named)) == 1:
-            return game
-        if any(folder.is_file() for folder in absolute.parents):
-            return _game_in_pack(absolute)
-        raise UsageError(f"There is no replay at {given}, and no stored game has that id.")
-    sources = find_replays(given)
-    if len(sources) > 1:
-        raise UsageError(f"There are {len(sources):,} replays at {given}. Give one.")
-    games, skipped = read_unstored(sources, ReadOptions(include_ai=True), silent)
-    if len(games) > 1:
-        raise UsageError(
-            f"There are {len(games):,} games in {urls.redacted(given)}. Give one, as in "
-            f"{games.games['path'][0]}."
-        )
-    if not len(games):
-        causes = (f"{file}: {reason}. {detail}" for file, reason, detail in skipped.head(1).rows())
-        raise NotEnoughDataError(next(causes, f"There is no game in {urls.redacted(given)}."))
-    return games
-
-
-def _game_in_pack(path: Path) -> GameSet:
-    from fogline.sources.replay_file import read_game, to_tables
-
-    rows = read_game(file_bytes(str(path)), str(path), ReadOptions(include_ai=True))
-    return GameSet.of(to_tables([rows]))

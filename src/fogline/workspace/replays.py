@@ -1,5 +1,6 @@
 """Getting back the replay that a game was read from."""
 
+import os
 from pathlib import Path
 
 from fogline.errors import FoglineError, MissingReplayError, UnusableReplayError
@@ -24,7 +25,7 @@ def replay_bytes(games: GameSet, game_id: str) -> bytes:
     if is_url(path):
         raise MissingReplayError(f"The replay was downloaded from {path} and was not kept.")
     try:
-        data = file_bytes(path)
+        data = _file_bytes(path)
         read = _game_row(data)
     except UnusableReplayError as error:
         raise MissingReplayError(f"{path} cannot be read. {error.detail}") from error
@@ -37,20 +38,30 @@ def replay_bytes(games: GameSet, game_id: str) -> bytes:
     return data
 
 
-def file_bytes(path: str) -> bytes:
-    """The bytes at `path`, which may lead into a zip."""
+def find_file(path: str) -> tuple[Found, bytes] | None:
+    """The file at `path`, which may lead into a zip. Raises UnusableReplayError if damaged."""
+
+    def as_folder(path: str) -> str:
+        # A pack's members have forward slashes on Windows too, whatever the user typed.
+        return f"{path.replace(os.sep, '/')}/"
 
     def leading_there(members: list[Found]) -> list[Found]:
-        return [member for member in members if f"{path}/".startswith(f"{member.path}/")]
+        return [each for each in members if as_folder(path).startswith(as_folder(each.path))]
 
     # A member's path begins with that of its zip.
     places = (Path(path), *Path(path).parents)
     if outer := next((place for place in places if place.is_file()), None):
-        for _, data in contents(find_replays(outer), leading_there):
+        for file, data in contents(find_replays(outer), leading_there):
             if isinstance(data, FoglineError):
                 raise data
             if data:
-                return data
+                return file, data
+    return None
+
+
+def _file_bytes(path: str) -> bytes:
+    if found := find_file(path):
+        return found[1]
     raise MissingReplayError(
         f"{path} is no longer there. If it was moved, give its new folder to `fogline ingest`."
     )

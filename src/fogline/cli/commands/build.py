@@ -14,6 +14,7 @@ def build(
     player: str | None = None,
     opening: str | None = None,
     side: str | None = None,
+    era: str | None = None,
     until: str = "7:00",
     format: Literal["text", "salt"] | None = None,
     workspace: options.Workspace = DEFAULT_WORKSPACE,
@@ -31,6 +32,8 @@ def build(
         Give the typical build of the strategy with this name.
     side
         Your race against theirs, such as ZvP.
+    era
+        The era of a written build or a strategy. By default, the newest that fits.
     until
         Where a game's build order ends.
     format
@@ -39,7 +42,7 @@ def build(
     from fogline.cli import builds
 
     found = fogline.build(
-        source, player=player, opening=opening, side=side, until=until, workspace=workspace
+        source, player=player, opening=opening, side=side, era=era, until=until, workspace=workspace
     ).builds
     if json:
         builds.show_json(found)

@@ -92,7 +92,10 @@ def describe_player(
 def describe_written(
     written: WrittenBuild, side: str | None, *, book: Book, stored: GameSet
 ) -> Build:
-    """A pasted build. Without a `side` it is set beside those of its race against any enemy."""
+    """A pasted build, beside the `book` and the `stored` games of one era.
+
+    Without a `side` it is set beside those of its race against any enemy.
+    """
     sides = {f"{written.race[0]}v{initial}": race for initial, race in RACES.items()}
     if side is not None and side not in sides:
         raise UsageError(f"The build is {written.race}, so its side is {' or '.join(sides)}.")
@@ -111,15 +114,13 @@ def describe_written(
         steps=steps,
         strategies=placed.select(_STRATEGY_COLUMNS),
         nearest_strategies=_nearest_strategies(steps, book, list(sides), compared),
-        nearest_games=_nearest_games(
-            steps, stored.where(pl.col("era") == book.era), list(sides), compared
-        ),
+        nearest_games=_nearest_games(steps, stored, list(sides), compared),
         notes=notes,
     )
 
 
 def describe_strategy(strategy: Strategy, *, book: Book, stored: GameSet) -> Build:
-    """Its typical build. Raises NotEnoughDataError if it has none."""
+    """Its typical build, beside its era's games. Raises NotEnoughDataError if it has none."""
     steps = book.typical_build(strategy.key)
     if steps.is_empty():
         cause = "it is an army" if strategy.chapter == "armies" else "too few games show it"
@@ -132,9 +133,7 @@ def describe_strategy(strategy: Strategy, *, book: Book, stored: GameSet) -> Bui
         steps=steps,
         strategies=PLACED.to_frame().select(_STRATEGY_COLUMNS),
         nearest_strategies=others.remove(key=strategy.key),
-        nearest_games=_nearest_games(
-            steps, stored.where(pl.col("era") == book.era), [strategy.side], compared
-        ),
+        nearest_games=_nearest_games(steps, stored, [strategy.side], compared),
     )
 
 

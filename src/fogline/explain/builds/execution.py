@@ -71,13 +71,20 @@ class Execution(Shown):
         ):
             sentences.append(
                 f"First short of workers at {row['minute']}:00, with {row['workers']} against the "
-                f"field's {row['workers_low']} to {row['workers_high']}."
+                f"field's {_span(row['workers_low'], row['workers_high'])}."
             )
+        blocked = (
+            f"Supply-blocked for {last['blocked']} s" if last["blocked"] else "Never supply-blocked"
+        )
         sentences.append(
-            f"Supply-blocked for {last['blocked']} s by {last['minute']}:00, against the field's "
-            f"{last['blocked_low']} to {last['blocked_high']} s."
+            f"{blocked} by {last['minute']}:00, against the field's "
+            f"{_span(last['blocked_low'], last['blocked_high'])} s."
         )
         return sentences
+
+
+def _span(low: int, high: int) -> str:
+    return str(low) if low == high else f"{low} to {high}"
 
 
 def measure_execution(

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from fogline.explain.builds.written import WrittenBuild
+from fogline.explain.builds.written import SECONDS_PER_WORKER, WrittenBuild
 from fogline.rules.clock import to_loop
 from fogline.rules.eras import MAIN_ERA
 from fogline.rules.forms import BUILT_BY_DRONE
@@ -13,7 +13,7 @@ from fogline.tables import GameSet
 
 _HOME, _ENEMY, _PROXY = (0, 0), (100, 100), (70, 70)
 _LASTS_ON_SECONDS = 10
-_STARTING_WORKERS, _SECONDS_PER_WORKER = 12, 12
+_STARTING_WORKERS = 12
 
 
 def as_game(build: WrittenBuild, opponent_race: str) -> GameSet:
@@ -61,7 +61,7 @@ def _worker_orders(build: WrittenBuild) -> list[float]:
             counts.append(supply - other_supply)
         other_supply += PIECES[piece].added_supply - (piece in BUILT_BY_DRONE)
     if build.steps["supply"].count() == 0:
-        return np.arange(1, build.steps["seconds"][-1], _SECONDS_PER_WORKER).tolist()
+        return np.arange(1, build.steps["seconds"][-1], SECONDS_PER_WORKER).tolist()
     # A worker that the count holds at a step was ordered before that step.
     halfway = np.arange(_STARTING_WORKERS, counts[-1]) + 0.5
     return np.interp(halfway, counts, times).tolist()

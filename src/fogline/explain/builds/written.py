@@ -19,6 +19,9 @@ _PACE_SECONDS = {
     "Zerg": (11, 18, 48, 69, 110, 121, 125, 160, 201, 266, 385, 612),
 }
 _STARTING_PIECES = (*TOWN_HALLS.values(), "Overlord")
+SECONDS_PER_WORKER = 12
+# Counted back from an early step, a start with 12 workers comes to more than this, and 8 to less.
+_FEW_WORKERS, _TELLING_SECONDS = 10, 60
 _MOST_STEPS = 3000
 _MOST_NAMED = 3
 
@@ -56,6 +59,15 @@ class WrittenBuild:
     unread: list[Unread]
     estimated_times: int
     """How many steps had no time, and got one from their supply and what they need."""
+
+    @property
+    def has_few_workers(self) -> bool | None:
+        """Whether it starts with fewer than 12. None if its first minute has no supply to tell."""
+        early = self.steps.filter(pl.col("seconds") <= _TELLING_SECONDS).drop_nulls("supply")
+        if early.is_empty():
+            return None
+        supply, seconds = early["supply", "seconds"].row(0)
+        return bool(supply - seconds / SECONDS_PER_WORKER < _FEW_WORKERS)
 
 
 def assemble(title: str, entries: list[Entry], unread: list[Unread]) -> WrittenBuild:
