@@ -10,11 +10,16 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 
-ZERO = cast(int, np.int64(0))
-"""For a counter that is passed on. With a plain 0, Numba compiles what takes it a second time."""
-
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+# Numba compiles a function anew for each constant and each width of number that it is called with.
+# These conversions prevent that.
+int64 = cast(Callable[[Any], int], np.int64)
+float64 = cast(Callable[[Any], float], np.float64)
+
+unsigned = cast(Callable[[int], int], np.uint64)
+"""For an index that is never negative. It spares the test for one that counts from the end."""
 
 
 def kernel(function: _Function) -> _Function:

@@ -7,14 +7,16 @@ that was asked for, by its dotted path: `m_syncLobbyState.m_gameDescription.m_ma
 from collections.abc import Mapping
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from fogline.kernels import inlined, inner, int64, short_kernel, unsigned
 from fogline.replay.layouts import TypeInfo
 
-# An instruction reads a number of `bits` bits, adds `base`, and acts on it.
+# An instruction reads a number of `width` bits, adds `base`, and acts on it.
 _STOP, _SKIP, _INT, _BLOB, _BITS, _OPTIONAL, _CHOICE, _ARRAY, _REPEAT, _JUMP, _FAIL = range(11)
-_ACTION, _WIDTH, _BASE, _FIELD, _TARGET = range(5)
+_PARTS = ("action", "width", "base", "field", "target")
+_ACTION, _TARGET = _PARTS.index("action"), _PARTS.index("target")
+_INSTRUCTION = np.dtype([(part, np.int64) for part in _PARTS])
 _MAX_NESTING = 8
 
 FIELD, ITEM, VALUE = range(3)
@@ -80,59 +82,76 @@ def compile_type(
     return entry
 
 
-@njit(cache=True, nogil=True)
+def assemble(program: list[list[int]]) -> NDArray[np.void]:
+    """The instructions in the form that `run` takes."""
+    return np.array(program, np.int64).view(_INSTRUCTION)[:, 0]
+
+
 def new_stack() -> NDArray[np.int64]:
     """Scratch space for `run`: the length of each open array and the place in it."""
     return np.zeros((_MAX_NESTING, 2), np.int64)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@short_kernel
+def run_from_start(
+    program: NDArray[np.void],
+    data: NDArray[np.uint8],
+    tokens: NDArray[np.int64],
+    stack: NDArray[np.int64],
+) -> tuple[int, int]:
+    """`run` for Python, with the first type of `program` and the first bit of `data`."""
+    return run(program, int64(0), data, int64(0), tokens, stack)
+
+
+@inlined
 def read_bits(data: NDArray[np.uint8], bit: int, width: int) -> int:
     """Bytes are used up from their low end, and the first bits taken are the most significant."""
     value = 0
     while width > 0:
         taken = min(width, 8 - (bit & 7))
-        chunk = int(np.int64(data[bit >> 3])) >> (bit & 7) & ((1 << taken) - 1)
+        chunk = int64(data[unsigned(bit >> 3)]) >> (bit & 7) & ((1 << taken) - 1)
         value = value << taken | chunk
         bit += taken
         width -= taken
     return value
 
 
-# Counting references to its four arrays would take longer than reading most values.
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def run(
-    program: NDArray[np.int64],
+    program: NDArray[np.void],
     step: int,
     data: NDArray[np.uint8],
     bit: int,
     tokens: NDArray[np.int64],
-    count: int,
     stack: NDArray[np.int64],
 ) -> tuple[int, int]:
-    """Read one value at `bit`, writing tokens from row `count` on.
+    """Read one value at `bit` into `tokens`.
 
-    Returns the next bit and the new count. The bit is BROKEN if the data does not fit the
+    Returns the next bit and the number of tokens. The bit is BROKEN if the data does not fit the
     layout, or the tokens do not fit their table.
     """
-    end, depth = 8 * len(data), 0
-    while program[step, _ACTION] != _STOP:
-        action, width, field = program[step, _ACTION], program[step, _WIDTH], program[step, _FIELD]
+    end, depth, count = 8 * len(data), 0, int64(0)
+    while True:
+        instruction = program[unsigned(step)]
+        action, width, field = instruction.action, instruction.width, instruction.field
+        if action == _STOP:
+            return (bit if bit <= end else BROKEN), count
         if action == _FAIL or bit + width > end:
             return BROKEN, count
         if action == _SKIP:
             bit, step = bit + width, step + 1
             continue
         if action == _JUMP:
-            step = program[step, _TARGET]
+            step = instruction.target
             continue
-        value = program[step, _BASE] + read_bits(data, bit, width)
+        value = instruction.base + read_bits(data, bit, width)
         bit += width
         if field >= 0 and action != _BITS:
             if count == len(tokens):
                 return BROKEN, count
-            tokens[count, FIELD], tokens[count, VALUE] = field, value
-            tokens[count, ITEM] = stack[0, 1] if depth else 0
+            token = unsigned(count)
+            tokens[token, FIELD], tokens[token, VALUE] = field, value
+            tokens[token, ITEM] = stack[0, 1] if depth else 0
             count += 1
 
         jumps = value == 0 and action in (_OPTIONAL, _ARRAY)
@@ -156,11 +175,10 @@ def run(
             jumps = stack[depth - 1, 1] < stack[depth - 1, 0]
             if not jumps:
                 depth -= 1
-        step = program[step, _TARGET] if jumps else step + 1
-    return (bit if bit <= end else BROKEN), count
+        step = instruction.target if jumps else step + 1
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@inner
 def _emit_mask(
     data: NDArray[np.uint8], bit: int, size: int, field: int, tokens: NDArray[np.int64], count: int
 ) -> int:

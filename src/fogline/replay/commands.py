@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError
-from fogline.replay.bitpacked import BROKEN, FIELD, VALUE, compile_type, new_stack, run
+from fogline.kernels import int64, kernel
+from fogline.replay.bitpacked import BROKEN, FIELD, VALUE, assemble, compile_type, new_stack, run
 from fogline.replay.layouts import Layout, candidate_layouts
 from fogline.replay.tracker import ABSENT
 
@@ -47,6 +47,7 @@ _LOOP, _USER, _KIND, _FIRST, _LISTED, _ADDED = map(
 _WIDTH = len(_COLUMNS)
 _MAX_TOKENS = 2048  # Two lists of 511 items, and the fields around them.
 _OPENING_EVENTS = 500
+_USUAL_EVENT_BYTES = 6  # Few streams have shorter events on average. Those are decoded twice.
 _UNKNOWN, _SKIPPED = -2, -1
 
 
@@ -117,14 +118,26 @@ NO_COMMANDS = Commands(np.empty(0, COMMAND), np.empty(0, np.int64))
 def decode_commands(stream: bytes, base_build: int) -> Commands:
     """Raises DamagedReplayError if the stream fits no layout that the build may have."""
     for layout in candidate_layouts(base_build):
-        rows, items, is_whole = _decode(np.frombuffer(stream, np.uint8), *_program(layout))
-        if is_whole:
-            return Commands(rows.view(COMMAND), items)
+        if commands := _decode_as(np.frombuffer(stream, np.uint8), layout):
+            return commands
     raise DamagedReplayError("Its record of orders breaks off or is garbled.")
 
 
+def _decode_as(data: NDArray[np.uint8], layout: Layout) -> Commands | None:
+    tokens, stack = np.empty((_MAX_TOKENS, 3), np.int64), new_stack()
+    row_room = item_room = len(data) // _USUAL_EVENT_BYTES + 1
+    while True:
+        rows, items = np.empty((row_room, _WIDTH), np.int64), np.empty(item_room, np.int64)
+        row_count, item_count = _decode(data, *_program(layout), tokens, stack, rows, items)
+        if row_count == BROKEN:
+            return None
+        if row_count <= row_room and item_count <= item_room:
+            return Commands(rows[:row_count].view(COMMAND)[:, 0], items[:item_count])
+        row_room, item_room = row_count, item_count
+
+
 @cache
-def _program(layout: Layout) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _program(layout: Layout) -> tuple[NDArray[np.void], NDArray[np.int64]]:
     """The instructions, starting with an event's head, and each event id's entry and kind."""
     head = [
         ("loop", layout.svaruint32_typeid, 0),
@@ -140,54 +153,51 @@ def _program(layout: Layout) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         kind, paths = EVENT_FIELDS.get(name.rpartition(".")[2], (_SKIPPED, {}))
         fields = {path: _COLUMNS.index(column) for path, column in paths.items()}
         entries[event_id] = compile_type(layout.typeinfos, typeid, fields, program), kind
-    return np.array(program, np.int64), entries
+    return assemble(program), entries
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _decode(
-    data: NDArray[np.uint8], program: NDArray[np.int64], entries: NDArray[np.int64]
-) -> tuple[NDArray[np.int64], NDArray[np.int64], bool]:
-    rows, items = np.empty(len(data) // 8 * _WIDTH, np.int64), np.empty(len(data) // 4, np.int64)
-    tokens, stack = np.empty((_MAX_TOKENS, 3), np.int64), new_stack()
-    # Typed, or `run` would be compiled once more for each literal.
-    zero = bit = used = item_count = clock = loop = np.int64(0)
+    data: NDArray[np.uint8],
+    program: NDArray[np.void],
+    entries: NDArray[np.int64],
+    tokens: NDArray[np.int64],
+    stack: NDArray[np.int64],
+    rows: NDArray[np.int64],
+    items: NDArray[np.int64],
+) -> tuple[int, int]:
+    """Returns how many `rows` the stream has, or BROKEN, and how many `items`.
+
+    Those for which there is no room are only counted.
+    """
+    head = bit = row_count = item_count = clock = loop = int64(0)
     while bit < 8 * len(data):
-        bit, count = run(program, zero, data, bit, tokens, zero, stack)
+        bit, count = run(program, head, data, bit, tokens, stack)
         if bit == BROKEN or count != 3 or tokens[2, VALUE] >= len(entries):
-            return rows, items, False
+            return BROKEN, 0
         clock = (clock + tokens[0, VALUE]) & 0xFFFFFFFF  # It wraps as the tracker's clock does.
         loop, user, event_id = max(loop, clock), tokens[1, VALUE], tokens[2, VALUE]
         entry, kind = entries[event_id, 0], entries[event_id, 1]
         if kind == _UNKNOWN:
-            return rows, items, False
-        bit, count = run(program, entry, data, bit, tokens, zero, stack)
+            return BROKEN, 0
+        bit, count = run(program, entry, data, bit, tokens, stack)
         if bit == BROKEN:
-            return rows, items, False
+            return BROKEN, 0
         bit = bit + 7 & ~7
         if kind == _SKIPPED:
             continue
-        if used + _WIDTH > len(rows):
-            rows = _grown(rows)
-        if item_count + count > len(items):
-            items = _grown(items)
+        row = rows[min(row_count, len(rows) - 1)]
         for column in range(_WIDTH):
-            rows[used + column] = ABSENT
-        rows[used + _LOOP], rows[used + _USER], rows[used + _KIND] = loop, user, kind
-        rows[used + _FIRST], rows[used + _LISTED], rows[used + _ADDED] = item_count, 0, 0
+            row[column] = ABSENT
+        row[_LOOP], row[_USER], row[_KIND] = loop, user, kind
+        row[_FIRST], row[_LISTED], row[_ADDED] = item_count, 0, 0
         for token in range(count):
             column, value = tokens[token, FIELD], tokens[token, VALUE]
             if column in (_LISTED, _ADDED):
-                items[item_count] = value
+                if item_count < len(items):
+                    items[item_count] = value
                 item_count += 1
-                value = rows[used + column] + 1
-            rows[used + column] = value
-        used += _WIDTH
-    return rows[:used], items[:item_count], True
-
-
-@njit(cache=True, nogil=True)
-def _grown(values: NDArray[np.int64]) -> NDArray[np.int64]:
-    larger = np.empty(2 * len(values) + _MAX_TOKENS, np.int64)
-    for i in range(len(values)):
-        larger[i] = values[i]
-    return larger
+                value = row[column] + 1
+            row[column] = value
+        row_count += 1
+    return row_count, item_count

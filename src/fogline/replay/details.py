@@ -69,7 +69,7 @@ def split_name(markup: str) -> tuple[str | None, str]:
 def decode_details(data: bytes, mmr: Mapping[int, int | None]) -> Details:
     """`mmr` is by player id."""
     numbers, strings = read_document(data, "list of players")
-    players = []
+    players: list[ListedPlayer] = []
     for name_path, *paths in _PLAYER_PATHS:
         if name_path not in strings:
             break

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.kernels import ZERO, inner, short_kernel
+from fogline.kernels import inner, int64, short_kernel
 from fogline.replay.tracker import (
     ABSENT,
     BORN,
@@ -96,7 +96,7 @@ def _trace(
     For each unit index, `current` keeps its row and `in_shell_since` when it became an egg or a
     cocoon. Both start ABSENT.
     """
-    count = spent_count = ZERO
+    count = spent_count = int64(0)
     for event in events:
         if event.loop > end_loop:
             break
@@ -171,7 +171,7 @@ def _add_upgrade(lives: NDArray[np.void], count: int, event: np.record, piece: i
     for life in lives[:count]:
         if life.piece == piece and life.player == event["player"]:
             return 0
-    _begin(lives[count], event, np.int64(ABSENT), piece)
+    _begin(lives[count], event, int64(ABSENT), piece)
     return 1
 
 
@@ -227,7 +227,7 @@ def _mark_units_without_producer(lives: NDArray[np.void]) -> None:
 
 @short_kernel
 def _copy_real(lives: NDArray[np.void], pieces: NDArray[np.void]) -> int:
-    count = ZERO
+    count = int64(0)
     for life in lives:
         if not life.hallucinated and not (life.piece == _ARCHON and life.done_loop == ABSENT):
             pieces[count] = life

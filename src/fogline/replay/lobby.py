@@ -40,11 +40,11 @@ class Lobby:
 
 
 @cache
-def _program(layout: Layout) -> NDArray[np.int64]:
+def _program(layout: Layout) -> NDArray[np.void]:
     fields = {f"m_syncLobbyState.{path}": field for field, path in enumerate(_PATHS.values())}
     program: list[list[int]] = []
     bitpacked.compile_type(layout.typeinfos, layout.replay_initdata_typeid, fields, program)
-    return np.array(program, np.int64)
+    return bitpacked.assemble(program)
 
 
 def decode_lobby(data: bytes, base_build: int) -> Lobby | None:
@@ -55,7 +55,7 @@ def decode_lobby(data: bytes, base_build: int) -> Lobby | None:
 
 def _decode(data: bytes, layout: Layout) -> Lobby | None:
     tokens, stream = np.empty((256, 3), np.int64), np.frombuffer(data, np.uint8)
-    bit, count = bitpacked.run(_program(layout), 0, stream, 0, tokens, 0, bitpacked.new_stack())
+    bit, count = bitpacked.run_from_start(_program(layout), stream, tokens, bitpacked.new_stack())
     columns: list[dict[int, int]] = [{} for _ in _PATHS]
     for field, item, value in tokens[:count].tolist():
         columns[field][item] = value

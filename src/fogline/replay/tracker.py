@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError
-from fogline.kernels import ZERO, inlined, inner, kernel, short_kernel
+from fogline.kernels import inlined, inner, int64, kernel, short_kernel
 from fogline.replay.versioned import (
     BROKEN,
     PATH,
@@ -168,7 +168,7 @@ def _decode(
 
     `spans` gets the start and end of each name in `data`. `slots` is their hash table, zeroed.
     """
-    position = count = name_count = samples = clock = loop = kind = part = ZERO
+    position = count = name_count = samples = clock = loop = kind = part = int64(0)
     while position < len(data):
         position, leaf_count = read_value(data, position, leaves, stack)
         if position == BROKEN or (part < 2 and leaf_count != 1):

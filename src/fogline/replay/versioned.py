@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.errors import DamagedReplayError
-from fogline.kernels import ZERO, inlined, short_kernel
+from fogline.kernels import inlined, int64, short_kernel, unsigned
 
 _ARRAY, _BITS, _BLOB, _CHOICE, _OPTIONAL, _STRUCT, _BYTE, _FOUR_BYTES, _EIGHT_BYTES, _INT = range(
     10
@@ -52,13 +52,12 @@ def new_scratch() -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 def _read_first_value(
     data: NDArray[np.uint8], leaves: NDArray[np.int64], stack: NDArray[np.int64]
 ) -> tuple[int, int]:
-    return read_value(data, ZERO, leaves, stack)
+    return read_value(data, int64(0), leaves, stack)
 
 
 @inlined
 def _byte_at(data: NDArray[np.uint8], position: int) -> int:
-    # An unsigned index spares the test for one that counts from the end.
-    return np.int64(data[np.uint64(position)])  # type: ignore[return-value]
+    return int64(data[unsigned(position)])
 
 
 @inlined
@@ -122,7 +121,7 @@ def read_value(
         if position > len(data):
             return BROKEN, 0
         if is_leaf:
-            leaf = np.uint64(count)
+            leaf = unsigned(count)
             leaves[leaf, PATH], leaves[leaf, VALUE], leaves[leaf, SIZE] = path, value, size
             count += 1
 

@@ -23,6 +23,7 @@ from fogline.replay.details import decode_header
 from fogline.replay.economy import economy_rows
 from fogline.replay.fights import find_fights
 from fogline.replay.lives import LIFE, real_pieces, trace_lives
+from fogline.replay.lobby import decode_lobby
 from fogline.replay.orders import PlayerRecord, date_orders
 from fogline.replay.orders.abilities import ability_uses
 from fogline.replay.tracker import BORN, EVENT, Tracker, decode_tracker
@@ -31,8 +32,7 @@ from fogline.vision import sight
 from fogline.vision.clues import PROOF
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording, Side
-from fogline.vision.state import TRACK
-from fogline.vision.tuning import Tuning, as_record
+from fogline.vision.state import TRACK, Tuning, as_record
 
 _NOTICE = "Compiling the replay reader for this computer. This takes some seconds, and only once."
 _BUILD = 51702  # Any would do, but one from before 55505 reaches every kernel.
@@ -61,6 +61,7 @@ def _compile_kernels(vision: bool) -> None:
             (_call_motion_kernels if vision else _call_piece_kernels)()
         if vision and first_compile.has_happened:
             decode_commands(b"", _BUILD)
+            decode_lobby(b"", _BUILD)
 
 
 class _FirstCompile(event.Listener):  # type: ignore[misc]

@@ -84,12 +84,11 @@ def _read(file: Found, data: bytes, options: ReadOptions) -> "Part | GameRows":
         from fogline.sources.observations import read_observed
 
         return read_observed(data, file.path, vision=options.vision)
-    from fogline.sources.compiling import compile_kernels
-
-    compile_kernels(vision=options.vision)
     if file.kind == "sc2egset":
+        from fogline.sources.compiling import compile_kernels
         from fogline.sources.sc2egset import read_sc2egset
 
+        compile_kernels(vision=options.vision)
         return read_sc2egset(data, file.path, options)
     from fogline.sources.replay_file import read_game
 

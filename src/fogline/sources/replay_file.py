@@ -25,6 +25,7 @@ from fogline.replay.reader import Decoded, Replay, open_replay
 from fogline.replay.tracker import ABSENT, join_records
 from fogline.rules.pieces import PIECES
 from fogline.rules.supply import SupplyHistory, supply_costs
+from fogline.sources.compiling import compile_kernels
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_facts import game_row, player_row
 from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS, conform
@@ -64,6 +65,7 @@ def read_game(
     With `cut_loop` the game ends there at the latest, and no later event shapes any piece or
     sighting: they are what could have been worked out at that moment.
     """
+    compile_kernels(vision=options.vision)
     replay = open_replay(data)
     contenders = find_contenders(replay, include_ai=options.include_ai)
     commands = _read_commands(replay) if options.vision else NO_COMMANDS
@@ -122,6 +124,7 @@ def _played_rows(
 
 def read_recording(data: bytes) -> Recording:
     """A replay as `vision.reconstruct` takes it. A player without orders is no error here."""
+    compile_kernels(vision=True)
     replay = open_replay(data)
     return _record(replay, find_contenders(replay, include_ai=True), _read_commands(replay), None)
 

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from fogline.kernels import inner, int64
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import (
     BUILDING,
@@ -21,7 +22,6 @@ from fogline.rules.bodies import (
 from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import BUILD, JUMP, MOVE, PATROL, STOP
 from fogline.vision.evidence import is_present, observe_near
-from fogline.vision.kernels import inner, int64
 from fogline.vision.state import ABOARD
 from fogline.vision.tasks import head_for, leap, send_to_work
 from fogline.vision.units import NEVER

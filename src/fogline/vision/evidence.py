@@ -2,11 +2,11 @@
 
 import math
 
+from fogline.kernels import inner, kernel
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import FLIES, SEES_OVER_CLIFFS
 from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.ground import building_at
-from fogline.vision.kernels import inner, kernel
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.routes import UNPLANNED, level_at
 from fogline.vision.state import ABOARD, DEAD

@@ -7,6 +7,7 @@ import math
 
 import numpy as np
 
+from fogline.kernels import float64, inlined, inner
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import (
     BODIES,
@@ -20,7 +21,6 @@ from fogline.rules.bodies import (
 )
 from fogline.vision.arrays import Floats, Ints, Record, Records
 from fogline.vision.front import BLOCK_CELLS, BLOCKS, block, cell
-from fogline.vision.kernels import float64, inlined, inner
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.terrain import Heights

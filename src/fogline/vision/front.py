@@ -7,9 +7,9 @@ bit for each row.
 
 import numpy as np
 
+from fogline.kernels import float64, inner, int64
 from fogline.replay.tracker import ABSENT
 from fogline.vision.arrays import Floats, Ints, Record, Records
-from fogline.vision.kernels import float64, inner, int64
 from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS
 from fogline.vision.state import ASLEEP, KEY_FRAMES, REVEALED
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from fogline.kernels import inlined, inner
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, FLIES, HITS_AIR, HITS_GROUND, LOWERED
 from fogline.vision.arrays import Record, Records
-from fogline.vision.kernels import inlined, inner
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.routes import ROUTING_FIELDS, is_near_ramp
 from fogline.vision.state import DEAD

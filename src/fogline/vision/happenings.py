@@ -1,5 +1,6 @@
 """The cues that are about one unit: its birth, its morphs, its death and its known places."""
 
+from fogline.kernels import inner
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, MAKES_CREEP
 from fogline.vision import errands
@@ -7,7 +8,6 @@ from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import BIRTH, DEATH, ENGAGE, FINISH, LEAP, LISTED, MORPH, MOVE, NEAR, STOP
 from fogline.vision.evidence import EXACT, frames_early, observe_near, observe_on_screen
 from fogline.vision.ground import place_building, spread_creep
-from fogline.vision.kernels import inner
 from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.tasks import leap
 

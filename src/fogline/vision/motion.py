@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fogline.kernels import float64, inner, int64, kernel
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, CLOAKED, NYDUS
 from fogline.vision import errands
@@ -30,7 +31,6 @@ from fogline.vision.cues import (
 from fogline.vision.evidence import frames_early, observe_centred, observe_fog, pull_companions
 from fogline.vision.ground import is_on_creep, tread
 from fogline.vision.happenings import happen
-from fogline.vision.kernels import float64, inner, int64, kernel
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, ASLEEP, DEAD, HIDDEN, KEY_FRAMES, REVEALED
 from fogline.vision.tasks import begin, board, head_for, keep_formation, leap, take_aside

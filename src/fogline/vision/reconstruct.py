@@ -17,9 +17,17 @@ from fogline.vision.motion import QUEUE_NODE, follow
 from fogline.vision.orders import MAX_ACTORS, Input, read_input, spread
 from fogline.vision.recording import FRAME_LOOPS, Recording, TooLargeError
 from fogline.vision.routes import NODE_CELLS
-from fogline.vision.state import ASLEEP, CORRECTION, KEY_FRAMES, LINKS, STATE, TRACK
+from fogline.vision.state import (
+    ASLEEP,
+    CORRECTION,
+    KEY_FRAMES,
+    LINKS,
+    STATE,
+    TRACK,
+    Tuning,
+    as_record,
+)
 from fogline.vision.terrain import Heights, survey_heights, survey_tolls
-from fogline.vision.tuning import Tuning, as_record
 from fogline.vision.units import NEVER, Units, life_cues, list_units, place_cues
 
 MAX_TRACK_ROWS = 48_000_000

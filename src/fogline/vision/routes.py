@@ -6,8 +6,8 @@ estimate, so nothing is impassable: a cliff or untrodden ground is merely dear t
 
 import numpy as np
 
+from fogline.kernels import inner, int64
 from fogline.vision.arrays import Record
-from fogline.vision.kernels import inner, int64
 from fogline.vision.recording import MAP_CELLS
 
 NODE_CELLS = 2

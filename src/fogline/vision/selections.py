@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fogline.kernels import inner, kernel
 from fogline.replay.commands import (
     APPEND,
     CLEAR,
@@ -14,7 +15,6 @@ from fogline.replay.commands import (
     STEAL_APPEND,
 )
 from fogline.vision.arrays import Ints, Records
-from fogline.vision.kernels import inner, kernel
 
 _MAX_SELECTED = 512
 _SPARE = SELECTION + 1

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from fogline.kernels import float64, inlined, inner, int64, kernel
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, DETECTS
 from fogline.vision.arrays import Floats, Ints, Record, Records
@@ -18,7 +19,6 @@ from fogline.vision.eyes import (
     want,
 )
 from fogline.vision.front import BLOCKS, FRONT, WATCHED_UNIT, block, cell, gather_front, is_marked
-from fogline.vision.kernels import float64, inlined, inner, int64, kernel
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.state import ABOARD, HIDDEN, KEY_FRAMES, REVEALED, TRACK
 from fogline.vision.terrain import Heights

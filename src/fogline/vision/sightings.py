@@ -13,7 +13,7 @@ from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.confidence import as_confidence
 from fogline.vision.reconstruct import Scene
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.tuning import as_record
+from fogline.vision.state import as_record
 from fogline.vision.units import or_never, time_keys
 
 IS_BUILDING = np.array([piece.kind == "building" for piece in PIECES.values()])

@@ -1,6 +1,11 @@
-"""What is believed about one unit at one moment."""
+"""What is believed about one unit at one moment, and the settings that shape that belief."""
+
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+
+from fogline.vision.arrays import Record
 
 TRACK = np.dtype(
     [
@@ -42,3 +47,119 @@ arrived, and is 0 once an order or evidence moves it.
 In the latest frame the unit walked by `step`, and evidence moved it by `shift` and multiplied the
 `variance` of its position by `shrink`. `gain` is the share of that which carries back a frame.
 """
+
+
+class Tuning(NamedTuple):
+    """Fitted to withheld clicks, in other games than those that the accuracy is measured on.
+
+    Sight radii and speeds are not among them: those are the game's.
+    """
+
+    # Walking. A pace is a share of the unit's speed, and a reach is in cells.
+    ground_pace: float = 0.985
+    crowd_drag: float = 0.0278
+    """The pace that a very large group loses."""
+    building_pace: float = 0.733
+    """While going round a building."""
+    wall_pace: float = 0.5
+    """While passing the enemy's wall at a ramp, which may or may not be shut."""
+    crowding: float = 0.22
+    """The radius of a group, in cells per root of its size."""
+    formation: float = 0.3
+    """How far each move makes a unit's present place in its group its future one."""
+    target_size: float = 2.21
+    """What an attacker's range is lengthened by, for its own and its target's radius."""
+    forgetting_frames: float = 14.0
+    """After resting this long at its goal, a unit no longer returns there."""
+
+    # Fighting, for units that the tracker lists as in combat.
+    least_range: float = 1.67
+    notice_reach: float = 3.6
+    """A unit turns on an enemy this far beyond its range, or beyond `least_range`."""
+    range_slack: float = 0.5
+    """It halts this far short of its range."""
+    idle_charge_pace: float = 0.1
+    """Low, since an idle unit may be holding its position."""
+    contact_reach: float = 1.8
+    contact_pace: float = 0.8
+    """While pushing past an enemy that is within `contact_reach`."""
+
+    # Routes. Costs are in steps between nodes.
+    largest_party: float = 2.0
+    """Larger groups walk straight. Routes are slow to find, and evidence corrects armies."""
+    short_walk: float = 10.0
+    """A goal within this many cells is walked to straight."""
+    corner_reach: float = 2.0
+    """A waypoint counts as passed within this distance."""
+    cliff_step: float = 1.4
+    """A greater change of height between two nodes is a cliff."""
+    cliff_toll: float = 12.0
+    untrodden_toll: float = 2.0
+    free_toll: float = 1.3
+    least_saving: float = 6.0
+    """A straight line is kept unless it costs this much more than `free_toll` for each step."""
+    greed: float = 2.0
+    """The weight of the search's heuristic."""
+    slack: float = 0.7
+    """What cutting a corner of the found path may add to its cost."""
+
+    # The variance that a position gains: per cell travelled, and then per frame.
+    walk_variance: float = 0.3
+    crowd_variance: float = 0.111
+    air_variance: float = 0.0111
+    idle_variance: float = 0.15
+    move_variance: float = 0.27
+    fight_variance: float = 0.125
+    wall_variance: float = 0.75
+    memory: float = 0.986
+    """The share of variance that is left after a frame under orders."""
+    idle_memory: float = 0.985
+    focus: float = 0.5
+    """How far nearing its goal makes up for where a unit came from."""
+
+    # Evidence.
+    screen_trust: float = 18.0
+    """The most standard deviations by which being selected may move a unit."""
+    screen_variance: float = 13.9
+    centre_trust: float = 6.0
+    """The same for the camera's jump to it."""
+    single_variance: float = 0.0617
+    """The variance of a unit about the place that the camera jumps to."""
+    group_variance: float = 2.0
+    refusal_variance: float = 5.4
+    """What a jump that is too far to believe adds to a unit's variance."""
+    company: float = 0.5
+    """The share of a unit's correction that its companions within `company_reach` get."""
+    company_reach: float = 1.85
+    company_variance: float = 3.0
+    """The doubt that a companion needs to get half of that share."""
+
+    # Sight.
+    edge: float = 0.5
+    """A cell is visible when its centre is within this of the sight radius."""
+    fog_lag: float = 2.0
+    """Loops by which the fog on screen trails the units."""
+    base_spread: float = 0.509
+    """The squared width of the edge of sight, which grows with both parties' variance."""
+    eye_spread: float = 1.73
+    subject_spread: float = 0.3
+    unreliability: float = 0.0085
+    """The odds, per unit of its variance, that a witness is somewhere else altogether."""
+    cliff_height: float = 1.2
+    """Levels are 2 apart, and a unit sees the next one from part of the way up a ramp."""
+    cliff_blur: float = 0.519
+    """Cells by which the edge of a cliff is uncertain."""
+    uphill_chance: float = 0.2
+    """What is left of a chance if the subject seems to be on higher ground."""
+    ridge_chance: float = 0.588
+    """The same if higher ground seems to lie between."""
+    corroboration: float = 0.867
+    """The weight of further witnesses."""
+    least_chance: float = 0.55
+    """Below this, a piece counts as not seen."""
+
+
+@lru_cache(maxsize=4)
+def as_record(tuning: Tuning) -> Record:
+    """The form that kernels take."""
+    return np.array([tuple(tuning)], [(name, np.float64) for name in Tuning._fields])[0]

@@ -2,6 +2,7 @@
 
 import math
 
+from fogline.kernels import inner, int64
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, CARRIES, FLIES, MAKES_CREEP, NOTHING, NYDUS, WORKER
 from fogline.vision.arrays import Ints, Record, Records
@@ -22,7 +23,6 @@ from fogline.vision.cues import (
     UNLOAD,
 )
 from fogline.vision.evidence import is_present, wake
-from fogline.vision.kernels import inner, int64
 from fogline.vision.routes import UNPLANNED
 from fogline.vision.state import ABOARD, DEAD
 

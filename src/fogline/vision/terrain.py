@@ -7,16 +7,16 @@ were born and died outlines what can be walked on.
 import numpy as np
 from numpy.typing import NDArray
 
+from fogline.kernels import kernel
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BODIES, BUILDING, FLIES
 from fogline.vision import cues
 from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.bases import Bases
-from fogline.vision.kernels import kernel
 from fogline.vision.orders import Orders
 from fogline.vision.recording import MAP_CELLS
 from fogline.vision.routes import NODE_CELLS, SIDE
-from fogline.vision.tuning import Tuning
+from fogline.vision.state import Tuning
 from fogline.vision.units import Units
 
 Heights = NDArray[np.float32]

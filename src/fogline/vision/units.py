@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from fogline.kernels import kernel
 from fogline.replay import tracker
 from fogline.replay.tracker import ABSENT, RECYCLE_BITS
 from fogline.rules.bodies import BODIES, BUILDING, FORMS, NOTHING, SPEED_UPGRADES, form_of
 from fogline.vision import cues
 from fogline.vision.arrays import Floats, Ints, Records
-from fogline.vision.kernels import kernel
 from fogline.vision.recording import MAP_CELLS, Recording
 
 NEVER = 2**31 - 1

@@ -2,12 +2,12 @@
 
 import math
 
+from fogline.kernels import inlined, inner
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import FLIES, HITS_AIR, HITS_GROUND, WORKER
 from fogline.vision.arrays import Record, Records
 from fogline.vision.cues import ATTACK, ATTACK_MOVE, PATROL, STOP
 from fogline.vision.ground import building_in_way, nearest_enemy
-from fogline.vision.kernels import inlined, inner
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.routes import next_waypoint
 

@@ -210,7 +210,7 @@ def _write(folder: Path, tables: Mapping[str, pl.DataFrame]) -> None:
                 _write_file(draft / f"{table}.parquet", data)
                 manifest[table] = (len(data), zlib.crc32(data))
             _write_file(draft / _MANIFEST, json.dumps(manifest).encode())
-            draft.rename(folder)
+            bundle.move_into_place(draft, folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 

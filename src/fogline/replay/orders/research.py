@@ -7,7 +7,7 @@ likelihood from the gas that was paid between the samples around it.
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.kernels import ZERO, inner, short_kernel
+from fogline.kernels import inner, int64, short_kernel
 from fogline.replay.orders.facts import RESEARCH
 from fogline.replay.orders.payments import NOISE
 from fogline.replay.tracker import ABSENT
@@ -98,7 +98,7 @@ def _likely_starts(
     """Write each start that whole boosts or the recorded ones would give. Returns their number."""
     done, loops = pieces[row].done_loop, fact["loops"]
     throughout = done - round(loops / speed)
-    count = _add_start(starts, ZERO, done - loops, 1.0)
+    count = _add_start(starts, int64(0), done - loops, 1.0)
     if speed == 1:
         return count
     if not saved_loops:

@@ -8,7 +8,7 @@ less than we count, some units must have begun later and been boosted.
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.kernels import inner, short_kernel
+from fogline.kernels import inner, int64, short_kernel
 from fogline.replay.orders.facts import ARMY, ECONOMY
 from fogline.replay.tracker import ABSENT, MAX_UNIT_INDEX
 
@@ -18,7 +18,7 @@ _IN_PROGRESS = (
     "vespene_used_in_progress_army",
     "minerals_used_in_progress_economy",
 )
-_ADD, _REMOVE = np.int64(1), np.int64(-1)
+_ADD, _REMOVE = int64(1), int64(-1)
 _MOST_IN_DOUBT = 8  # Every subset of these is tried.
 _SHORTEST_SHARE = 1 / 3  # Of the usual time: a boosted Gateway with Warp Gate, from 5.0.16 on.
 
@@ -114,7 +114,7 @@ def _book_production(
 
 
 @inner
-def _book(amounts: NDArray[np.int64], fact: np.record, sign: np.int64) -> None:
+def _book(amounts: NDArray[np.int64], fact: np.record, sign: int) -> None:
     if fact["account"] == ARMY:
         amounts[_ARMY_MINERALS] += sign * fact["minerals"]
         amounts[_ARMY_GAS] += sign * fact["gas"]
