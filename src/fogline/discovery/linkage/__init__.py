@@ -60,12 +60,12 @@ def ward(X: Floats, linkage: Linkage = "cosine", *, scratch: Floats | None = Non
     points = np.ascontiguousarray(points_for(X, distance), dtype=np.float64)
     # Early in a game most vectors are equal. They merge first anyway, so they start as one.
     as_bytes = points.view(f"V{points.itemsize * points.shape[1]}").ravel()
-    _, distinct, groups, sizes = np.unique(
+    _, distinct, groups, counts = np.unique(
         as_bytes, return_index=True, return_inverse=True, return_counts=True
     )
     originals = distinct[groups]
     copies = np.flatnonzero(originals != np.arange(len(points)))
-    points, sizes = points[distinct], sizes.astype(np.float64)
+    points, sizes = points[distinct], counts.astype(np.float64)
     if needs_matrix(linkage):
         pairs, costs = matrix.merges(points, sizes, distance, scratch)
     else:
