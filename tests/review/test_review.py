@@ -63,6 +63,17 @@ def test_a_fight_is_named_with_its_losses(replay, dark_templar_game):
     )
 
 
+def test_a_raid_gets_no_credit_for_a_battle_that_overlaps_it(replay, dark_templar_game):
+    game = dark_templar_game()
+    for number in range(12):
+        roach = game.born(to_loop("5:00"), 2, "Roach")
+        game.die(to_loop("5:44") + 10 * number, roach, (80, 80), killer=1)
+    game.write(replay)
+    raid, battle = fogline.review(replay).fights.to_dicts()
+    assert (raid["kind"], raid["defender_losses"]) == ("harassment", "8 Drones")
+    assert battle["defender_losses"] == "12 Roaches and 2 Drones"
+
+
 def test_a_player_who_loses_while_ahead_is_not_said_to_have_been_beaten(replay, dark_templar_game):
     dark_templar_game(winner=2).write(replay)
     assert said(fogline.review(replay), "Turned").startswith("Alice was ahead when the game ended")
@@ -105,6 +116,8 @@ def test_wrong_arguments_are_refused_and_no_replay_is_overwritten(replay, dark_t
         fogline.review(replay, to=replay)
     with pytest.raises(UsageError, match="no stored game has that id"):
         fogline.review("abcdefghijkl")
+    with pytest.raises(UsageError, match="empty text"):
+        fogline.review("")
     dark_templar_game(seed=2).write(replay.with_name("other.SC2Replay"))
     with pytest.raises(UsageError, match="2 replays"):
         fogline.review(replay.parent)

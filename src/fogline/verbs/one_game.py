@@ -28,6 +28,8 @@ def game_at(given: str, stored: GameSet) -> GameSet:
     A file comes before a stored game, since another game may have been saved over it. Raises
     UsageError if there is no game or several, and NotEnoughDataError if it cannot be used.
     """
+    if not given.strip():  # As a path, it would stand for the whole current folder.
+        raise UsageError("An empty text names no game.")
     path = Path(given).expanduser()
     if urls.is_url(given) or path.exists():
         return _only_game_in(given)
@@ -50,9 +52,9 @@ def _only_game_in(given: str) -> GameSet:
         raise UsageError(f"There are {len(sources):,} replays at {shown}. Give one.")
     games, skipped = read_unstored(sources, _OPTIONS, silent)
     if len(games) > 1:
-        raise UsageError(
-            f"There are {len(games):,} games in {shown}. Give one, as in {games.games['path'][0]}."
-        )
+        is_table = sources[0].kind == "table"
+        example = "by its `game_id`" if is_table else f"as in {games.games['path'][0]}"
+        raise UsageError(f"There are {len(games):,} games in {shown}. Give one, {example}.")
     if not len(games):
         causes = (f"{file}: {reason}. {detail}" for file, reason, detail in skipped.head(1).rows())
         raise NotEnoughDataError(next(causes, f"There is no game in {shown}."))

@@ -21,7 +21,7 @@ FIGHTS = pl.Schema(
         "x": pl.Int16,
         "y": pl.Int16,
         "where": pl.String,
-        "attacker_lost": pl.Int32,  # minerals plus gas, on the whole map while it lasted
+        "attacker_lost": pl.Int32,  # minerals plus gas, on the whole map while it was the largest
         "defender_lost": pl.Int32,
         "attacker_losses": pl.String,  # the costliest of those, in words
         "defender_losses": pl.String,
@@ -41,7 +41,8 @@ def fight_table(
     """FIGHTS rows in order of time, from one game's rows of the tables.
 
     The chance of winning cannot tell apart fights that go on at once, so a fight that lies mostly
-    within the time of a larger one counts as part of it.
+    within the time of a larger one counts as part of it. Where two only overlap, that time
+    counts for the larger alone.
     """
     size = (
         pl.sum_horizontal("^.*_army_lost$")
@@ -50,8 +51,7 @@ def fight_table(
     )
     leading: list[dict[str, Any]] = []
     for fight in fights.sort(size, "start_loop", descending=[True, False]).iter_rows(named=True):
-        middle = (fight["start_loop"] + fight["end_loop"]) / 2
-        if not any(other["start_loop"] <= middle <= other["end_loop"] for other in leading):
+        if not _is_during(_middle(fight), leading):
             leading.append(fight)
     deaths = pieces.filter(fate="destroyed")["player", "piece", "end_loop"].rows()
     series = {
@@ -59,27 +59,46 @@ def fight_table(
         for (player,), own in chances.group_by("player")
     }
     rows = []
-    for fight in sorted(leading, key=lambda each: each["start_loop"]):
-        first, last = fight["start_loop"], fight["end_loop"]
+    for rank, fight in enumerate(leading):
+        first, last, larger = fight["start_loop"], fight["end_loop"], leading[:rank]
         start, end = first / LOOPS_PER_SECOND, last / LOOPS_PER_SECOND
+        own_start, own_end = _seconds_alone(fight, larger)
+        own_deaths = [
+            (player, piece)
+            for player, piece, loop in deaths
+            if first <= loop <= last and piece in PIECES and not _is_during(loop, larger)
+        ]
         seconds, chance = series[fight["attacker"]]
         row = fight | {
             "start_seconds": round(start, 1),
             "end_seconds": round(end, 1),
             "where": geography.words((fight["x"], fight["y"]), first),
-            "chance_before": chance[max(np.searchsorted(seconds, start) - 1, 0)],
-            "chance_after": chance[min(np.searchsorted(seconds, end), len(chance) - 1)],
+            "chance_before": chance[max(np.searchsorted(seconds, own_start) - 1, 0)],
+            "chance_after": chance[min(np.searchsorted(seconds, own_end), len(chance) - 1)],
         }
         for part in ("attacker", "defender"):
-            lost = Counter(
-                piece
-                for player, piece, loop in deaths
-                if player == fight[part] and first <= loop <= last and piece in PIECES
-            )
+            lost = Counter(piece for player, piece in own_deaths if player == fight[part])
             row[f"{part}_lost"] = sum(PIECES[piece].value * count for piece, count in lost.items())
             row[f"{part}_losses"] = losses_in_words(lost)
         rows.append(row)
-    return pl.DataFrame(rows, FIGHTS)
+    return pl.DataFrame(rows, FIGHTS).sort("start_seconds", maintain_order=True)
+
+
+def _middle(fight: dict[str, Any]) -> float:
+    return float(fight["start_loop"] + fight["end_loop"]) / 2
+
+
+def _is_during(loop: float, fights: list[dict[str, Any]]) -> bool:
+    return any(fight["start_loop"] <= loop <= fight["end_loop"] for fight in fights)
+
+
+def _seconds_alone(fight: dict[str, Any], larger: list[dict[str, Any]]) -> tuple[float, float]:
+    """The stretch around a fight's middle during which none of the `larger` goes on."""
+    middle = _middle(fight)
+    ends = [other["end_loop"] for other in larger if other["end_loop"] < middle]
+    starts = [other["start_loop"] for other in larger if other["start_loop"] > middle]
+    first, last = max([fight["start_loop"], *ends]), min([fight["end_loop"], *starts])
+    return first / LOOPS_PER_SECOND, last / LOOPS_PER_SECOND
 
 
 def losses_in_words(lost: Counter[str]) -> str:
