@@ -1,5 +1,6 @@
 """The command as a user meets it."""
 
+import io
 import json
 import os
 import shutil
@@ -9,6 +10,7 @@ import sys
 import pytest
 
 import fogline
+from fogline.cli import main
 from replay_writer import Game, stargate_game
 
 
@@ -140,3 +142,15 @@ def test_output_survives_an_encoding_that_lacks_a_name(run, tmp_path):
     command = [sys.executable, "-m", "fogline", "scout", "Alice"]
     output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp437"})
     assert b"??" in output
+
+
+def test_redirected_output_keeps_every_name(run, tmp_path, monkeypatch):
+    run("ingest", stargate_game(names=("Zoë", "저그")).write(tmp_path / "g.SC2Replay"))
+    file = io.TextIOWrapper(io.BytesIO(), "cp1252")  # As Windows opens it.
+    monkeypatch.setattr(sys, "stdout", file)
+    monkeypatch.delenv("PYTHONIOENCODING", raising=False)
+    assert main(["scout", "Zoë"]) == 0
+    saved = file.buffer.getvalue().decode("utf-8")
+    assert "Zoë" in saved
+    assert "저그" in saved
+    assert "─" not in saved

@@ -57,8 +57,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 1 if the work cannot be done, 2 for a wrong argument, and 130 on Ctrl-C."""
     from cyclopts import CycloptsError
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A redirected stream may lack a name's letters.
-        sys.stdout.reconfigure(errors="replace")
+    _set_encoding()
     try:
         command, bound, _ = app.parse_args(arguments, print_error=True, exit_on_error=False)
         bound.apply_defaults()
@@ -88,6 +87,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(error)
         return _MISUSED if isinstance(error, UsageError) else _FAILED
     return 0
+
+
+def _set_encoding() -> None:
+    """Redirected output is UTF-8. Windows would choose a code page, which lacks many names."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="replace")
 
 
 def _migrate(workspace: Path, jobs: int | None) -> None:

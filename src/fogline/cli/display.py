@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Control characters other than the line break, and the marks that reverse the reading order.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# PowerShell reads redirected output in a code page, which would garble a drawn line.
+_HYPHEN_RULE = rich.box.Box(str(rich.box.SIMPLE_HEAD).replace("─", "-"), ascii=True)
 
 
 def say(text: str = "", style: str = "") -> None:
@@ -37,9 +39,9 @@ def complain(error: Exception) -> None:
 
 def show_table(title: str, rows: "pl.DataFrame", formats: Mapping[str, str] | None = None) -> None:
     """`formats` has a format spec by column, such as `.0%`."""
-    table = Table(
-        title=_inert(title, "bold"), title_justify="left", box=rich.box.SIMPLE_HEAD, pad_edge=False
-    )
+    console = Console()
+    box = rich.box.SIMPLE_HEAD if console.is_terminal else _HYPHEN_RULE
+    table = Table(title=_inert(title, "bold"), title_justify="left", box=box, pad_edge=False)
     for name, dtype in rows.schema.items():
         table.add_column(name, justify="right" if dtype.is_numeric() else "left", overflow="fold")
     specs = [(formats or {}).get(name, "") for name in rows.columns]
@@ -49,7 +51,7 @@ def show_table(title: str, rows: "pl.DataFrame", formats: Mapping[str, str] | No
             for cell, spec in zip(row, specs, strict=True)
         )
         table.add_row(*map(_inert, cells))
-    Console().print(table)
+    console.print(table)
 
 
 def show_json(**parts: Any) -> None:
