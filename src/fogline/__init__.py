@@ -12,7 +12,9 @@ from fogline.sources.options import TableOptions
 
 if TYPE_CHECKING:
     from fogline.app.server import serve as serve
+    from fogline.discovery.embedding.autoencoder import Autoencoder as Autoencoder
     from fogline.discovery.openings.estimator import OpeningClusterer as OpeningClusterer
+    from fogline.discovery.ward import WardClusterer as WardClusterer
     from fogline.explain.metagame import shares_by as shares_by
     from fogline.features.counts import piece_counts as piece_counts
     from fogline.features.steps import side_builds as side_builds
@@ -44,7 +46,9 @@ __version__ = "0.2.0.dev0"
 
 _NAMES_BY_MODULE = {
     "app.server": ["serve"],
+    "discovery.embedding.autoencoder": ["Autoencoder"],
     "discovery.openings.estimator": ["OpeningClusterer"],
+    "discovery.ward": ["WardClusterer"],
     "explain.metagame": ["shares_by"],
     "features.counts": ["piece_counts"],
     "features.steps": ["side_builds"],
