@@ -73,7 +73,7 @@ class QuickForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Shape (tree, row, class): each tree's probabilities."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float32, reset=False)
-        return np.array([tree.tree_.predict(X)[:, :, 0] for tree in self.estimators_])
+        return np.array([tree.tree_.predict(X).reshape(len(X), -1) for tree in self.estimators_])
 
     def predict_proba(self, X: Any) -> Floats:
         return self.votes(X).mean(axis=0)
