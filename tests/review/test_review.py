@@ -67,7 +67,7 @@ def test_a_raid_gets_no_credit_for_a_battle_that_overlaps_it(replay, dark_templa
     game = dark_templar_game()
     for number in range(12):
         roach = game.born(to_loop("5:00"), 2, "Roach")
-        game.die(to_loop("5:44") + 10 * number, roach, (80, 80), killer=1)
+        game.die(to_loop("5:44") + 10 * number, roach, (90, 90), killer=1)
     game.write(replay)
     raid, battle = fogline.review(replay).fights.to_dicts()
     assert (raid["kind"], raid["defender_losses"]) == ("harassment", "8 Drones")

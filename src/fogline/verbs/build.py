@@ -18,7 +18,6 @@ from fogline.explain.builds.described import (
 )
 from fogline.explain.builds.reading import MOST_CHARACTERS, read_build
 from fogline.explain.builds.written import WrittenBuild
-from fogline.features.pace import era_lag_seconds
 from fogline.features.selection import eras_of
 from fogline.methods.strategies import StrategiesRun, stored_strategies
 from fogline.notebook import Shown
@@ -132,8 +131,9 @@ def _era_of_written(written: WrittenBuild, eras: list[str]) -> str:
     eras = [era for era in eras if era != TABLE]
     if not eras:
         raise UsageError("A written build is one of StarCraft II, so its era cannot be a table's.")
-    fitting = (era for era in eras if bool(era_lag_seconds(era)) == written.has_few_workers)
-    return next(fitting, eras[0])
+    if (workers := written.starting_workers) is None:
+        return eras[0]
+    return min(eras, key=lambda era: abs(int(era.partition("-")[0]) - workers))
 
 
 def _chosen(game: GameSet, player: str | None, side: str | None) -> list[tuple[str, int]]:

@@ -20,8 +20,7 @@ _PACE_SECONDS = {
 }
 _STARTING_PIECES = (*TOWN_HALLS.values(), "Overlord")
 SECONDS_PER_WORKER = 12
-# Counted back from an early step, a start with 12 workers comes to more than this, and 8 to less.
-_FEW_WORKERS, _TELLING_SECONDS = 10, 60
+_TELLING_SECONDS = 60  # After this, supply is more than workers made without a pause.
 _MOST_STEPS = 3000
 _MOST_NAMED = 3
 
@@ -61,13 +60,13 @@ class WrittenBuild:
     """How many steps had no time, and got one from their supply and what they need."""
 
     @property
-    def has_few_workers(self) -> bool | None:
-        """Whether it starts with fewer than 12. None if its first minute has no supply to tell."""
+    def starting_workers(self) -> float | None:
+        """About how many, counted back from its first supply. None if that comes too late."""
         early = self.steps.filter(pl.col("seconds") <= _TELLING_SECONDS).drop_nulls("supply")
         if early.is_empty():
             return None
         supply, seconds = early["supply", "seconds"].row(0)
-        return bool(supply - seconds / SECONDS_PER_WORKER < _FEW_WORKERS)
+        return float(supply - seconds / SECONDS_PER_WORKER)
 
 
 def assemble(title: str, entries: list[Entry], unread: list[Unread]) -> WrittenBuild:
