@@ -47,7 +47,7 @@ def stored_run(store: Workspace, method: Method) -> Run | None:
     if stored := strategies.stored_strategies(store):
         return _showing(stored, method)
     settings = strategies.released_settings(store)
-    return settings and run_method(store, replace(settings, method=method))
+    return run_method(store, replace(settings, method=method)) if settings else None
 
 
 def current_run(store: Workspace, method: Method, progress: Progress = silent) -> Run:

@@ -42,6 +42,6 @@ def _related(units: Collection[str]) -> list[tuple[str, ...]]:
         groups[maker].append(piece.name)
         if tech not in (maker, _BASIC_TECH) and PIECES[tech].role == "tech":
             groups[tech].append(piece.name)
-        if piece.morphs_from in units:
+        if piece.morphs_from and piece.morphs_from in units:
             groups[f"from {piece.name}"] = [piece.morphs_from, piece.name]
     return sorted({tuple(group) for group in groups.values() if len(group) > 1})
