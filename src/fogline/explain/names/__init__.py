@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fogline.defaults import Chapter
 from fogline.explain.known_builds import KnownBuild
-from fogline.explain.names.armies import army_name, share_words
+from fogline.explain.names.armies import army_name, told_apart
 from fogline.explain.names.builds import build_name, instead_words
 from fogline.explain.names.words import capitalised, exact_words, is_choice
 from fogline.features.conditions import Condition, Rule
@@ -33,20 +33,21 @@ def name_strategies(
     """Distinct names such as `Oracle into Blink Stalkers`, none of which is in `taken`."""
     members = [labels == place for place in range(len(rules))]
 
-    def name(place: int) -> str:
-        lenders = _lenders(members[place], matches)
-        if chapter == "armies":
-            return army_name(rules[place], builds.rows(members[place]), lenders)
-        return build_name(rules[place], builds, members[place], lenders, chapter, horizon_seconds)
+    lenders = [_lenders(rows, matches) for rows in members]
+    if chapter == "armies":
+        armies = [builds.rows(rows) for rows in members]
+        names = [capitalised(army_name(*each)) for each in zip(rules, armies, lenders, strict=True)]
+        return told_apart(names, armies, taken)
 
     def words(place: int, condition: Condition) -> str:
-        if condition.question.step is None:
-            return share_words(condition, builds.rows(members[place]))
         if is_choice(condition.question, horizon_seconds) and not condition.answer:
             return instead_words(condition.question, builds.rows(members[place]))
         return exact_words(condition, horizon_seconds)
 
-    names = [capitalised(name(place)) for place in range(len(rules))]
+    names = [
+        capitalised(build_name(rule, builds, rows, known, chapter, horizon_seconds))
+        for rule, rows, known in zip(rules, members, lenders, strict=True)
+    ]
     for place, rule in enumerate(rules):
         while names[place] in taken:
             names[place] += f", {words(place, rule[-1])}"
@@ -72,7 +73,7 @@ def _with_ending(name: str, ending: str) -> str:
         return f"{name} before {base}"
     if ending.startswith("after "):
         return f"{name} {ending}"
-    is_bare = not re.search(r"\b(no|first|before|after|more|fewer)\b", ending)
+    is_bare = not re.search(r"\b(no|first|before|after)\b", ending)
     is_simple = not re.search(",| with ", name)
     return f"{name} with {ending}" if is_bare and is_simple else f"{name}, {ending}"
 

@@ -1,8 +1,10 @@
 """Naming an army by the known build that it is, or else by its main units."""
 
+from collections.abc import Sequence
+
 from fogline.explain.known_builds import KnownBuild
 from fogline.explain.names.words import plural, short_word
-from fogline.features.conditions import Condition, Rule
+from fogline.features.conditions import Rule
 from fogline.features.steps import Builds
 from fogline.rules.pieces import label_of
 
@@ -27,10 +29,19 @@ def army_name(rule: Rule, members: Builds, lenders: list[KnownBuild]) -> str:
     return known.name + (f" with {' and '.join(extras[:2])}" if extras else "")
 
 
-def share_words(condition: Condition, members: Builds) -> str:
-    shares = _mean_shares(members)
-    unit = max(condition.question.units, key=shares.__getitem__)
-    return f"{'more' if condition.answer else 'fewer'} {plural(short_word(unit))}"
+def told_apart(names: list[str], members: list[Builds], taken: Sequence[str]) -> list[str]:
+    """Of namesakes, the commonest keeps the name, and each other adds what it has more of."""
+    shares = [_mean_shares(own) for own in members]
+    keepers: dict[str, int] = {}
+    distinct = dict.fromkeys(range(len(names)), "")
+    for place in sorted(distinct, key=lambda place: -len(members[place])):
+        name, own = names[place], shares[place]
+        keeper = keepers.setdefault(name, place)
+        usual = shares[keeper] if keeper != place else dict.fromkeys(own, 0.0)
+        units = sorted(own, key=lambda unit: usual[unit] - own[unit])
+        choices = [name, *(f"{name}, more {plural(short_word(unit))}" for unit in units)]
+        distinct[place] = next(each for each in choices if each not in (*taken, *distinct.values()))
+    return list(distinct.values())
 
 
 def _mean_shares(members: Builds) -> dict[str, float]:
