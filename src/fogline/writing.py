@@ -22,8 +22,7 @@ def table_path(file: str | os.PathLike[str]) -> Path:
 def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]) -> Path:
     """Write Parquet or CSV, by the extension.
 
-    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front. The file
-    is UTF-8 and begins with a byte order mark, without which Excel garbles names.
+    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front.
     """
     path = table_path(file)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -35,5 +34,5 @@ def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]
                 raise FoglineError(f"{path} could not be written: {error}") from error
         else:
             inert = pl.col(pl.String).str.replace(_FORMULA_START, "'$1")
-            table.lazy().with_columns(inert).sink_csv(draft, include_bom=True)
+            table.lazy().with_columns(inert).sink_csv(draft)
     return path

@@ -119,7 +119,7 @@ def test_names_stay_text_in_the_terminal_and_in_csv(named, tmp_path, capsys):
     assert "\x1b" not in shown
     for name, column, text in (("players", "name", NAMES[0]), ("games", "map", MAP)):
         fogline.export(name, to=tmp_path / "t.csv", workspace=named)
-        with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
+        with (tmp_path / "t.csv").open(encoding="utf-8", newline="") as file:
             assert next(csv.DictReader(file))[column] == f"'{text}"
 
 

@@ -47,8 +47,8 @@ def test_a_file_that_stays_open_is_named_and_kept(held, tmp_path, monkeypatch):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"old"]
 
 
-def test_a_csv_file_tells_a_spreadsheet_its_encoding(tmp_path):
+def test_a_csv_file_is_plain_utf8(tmp_path):
     names = pl.DataFrame({"name": ["Zoë", "저그"]})
     path = write_table(names, tmp_path / "players.csv")
-    assert path.read_bytes() == "name\nZoë\n저그\n".encode("utf-8-sig")
+    assert path.read_bytes() == "name\nZoë\n저그\n".encode()
     assert pl.read_csv(path).equals(names)
