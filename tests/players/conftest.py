@@ -39,6 +39,8 @@ def planted_details():
         {"game_id": game, "piece": "DarkShrine", "start_loop": loop(200 if place < 3 else 300)}
         for place, game in enumerate(ids[1::4])
     ]
+    # What looks like a Dark Templar before any was made is a hallucination.
+    shrines.append({"game_id": ids[57], "piece": "DarkTemplar", "start_loop": loop(150)})
     fights = {"game_id": ids, "start_loop": loop(300), "kind": "push", "attacker": 1}
     tables = {
         "base_visits": pl.DataFrame(visits).with_columns(observer=1),

@@ -50,6 +50,7 @@ def test_a_threat_is_missed_unless_its_building_was_seen_in_time(review):
     assert (dark["sign"], dark["faced"], dark["missed"]) == ("Dark Shrine", 15, 12)
     assert dark["game_id"] == "g00057"
     assert (dark["begun"], dark["ready"]) == pytest.approx((175, 260), abs=6)
+    assert any("12 of 15 PvP games that had it" in text for text in review.summary["text"])
     assert any("in their base for the Dark Shrine" in text for text in review.plan["text"])
 
 

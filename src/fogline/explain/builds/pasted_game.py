@@ -1,5 +1,7 @@
 """A written build as the tables of a game, so that it can be placed like one that was played."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
@@ -46,7 +48,7 @@ def as_game(build: WrittenBuild, opponent_race: str) -> GameSet:
         "end_loop": to_loop(steps[-1][1] + _LASTS_ON_SECONDS),
         "source": "simulated",
     }
-    tables = {"games": [game], "players": players, "pieces": pieces}
+    tables: dict[str, list[Any]] = {"games": [game], "players": players, "pieces": pieces}
     return GameSet.of(
         {name: pl.DataFrame(rows, infer_schema_length=None) for name, rows in tables.items()}
     )

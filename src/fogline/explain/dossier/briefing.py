@@ -236,13 +236,19 @@ def _be_ready(events: dict[str, Row]) -> Iterator[Sentence]:
 
 def _hide(events: dict[str, Row]) -> Iterator[Sentence]:
     parts = []
-    if first := events.get("first look"):
-        when = f", at about {clock(first['median'])}" if first["count"] else ""
-        share = out_of(first["count"], first["games"])
-        parts.append(f"It saw the base by 3:00 in {share}{when}.")
-    if second := events.get("second look"):
-        when = f", at about {clock(second['median'])}" if second["count"] else ""
-        share = out_of(second["count"], second["games"])
-        parts.append(f"It got into the main between 3:00 and 5:30 in {share}{when}.")
+    for event, did, did_not in (
+        ("first look", "saw the base by 3:00", "did not see the base by 3:00"),
+        (
+            "second look",
+            "got into the main between 3:00 and 5:30",
+            "did not get into the main between 3:00 and 5:30",
+        ),
+    ):
+        if (row := events.get(event)) and row["count"]:
+            share = out_of(row["count"], row["games"])
+            parts.append(f"It {did} in {share}, at about {clock(row['median'])}.")
+        elif row:
+            games = "the only game" if row["games"] == 1 else f"any of {row['games']} games"
+            parts.append(f"It {did_not} in {games}.")
     if parts:
         yield Sentence("Their scout", " ".join(parts))

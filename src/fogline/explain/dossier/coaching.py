@@ -54,7 +54,7 @@ def _miss_words(row: Row) -> str:
     lost = row["lost_when_missed"]
     return (
         f"{row['threat']}: you had not seen the {row['sign']} in time in "
-        f"{out_of(row['missed'], row['faced'], row['side'] + ' game')}"
+        f"{out_of(row['missed'], row['faced'], row['side'] + ' game')} that had it"
         + (f", and lost {lost if row['missed'] > 1 else 'it'}." if lost else ".")
     )
 

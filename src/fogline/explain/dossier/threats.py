@@ -61,6 +61,8 @@ def threats_faced(games: GameSet, own: pl.DataFrame, dangers: Sequence[Danger]) 
         games.scan("sightings")
         .filter(pl.col("piece").is_in(types))
         .join(enemies.lazy(), on=["game_id", "observer"], how="semi")
+        .join(pieces.lazy().select("game_id", "piece", first="start_loop"), on=["game_id", "piece"])
+        .filter(pl.col("start_loop") >= pl.col("first"))  # Any earlier one was a hallucination.
         .group_by("game_id", "piece")
         .agg(seen=pl.min("start_loop"))
         .collect()

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fogline.explain.dossier.wording import listed
 from fogline.explain.review.places import Geography
-from fogline.explain.review.words import listed, number_of
+from fogline.explain.review.words import number_of
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
 
@@ -73,8 +74,8 @@ def fight_table(
             "start_seconds": round(start, 1),
             "end_seconds": round(end, 1),
             "where": geography.words((fight["x"], fight["y"]), first),
-            "chance_before": chance[max(np.searchsorted(seconds, own_start) - 1, 0)],
-            "chance_after": chance[min(np.searchsorted(seconds, own_end), len(chance) - 1)],
+            "chance_before": chance[max(int(np.searchsorted(seconds, own_start)) - 1, 0)],
+            "chance_after": chance[min(int(np.searchsorted(seconds, own_end)), len(chance) - 1)],
         }
         for part in ("attacker", "defender"):
             lost = Counter(piece for player, piece in own_deaths if player == fight[part])
@@ -111,8 +112,10 @@ def losses_in_words(lost: Counter[str]) -> str:
             * (2 if PIECES[piece].role in ("worker", "base") else 1)
         )
 
+    if not lost:
+        return "nothing"
     ranked = sorted(lost, key=lambda piece: (-weight(piece), piece))
     total = sum(map(weight, ranked))
     named = [piece for piece in ranked[:_MOST_NAMED] if weight(piece) >= _SMALL_SHARE * total]
     words = [number_of(lost[piece], piece) for piece in named]
-    return listed([*words, "more"] if len(named) < len(ranked) else words) or "nothing"
+    return listed([*words, "more"] if len(named) < len(ranked) else words)

@@ -1,6 +1,4 @@
-"""Pieces and lists of them, as they stand in a sentence."""
-
-from collections.abc import Sequence
+"""Pieces and chances, as they stand in a sentence."""
 
 from fogline.rules.pieces import label_of
 
@@ -22,11 +20,6 @@ def number_of(count: int, piece: str) -> str:
         return f"{count} {plural(piece)}"
     label = label_of(piece)
     return f"{'an' if label[0] in 'AEIOU' or label == 'SCV' else 'a'} {label}"
-
-
-def listed(items: Sequence[str]) -> str:
-    """`a, b and c`."""
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def percent(chance: float) -> str:
