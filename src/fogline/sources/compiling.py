@@ -53,6 +53,9 @@ def _compile_kernels(vision: bool) -> None:
 
         def begin() -> None:
             _log.info(_NOTICE)
+            if gc.isenabled():  # Compiling makes very many objects, and little garbage.
+                gc.disable()
+                running.callback(gc.enable)
             if vision:
                 running.enter_context(_helper_process())
 
@@ -84,7 +87,10 @@ class _FirstCompile(event.Listener):  # type: ignore[misc]
 def _helper_process() -> Iterator[None]:
     """Waits for it on leaving. If it fails, its kernels are compiled when they are needed."""
     command = [sys.executable, "-P", "-m", __name__]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join(map(str, sys.path)),
+        "OPENBLAS_NUM_THREADS": "1",  # Idle threads of its own would spin for a while.
+    }
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, env=environment, stdin=quiet, stdout=quiet, stderr=quiet):
         yield
@@ -128,7 +134,7 @@ def _call_sight_kernel() -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()  # Compiling makes very many objects, and this process ends soon.
+    gc.disable()
     _call_piece_kernels()
     _call_sight_kernel()
-    gc.freeze()
+    os._exit(0)  # All is on the disk, and the caller should not wait for Python to tidy up.

@@ -133,7 +133,7 @@ def _search(ground: Record, start: int, goal: int, straight: float, tuning: Reco
     """A* from the goal back to the start. True if it finds a way that beats going straight."""
     ground.searches += 1
     ground.search[goal], ground.cost[goal] = ground.searches, 0
-    ground.frontier[0], size = goal, 1
+    ground.frontier[0], size = goal, int64(1)
     for _ in range(_MAX_SEARCHED):
         if size == 0:
             break

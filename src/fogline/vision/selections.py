@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.kernels import inner, kernel
+from fogline.kernels import inner, int64, kernel
 from fogline.replay.commands import (
     APPEND,
     CLEAR,
@@ -70,7 +70,7 @@ def _play(
             for i in range(max(event.first, 0), min(added, len(items))):
                 if 0 <= items[i] < _MAX_SELECTED:
                     marks[items[i]] = place + 1
-            size = 0
+            size = int64(0)
             for i in range(sizes[source]):
                 if (marks[i] == place + 1) == (event.mask == KEEP_LISTED):
                     groups[target, size] = groups[source, i]
