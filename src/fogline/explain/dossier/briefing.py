@@ -65,7 +65,7 @@ def _repertoire(dossier: Dossier, side: str) -> str:
     )
     games = dossier.sides.filter(side=side)["games"].item()
     if not starts + openings:
-        return f"No known strategy fits {out_of(games, games)}."
+        return f"No known strategy fits {_any_of(games)}."
     if games == 1:
         chapters = dict.fromkeys(rows[0]["strategy"] for rows in (starts, openings, armies) if rows)
         return f"One game only: {', into '.join(chapters)}."
@@ -248,7 +248,10 @@ def _hide(events: dict[str, Row]) -> Iterator[Sentence]:
             share = out_of(row["count"], row["games"])
             parts.append(f"It {did} in {share}, at about {clock(row['median'])}.")
         elif row:
-            games = "the only game" if row["games"] == 1 else f"any of {row['games']} games"
-            parts.append(f"It {did_not} in {games}.")
+            parts.append(f"It {did_not} in {_any_of(row['games'])}.")
     if parts:
         yield Sentence("Their scout", " ".join(parts))
+
+
+def _any_of(games: int) -> str:
+    return "the only game" if games == 1 else f"any of {games:,} games"
