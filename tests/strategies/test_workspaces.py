@@ -114,6 +114,16 @@ def test_a_large_table_hides_no_replays(tmp_path):
     assert run.assignments["strategy"].count() == 202
 
 
+def test_a_narrower_discovery_leaves_the_other_sides_strategies_alone(tmp_path):
+    planted_builds(200).with_columns(name=pl.lit("Bo")).write_csv(tmp_path / "builds.csv")
+    fogline.ingest(tmp_path / "builds.csv", workspace=add(tmp_path / "w", plant([DARK, BLINK])))
+    before = fogline.scout("Bo", workspace=tmp_path / "w").openings
+    assert before["strategy"].count() == 2
+    for _ in range(2):
+        assert fogline.discover(workspace=tmp_path / "w", matchup="PvP").assignments.height == 2
+    assert fogline.scout("Bo", workspace=tmp_path / "w").openings.equals(before)
+
+
 def test_the_thesiss_clusters_are_found_in_every_era(tmp_path):
     games = simulate(160, matchups=["PvP"], until_seconds=300)
     lengths = pl.lit(6700, pl.Int32)

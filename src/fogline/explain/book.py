@@ -1,7 +1,7 @@
 """A book of strategies: each side's three chapters, named and described, in aggregate figures."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
@@ -185,12 +185,19 @@ class Book:
         vocabularies = [replace(own, strategies=list(renamed(own))) for own in self.vocabularies]
         return replace(self, vocabularies=vocabularies)
 
+    def without(self, sides: Collection[str]) -> "Book":
+        kept = [own for own in self.vocabularies if own.side not in sides]
+        keys = [each.key for own in kept for each in own.strategies]
+        return replace(self, vocabularies=kept, descriptions=self.descriptions.only(keys))
+
     def including(self, other: "Book") -> "Book":
         """With the other's vocabularies and descriptions for the sides that this one lacks."""
-        missing = [own for own in other.vocabularies if own.side not in self.sides]
-        keys = [each.key for own in missing for each in own.strategies]
-        descriptions = self.descriptions.plus(other.descriptions.only(keys))
-        return replace(self, vocabularies=self.vocabularies + missing, descriptions=descriptions)
+        missing = other.without(self.sides)
+        return replace(
+            self,
+            vocabularies=self.vocabularies + missing.vocabularies,
+            descriptions=self.descriptions.plus(missing.descriptions),
+        )
 
 
 @dataclass(frozen=True, repr=False)

@@ -18,6 +18,7 @@ from fogline.explain.tags import match_known_builds, steps_in, tag_table
 from fogline.explain.vocabularies import Material, from_nothing, grown_from, names_lent_by_user
 from fogline.features.selection import Selection, select_eras
 from fogline.features.steps import SideBuilds, read_sides
+from fogline.filters import Filters
 from fogline.methods.run import Settings
 from fogline.methods.strategies import StrategiesRun, atlas_book, stored_strategies
 from fogline.progress import Progress, silent, tracked
@@ -138,7 +139,13 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> StrategiesR
         raise NotEnoughDataError("\n".join(notes))
 
     placed = pl.concat(found.placed.with_columns(era=pl.lit(era)) for era, found in eras.items())
-    keys = {key for found in eras.values() for key in found.book.by_key}
+    is_narrowed = settings.matchup is not None or settings.filters != Filters()
+    earlier_books = {
+        era: book.without(eras[era].book.sides if era in eras else [])
+        for era, book in (last.all_books() if is_narrowed else {}).items()
+    }
+    books = [*(found.book for found in eras.values()), *earlier_books.values()]
+    keys = {key for book in books for key in book.by_key}
     # At another horizon the openings are another thing, which a name follows only if it fits.
     least_share = 0.0 if settings.horizon_seconds == OPENING_SECONDS else _MOSTLY
     names = renames.by_key(
@@ -162,6 +169,7 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> StrategiesR
         placed=placed,
         tags=pl.concat(found.tags for found in eras.values()),
         ratings=rate(games.sides()),
+        earlier_books=earlier_books,
         rules_digest=digest_of_own_rules(store.root),
     ).with_names(names)
 

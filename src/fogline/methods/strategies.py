@@ -1,6 +1,6 @@
 """The stored strategies of a workspace, and placing further games among them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -45,6 +45,8 @@ class StrategiesRun(Run):
     """The user's names, by key."""
     rules_digest: str
     """Of the user's known builds when it was made."""
+    earlier_books: dict[str, Book] = field(default_factory=dict)
+    """By era: what earlier discoveries found for the sides that this one's filters left out."""
 
     @classmethod
     def empty(cls) -> Self:
@@ -59,9 +61,18 @@ class StrategiesRun(Run):
         """The newest era's."""
         return self.books[self.era]
 
+    def all_books(self) -> dict[str, Book]:
+        """`books`, with the eras and sides of `earlier_books`."""
+        earlier = {era: book.with_names(self.names) for era, book in self.earlier_books.items()}
+        return earlier | {
+            era: book.including(earlier[era]) if era in earlier else book
+            for era, book in self.books.items()
+        }
+
     def book_for(self, era: str) -> Book:
         """For any era and every side: the atlas stands in for what was not discovered."""
-        own = self.books.get(era) or self.books.get(POOLED)
+        books = self.all_books()
+        own = books.get(era) or books.get(POOLED)
         if era == TABLE:
             return own or Book(era, self.settings.horizon_seconds, [])
         shipped = atlas_book(era).with_names(self.names)

@@ -34,7 +34,7 @@ def labels_of(games: GameSet, store: Workspace | None) -> pl.DataFrame:
 def strategy_names(store: Workspace | None) -> pl.DataFrame:
     """`side`, `method`, `key` and `strategy`: the names that the strategies have today."""
     run = _run(store)
-    books = [*run.books.values(), shipped_atlas().book.with_names(run.names)]
+    books = [*run.all_books().values(), shipped_atlas().book.with_names(run.names)]
     names = pl.concat(book.table() for book in books).unique(
         "key", keep="first", maintain_order=True
     )
