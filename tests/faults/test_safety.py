@@ -66,7 +66,7 @@ def test_new_games_refresh_or_flag_old_results(trained, tmp_path):
     fogline.ingest(new, workspace=trained, vision=False)
     assert "fogline train" in fogline.predict(new, at=60, workspace=trained).notes[0]
     assert "Run it again" in fogline.report(workspace=trained).read_text("utf-8")
-    assert table("assignments", trained).height == 2 * 12
+    assert table("assignments", trained).filter(method="openings").height == 2 * 12
 
 
 def test_a_newer_decoder_is_noticed_and_its_word_replaces_the_old(trained, replays, monkeypatch):

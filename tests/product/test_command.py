@@ -33,13 +33,13 @@ def test_one_replay_gets_named_openings_a_report_and_a_next_step(run, tmp_path):
         (5900, "WarpGate"),
     ):
         game.begin(loop, 1, piece, (40, 40), done=loop + 600)
-    for piece in ["Adept", "Adept", *["Probe"] * 30]:
+    for piece in ["Adept", "Adept", "Oracle", *["Probe"] * 30]:
         game.born(4000, 1, piece)
     game.upgrade(5800, 1, "WarpGateResearch")
     game.write(tmp_path / "my replays" / "game.SC2Replay")
     code, output, _ = run("analyze", "my replays")
     assert code == 0
-    assert "Stargate" in output
+    assert "Oracle" in output
     assert output.splitlines()[-1].startswith("Next: open")
     assert "Stargate" in (tmp_path / "fogline-workspace/report.html").read_text(encoding="utf-8")
     assert "One game only" in run("scout", "alice")[1]

@@ -70,7 +70,7 @@ def test_the_papers_methods_keep_their_clusters(released, method):
     assert_same_rows(now, answer(released, "assignments").filter(method=method))
 
 
-def test_a_users_name_stays_with_most_of_its_players(released):
+def test_a_users_name_goes_to_the_opening_that_most_of_its_players_have(released):
     then = answer(released, "assignments").filter(method="openings")
     named = players_of(then.filter(strategy=OWN_NAME))
     opened = fogline.export("assignments", method="openings").collect()
@@ -78,7 +78,10 @@ def test_a_users_name_stays_with_most_of_its_players(released):
     found_again = fogline.export("assignments", method="openings").collect()
     for now in (opened, found_again):
         assert players_of(now) >= players_of(then)
-        assert len(players_of(now.filter(strategy=OWN_NAME)) & named) > len(named) / 2
+        theirs = now.join(then.filter(strategy=OWN_NAME), on=["game_id", "player"], how="semi")
+        assert theirs["strategy"].mode().to_list() == [OWN_NAME]
+        renamed = players_of(now.filter(strategy=OWN_NAME))
+        assert len(renamed & named) > len(renamed) / 2
 
 
 def test_pseudonyms_stay_the_same(released):

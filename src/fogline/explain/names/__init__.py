@@ -17,6 +17,8 @@ from fogline.features.steps import Builds
 LENDS_FROM = 0.75
 """The share of a strategy's players who must match a known build for it to lend its name."""
 
+_PROXY_LENDS_FROM = 0.98
+
 Matches = Sequence[tuple[KnownBuild, NDArray[np.bool_]]]
 """Known builds, each with the players who match it."""
 
@@ -88,7 +90,13 @@ def _lenders(members: NDArray[np.bool_], matches: Matches) -> list[KnownBuild]:
     """The known builds that most of the members play, the most particular first."""
     fitting = [
         (matched.sum(), place)
-        for place, (_, matched) in enumerate(matches)
-        if members.any() and matched[members].mean() >= LENDS_FROM
+        for place, (known, matched) in enumerate(matches)
+        if members.any() and matched[members].mean() >= _lends_from(known)
     ]
     return [matches[place][0] for _, place in sorted(fitting)]
+
+
+def _lends_from(known: KnownBuild) -> float:
+    """To call a build at home a proxy is plainly wrong, where a late Oracle is only loosely so."""
+    required = (each.question.step for each in known.rule if each.answer)
+    return _PROXY_LENDS_FROM if any(step and step.proxy for step in required) else LENDS_FROM
