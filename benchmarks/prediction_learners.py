@@ -71,7 +71,7 @@ def main(workspace: str, race: str = "Protoss") -> None:
     results["scikit-learn's network"] = mlp.predict_proba(test_inputs)[:, places], cost
 
     boosting = HistGradientBoostingClassifier(
-        learning_rate=0.05, max_iter=150, max_leaf_nodes=12, min_samples_leaf=60, max_bins=31,
+        learning_rate=0.1, max_iter=60, max_leaf_nodes=12, min_samples_leaf=60, max_bins=31,
         l2_regularization=10, max_features=0.3, early_stopping=False, random_state=0,
     )  # fmt: skip
     with timed() as cost:
