@@ -38,6 +38,8 @@ _T = TypeVar("_T")
 class Workers:
     executor: Executor
     count: int
+    cancels: bool = True
+    """Whether a run that stops early cancels the tasks that have not begun."""
 
     def run(self, tasks: Iterable[Callable[[], _T]]) -> Iterator[_T]:
         """The results in order. Only a few tasks are made ahead, so memory stays flat."""
@@ -50,13 +52,19 @@ class Workers:
             while pending:
                 yield pending.popleft().result()
         finally:
-            for future in pending:
-                future.cancel()
+            if self.cancels:
+                for future in pending:
+                    future.cancel()
 
 
 @contextmanager
 def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> Iterator[Workers]:
     """Threads start at once, but a third of the work holds the GIL. Large jobs get processes."""
+    if any(file.kind in ("replay", "sc2egset", "pack") for file in files):
+        from fogline.sources.compiling import compile_kernels
+
+        # Left to the workers, every process would do it, and Ctrl-C would not stop a thread.
+        compile_kernels(vision=vision)
     usable = getattr(os, "sched_getaffinity", None)
     count = jobs or (len(usable(0)) if usable else os.cpu_count() or 1)
     size = sum(file.size for file in files if file.kind != "table")
@@ -64,10 +72,6 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
         with ThreadPoolExecutor(count) as threads:
             yield Workers(threads, count)
         return
-    if any(file.kind in ("replay", "sc2egset", "pack") for file in files):
-        from fogline.sources.compiling import compile_kernels
-
-        compile_kernels(vision=vision)  # Or else every process would.
     # Unlike the standard pool, this one does not run the caller's script again.
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
@@ -75,7 +79,8 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
         count, initializer=_serve, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
     )
     try:
-        yield Workers(processes, count)
+        # They are killed instead. With a cancelled task this pool fails to, and the program hangs.
+        yield Workers(processes, count, cancels=False)
     except BrokenProcessPool as error:
         raise FoglineError(_CRASHED) from error
     finally:
