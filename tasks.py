@@ -20,7 +20,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 # Where one of these has no wheel, pip would spend minutes on a build that fails.
-COMPILED = "llvmlite,numba,numpy,polars-runtime-32,scikit-learn,scipy,watchfiles"
+COMPILED = "indexed-bzip2,llvmlite,numba,numpy,polars-runtime-32,scikit-learn,scipy,watchfiles"
 
 
 def run(*command: object, cwd: "Path | None" = None) -> None:

@@ -21,7 +21,7 @@ import polars as pl
 
 import fogline
 from fogline.app.server import serving
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.replay.reader import open_replay
 from fogline.reporting import addresses
 from fogline.sources.files import find_replays

@@ -19,14 +19,14 @@ from fogline.explain.book import Atlas, Book
 from fogline.explain.known_builds import known_builds
 from fogline.explain.ratings import rate
 from fogline.explain.results import results
+from fogline.explain.strategies import StrategiesRun
 from fogline.explain.tags import match_known_builds, steps_in
-from fogline.explain.vocabularies import Material, from_nothing, grown_from
 from fogline.features.steps import SideBuilds, read_sides
-from fogline.methods.atlas import find_atlas
-from fogline.methods.strategies import StrategiesRun
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.eras import MAIN_ERA
 from fogline.tables import GameSet
+from fogline.verbs.discover.atlas import find_atlas
+from fogline.verbs.discover.vocabularies import Material, from_nothing, grown_from
 from fogline.workspace.store import Workspace
 
 FEWEST_PLAYERS = 15

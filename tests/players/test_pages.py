@@ -7,7 +7,7 @@ import pytest
 from starlette.exceptions import HTTPException
 
 from fogline.app import players
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.reporting.rendering import Frame, render_served
 from fogline.workspace.store import Workspace
 from strategies.planting import add

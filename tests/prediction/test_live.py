@@ -177,8 +177,8 @@ def test_the_era_is_read_from_the_starting_workers_and_shifts_the_clock(model):
 
 
 def test_a_warning_says_what_was_seen_what_was_missing_and_where_to_look(model, monkeypatch):
-    monkeypatch.setattr("fogline.prediction.threats.WARN_FROM", 0.05)
-    monkeypatch.setattr("fogline.prediction.threats.WARN_FROM_ODDS", 1)
+    monkeypatch.setattr("fogline.prediction.outlook.WARN_FROM", 0.05)
+    monkeypatch.setattr("fogline.prediction.outlook.WARN_FROM_ODDS", 1)
     live = LivePredictor("Zerg", "Protoss", start=(30, 30), enemy_start=(130, 130), model=model)
     base = [Seen(1, "Nexus", 130, 130), Seen(2, "TwilightCouncil", 127, 133)]
     live.update(200, own={"Drone": 30}, enemies=base, spots=[0, 1, 3, 4, 5, 6, 7, 8, 9])

@@ -8,7 +8,7 @@ import fogline
 _LAYERS = """
     errors defaults filters progress threads kernels notebook bundle writing atlas
     rules tables replay vision sources workspace pseudonyms features networks discovery explain
-    labels prediction live methods reporting studies verbs app cli
+    labels prediction live reporting studies verbs app cli
 """.split()  # noqa: SIM905
 
 

@@ -7,13 +7,13 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from fogline.discovery.openings.estimator import OpeningClusterer
+from fogline.discovery.run import Settings
 from fogline.explain.book import shipped_atlas
 from fogline.explain.known_builds import known_builds
 from fogline.features.selection import Selection
 from fogline.features.steps import side_builds
-from fogline.methods.chapters import Discovery
-from fogline.methods.run import Settings
 from fogline.tables import GameSet
+from fogline.verbs.discover.chapters import Discovery
 from strategies.planting import (
     BASICS,
     BLINK,

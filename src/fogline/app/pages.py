@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from fogline.errors import FoglineError, UsageError
 from fogline.explain.comparison import Comparison, ComparisonQuery, compare, complete
 from fogline.explain.game_list import GameList, GameQuery, list_games
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.reporting.comparison import comparison_page
 from fogline.reporting.game_list import game_list_page
 from fogline.reporting.page import Page

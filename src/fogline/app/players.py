@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from starlette.exceptions import HTTPException
 
 from fogline.errors import UsageError
+from fogline.explain.dossier.dossiers import Dossiers, Scope
 from fogline.explain.dossier.identity import (
     MOST_CANDIDATES,
     Person,
@@ -14,8 +15,7 @@ from fogline.explain.dossier.identity import (
     folder_accounts,
     people,
 )
-from fogline.methods.dossiers import Dossiers, Scope
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.reporting.page import Page
 from fogline.reporting.players.dossier import dossier_page
 from fogline.reporting.players.self_review import owner_choice_page, self_review_page

@@ -20,7 +20,7 @@ from fogline.app import pages, players
 from fogline.app.guard import Guard
 from fogline.defaults import CHAPTERS
 from fogline.errors import FoglineError
-from fogline.methods.snapshot import Snapshot, Snapshots
+from fogline.explain.snapshot import Snapshot, Snapshots
 from fogline.reporting import addresses, notices
 from fogline.reporting.page import Page
 from fogline.reporting.rendering import Frame, plotly_script, render_served

@@ -15,7 +15,7 @@ import uvicorn
 from fogline import defaults
 from fogline.app.routes import create_app, warm_up
 from fogline.errors import FoglineError, UsageError
-from fogline.methods.snapshot import Snapshots
+from fogline.explain.snapshot import Snapshots
 from fogline.progress import Progress, silent
 from fogline.sources.files import find_replays
 from fogline.sources.game_folders import game_folders

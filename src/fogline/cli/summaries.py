@@ -14,7 +14,7 @@ from fogline.cli.options import DEFAULT_WORKSPACE
 from fogline.explain.agreement import FORMATS, UNCLASSIFIED
 
 if TYPE_CHECKING:
-    from fogline.methods.run import Run
+    from fogline.discovery.run import Run
     from fogline.prediction.model import Model
     from fogline.verbs.analyze import Analysis
     from fogline.verbs.ingest import Ingested

@@ -12,11 +12,11 @@ from fogline.prediction.alerts import Alert, alerts_of
 from fogline.prediction.encoding import LAST_SECONDS, delay_of, undelayed
 from fogline.prediction.evidence import NEWEST_BUILD
 from fogline.prediction.history import EarlierGame, History
+from fogline.prediction.outlook import outlook_of
 from fogline.prediction.outputs import ARMIES, OPENINGS, STARTS
 from fogline.prediction.predictor import Beliefs, Predictor
 from fogline.prediction.predictors import ModelPath, Predictors, load_part
 from fogline.prediction.reasons import Ablation, ablate
-from fogline.prediction.threats import outlook_of
 from fogline.rules.eras import MAIN_ERA
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES, WORKERS

@@ -7,13 +7,13 @@ import numpy as np
 
 from fogline.networks.network import Floats
 from fogline.prediction.knowledge import Knowledge
-from fogline.prediction.outputs import ATTACK
+from fogline.prediction.outlook import outlook_of
 from fogline.prediction.predictor import Predictor
 from fogline.prediction.reasons import Ablation
-from fogline.prediction.threats import THREATS, outlook_of
 from fogline.rules.clock import clock
 from fogline.rules.pieces import PIECES, label_of
 from fogline.rules.spots import MAIN_SPOTS
+from fogline.rules.threats import ATTACK, THREATS
 
 _DIRECTIONS = (
     *("middle", "east", "north-east", "north", "north-west"),

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 from fogline.networks.network import Floats, logit, sigmoid
 from fogline.prediction.outputs import (
     ARMIES,
-    ATTACK,
     COUNT,
     EXISTS,
     HORIZONS,
@@ -19,6 +18,7 @@ from fogline.prediction.outputs import (
 )
 from fogline.prediction.training_set import SideGames
 from fogline.prediction.truth import GRID
+from fogline.rules.threats import ATTACK
 
 _RAREST = 2e-4
 _LEAST_DEVIATION = 0.3

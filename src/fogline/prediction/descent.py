@@ -8,8 +8,9 @@ import numpy as np
 from fogline.networks.network import Floats, Network
 from fogline.networks.trainer import Loss, Regularisation, Trainer, dropout_mask, shuffled_batches
 from fogline.prediction.examples import Examples
-from fogline.prediction.outputs import ARMIES, ATTACK, COUNT, EXISTS, OPENINGS, STARTS, WITHIN
+from fogline.prediction.outputs import ARMIES, COUNT, EXISTS, OPENINGS, STARTS, WITHIN
 from fogline.prediction.weights import NamedNetwork, rounded
+from fogline.rules.threats import ATTACK
 
 _LOSS_WEIGHTS = {STARTS: 0.5, OPENINGS: 1, ARMIES: 0.5, EXISTS: 1, WITHIN: 1, ATTACK: 2, COUNT: 0.3}
 _BATCH, _WARM_UP_STEPS = 128, 20

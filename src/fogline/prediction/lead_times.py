@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from fogline.prediction.outlook import outlook_of
 from fogline.prediction.predictor import Predictor
-from fogline.prediction.threats import outlook_of
 from fogline.prediction.training_set import SideGames
 
 SCORED_THREATS = ("DarkTemplar", "Oracle", "Banshee", "Battlecruiser", "Mutalisk", "NydusNetwork")

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fogline.networks.network import Floats
+from fogline.rules.threats import ATTACK
 
 STARTS, OPENINGS, ARMIES = CHAPTERS = ("starts", "openings", "armies")
-EXISTS, COUNT, WITHIN, ATTACK = "exists", "count", "within", "attack"
+EXISTS, COUNT, WITHIN = "exists", "count", "within"
 
 UNCLASSIFIED_KEY, UNCLASSIFIED_NAME = "", "Unclassified"
 

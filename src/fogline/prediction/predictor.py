@@ -12,9 +12,10 @@ from fogline.prediction.evidence import Evidence
 from fogline.prediction.history import History, Vote
 from fogline.prediction.inputs import Inputs, input_names
 from fogline.prediction.knowledge import Knowledge, knowledge_at
-from fogline.prediction.outputs import ATTACK, COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, WITHIN
+from fogline.prediction.outputs import COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, WITHIN
 from fogline.prediction.rules import event_names, event_times, proxy_places
 from fogline.prediction.weights import NamedNetwork, SideWeights, between_moments
+from fogline.rules.threats import ATTACK
 
 _STILL_STANDING = np.float32(0.98)
 _FORECAST_ROW = HORIZONS.index(FORECAST_SECONDS)

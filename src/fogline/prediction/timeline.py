@@ -13,16 +13,17 @@ from fogline.notebook import Shown
 from fogline.prediction.alerts import alerts_of
 from fogline.prediction.evidence import Evidence
 from fogline.prediction.history import History
-from fogline.prediction.outputs import ATTACK, UNCLASSIFIED_KEY
+from fogline.prediction.outlook import outlook_of
+from fogline.prediction.outputs import UNCLASSIFIED_KEY
 from fogline.prediction.predictor import Beliefs, Predictor
 from fogline.prediction.predictors import Predictors
 from fogline.prediction.reasons import ablate
 from fogline.prediction.stored import evidence_of, observers_of, race_known_seconds
 from fogline.prediction.stored_history import Past
-from fogline.prediction.threats import outlook_of
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import label_of
 from fogline.rules.races import RACES
+from fogline.rules.threats import ATTACK
 from fogline.tables import GameSet
 
 STEP_SECONDS, BEYOND_OPENING_SECONDS = 30, 90

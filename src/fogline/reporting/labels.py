@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from fogline.discovery.run import Run
 from fogline.explain.agreement import FORMATS, agreement, labelled_assignments
 from fogline.labels.model import LabelModel
-from fogline.methods.run import Run
 from fogline.reporting.page import Block, Section, Table, Tabs, Text
 from fogline.tables import GameSet
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.reporting import addresses, quality
 from fogline.reporting.page import Block, Headline, Headlines, Page, Text
 from fogline.reporting.prose import Link

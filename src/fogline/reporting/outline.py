@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping
 
 import polars as pl
 
+from fogline.discovery.run import Run
 from fogline.explain.book import Book
 from fogline.explain.cards import pooled_evidence
 from fogline.explain.results import results
+from fogline.explain.strategies import StrategiesRun
 from fogline.features.steps import side_builds
-from fogline.methods.run import Run
-from fogline.methods.strategies import StrategiesRun
 from fogline.prediction.model import Model
 from fogline.reporting import build_map, counters, labels, metagame, prediction, quality, strategies
 from fogline.reporting.page import Block, Section, Tabs, Text

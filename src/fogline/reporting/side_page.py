@@ -3,7 +3,7 @@
 import polars as pl
 
 from fogline.errors import NotEnoughDataError, UsageError
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.reporting import addresses, counters, metagame, strategies
 from fogline.reporting.page import Block, Choices, Page, Partial, Section
 from fogline.reporting.prose import Link, Prose

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fogline import defaults
+from fogline.discovery.run import Run, Settings
 from fogline.errors import NotEnoughDataError
 from fogline.filters import Filters
-from fogline.methods import run_method, stored_run
-from fogline.methods.run import Run, Settings
 from fogline.notebook import Shown
 from fogline.prediction.model import Model
 from fogline.progress import Progress, silent
@@ -19,6 +18,7 @@ from fogline.sources.options import TableOptions
 from fogline.sources.simulation import simulate_batches
 from fogline.threads import limit_threads
 from fogline.verbs.discover import settings_of
+from fogline.verbs.discover.stored import run_method, stored_run
 from fogline.verbs.ingest import Ingested, ingest
 from fogline.verbs.report import report
 from fogline.verbs.train import refresh_model, score_clusters

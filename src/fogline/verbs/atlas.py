@@ -13,7 +13,6 @@ from fogline.explain.winning.model import fit_win_model
 from fogline.features.selection import select
 from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
-from fogline.methods.atlas import find_atlas
 from fogline.prediction.atlas_model import train_atlas_model
 from fogline.prediction.model import Model
 from fogline.progress import Progress, silent
@@ -21,6 +20,7 @@ from fogline.rules.eras import MAIN_ERA
 from fogline.sources.files import find_replays
 from fogline.sources.options import ReadOptions
 from fogline.tables import GameSet
+from fogline.verbs.discover.atlas import find_atlas
 from fogline.verbs.ingest import ingest
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.maps import KNOWN_MAPS, write_known_maps

@@ -3,7 +3,7 @@
 from fogline import defaults
 from fogline.explain.comparison import Comparison, ComparisonQuery, compare
 from fogline.explain.game_list import GameList, GameQuery, list_games
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
 from fogline.workspace.store import Location, Workspace
 
 

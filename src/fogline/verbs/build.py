@@ -18,8 +18,8 @@ from fogline.explain.builds.described import (
 )
 from fogline.explain.builds.reading import MOST_CHARACTERS, read_build
 from fogline.explain.builds.written import WrittenBuild
+from fogline.explain.strategies import StrategiesRun, stored_strategies
 from fogline.features.selection import eras_of
-from fogline.methods.strategies import StrategiesRun, stored_strategies
 from fogline.notebook import Shown
 from fogline.rules.clock import Time, to_seconds
 from fogline.rules.eras import MAIN_ERA

@@ -15,9 +15,9 @@ from fogline.explain.results import counter_matrix
 from fogline.explain.tags import tag_games
 from fogline.explain.winning import win_chances
 from fogline.features.splits import split_games
-from fogline.methods import METHODS, current_run, current_strategies
 from fogline.pseudonyms import StandIns
 from fogline.tables import GAME_TABLES
+from fogline.verbs.discover.stored import METHODS, current_run, current_strategies
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
 

@@ -19,12 +19,12 @@ from fogline.errors import (
     WriteError,
 )
 from fogline.explain.known_builds import digest_of_own_rules
-from fogline.methods import current_strategies
-from fogline.methods.snapshot import Snapshots
+from fogline.explain.snapshot import Snapshots
 from fogline.sources.files import find_replays
 from fogline.sources.found import Found
 from fogline.sources.options import ReadOptions
 from fogline.sources.urls import is_url
+from fogline.verbs.discover.stored import current_strategies
 from fogline.verbs.ingest import ingest
 from fogline.workspace.ingest import Settled, settled_files, unread
 

@@ -7,10 +7,10 @@ stable across workspaces and renames, and null for the unclassified.
 import polars as pl
 
 from fogline.explain.book import shipped_atlas
-from fogline.methods import current_strategies
-from fogline.methods.strategies import StrategiesRun, stored_strategies
+from fogline.explain.strategies import StrategiesRun, stored_strategies
 from fogline.progress import Progress
 from fogline.tables import GameSet
+from fogline.verbs.discover.stored import current_strategies
 from fogline.workspace.store import Workspace
 
 _COLUMNS = ("game_id", "player", "side", "method", "key", "strategy")

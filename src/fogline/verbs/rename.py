@@ -8,8 +8,8 @@ from fogline import defaults
 from fogline.errors import UsageError
 from fogline.explain.book import Strategy
 from fogline.explain.renames import RENAMES, Rename, Renames
-from fogline.methods import current_strategies
-from fogline.methods.strategies import RESULT, StrategiesRun
+from fogline.explain.strategies import RESULT, StrategiesRun
+from fogline.verbs.discover.stored import current_strategies
 from fogline.workspace.store import Location, Workspace
 
 _RESERVED = ("", "unclassified", "(unclassified)")

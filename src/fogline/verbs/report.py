@@ -6,9 +6,8 @@ from pathlib import Path
 import plotly.graph_objects as go
 
 from fogline import defaults
+from fogline.discovery.run import Run
 from fogline.explain.plurals import counted
-from fogline.methods import METHODS, stored_run
-from fogline.methods.run import Run
 from fogline.prediction.model import MODEL, load_model
 from fogline.pseudonyms import StandIns
 from fogline.reporting.heat_maps import heat_map
@@ -16,6 +15,7 @@ from fogline.reporting.outline import outline
 from fogline.reporting.page import Block, Chart, Details, Row, Section, Table, Tabs, write_page
 from fogline.studies.sections import paper_sections
 from fogline.tables import GameSet
+from fogline.verbs.discover.stored import METHODS, stored_run
 from fogline.workspace.store import REPORT, Location, Workspace
 
 SHARED_REPORT = "report-shared.html"

@@ -11,12 +11,12 @@ from fogline.errors import UsageError
 from fogline.explain.review.course import follow_game
 from fogline.explain.review.inference import LAST_SECONDS, STEP_SECONDS, Inference
 from fogline.explain.review.whole import Review, review_game
-from fogline.methods.snapshot import Snapshot
-from fogline.methods.strategies import RESULT, StrategiesRun, stored_strategies
+from fogline.explain.snapshot import Snapshot
+from fogline.explain.strategies import RESULT, StrategiesRun, stored_strategies
 from fogline.prediction.model import MODEL, Model
 from fogline.prediction.stored_history import Past
-from fogline.prediction.threats import THREATS
 from fogline.prediction.timeline import timelines_of
+from fogline.rules.threats import THREATS
 from fogline.tables import DETAIL_TABLES, GameSet
 from fogline.threads import one_blas_thread
 from fogline.verbs.one_game import game_at

@@ -6,10 +6,10 @@ from pathlib import Path
 from fogline import defaults
 from fogline.errors import UsageError
 from fogline.explain.dossier import Dossier, SelfReview
+from fogline.explain.dossier.dossiers import Dossiers, Scope
 from fogline.explain.dossier.identity import find_owner, find_player
-from fogline.methods import current_strategies
-from fogline.methods.dossiers import Dossiers, Scope
-from fogline.methods.snapshot import Snapshot
+from fogline.explain.snapshot import Snapshot
+from fogline.verbs.discover.stored import current_strategies
 from fogline.workspace.store import Location, Workspace
 
 

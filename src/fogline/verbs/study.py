@@ -9,11 +9,11 @@ import polars as pl
 
 from fogline import bundle, defaults
 from fogline.discovery.embedding import Design
+from fogline.discovery.run import check_seed
 from fogline.discovery.timeseries import Recipe
 from fogline.errors import UsageError
 from fogline.features.selection import Selection, select
 from fogline.filters import Filters
-from fogline.methods.run import check_seed
 from fogline.notebook import Shown
 from fogline.prediction.classifiers import NetworkClassifier
 from fogline.progress import Progress, silent

@@ -10,20 +10,20 @@ from typing import TYPE_CHECKING, cast
 import polars as pl
 
 from fogline import atlas, defaults
+from fogline.discovery.run import check_seed
 from fogline.errors import NotEnoughDataError
-from fogline.methods import current_run, is_current, stored_run
-from fogline.methods.run import check_seed
 from fogline.prediction.adjusting import adjusted_model
 from fogline.prediction.migration import OutdatedModelError
 from fogline.prediction.model import MODEL, Model, load_model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
 from fogline.tables import TABLE, GameSet
+from fogline.verbs.discover.stored import current_run, is_current, stored_run
 from fogline.verbs.labelling import last_labels, stored_labels, strategy_names
 from fogline.workspace.store import Location, Workspace
 
 if TYPE_CHECKING:
-    from fogline.methods.timeseries import TimeseriesRun
+    from fogline.verbs.discover.timeseries import TimeseriesRun
 
 _STALE_GROWTH = 1.1
 
@@ -141,7 +141,7 @@ def _score_any_clusters(store: Workspace, progress: Progress) -> None:
 
 
 def score_clusters(store: Workspace, progress: Progress) -> None:
-    from fogline.methods.timeseries import with_recoveries
+    from fogline.verbs.discover.timeseries import with_recoveries
 
     clustered = cast("TimeseriesRun", current_run(store, "timeseries", progress))
     if not clustered.recoveries:

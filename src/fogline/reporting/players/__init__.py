@@ -1,7 +1,7 @@
 """The pages about one player: as an opponent, and as the owner of the replays."""
 
 from fogline.explain.dossier import Dossier, SelfReview
-from fogline.methods.dossiers import Scope
+from fogline.explain.dossier.dossiers import Scope
 from fogline.reporting.page import Page
 from fogline.reporting.players.dossier import dossier_page
 from fogline.reporting.players.self_review import self_review_page

@@ -7,13 +7,13 @@ import polars as pl
 
 from fogline.explain.agreement import UNCLASSIFIED
 from fogline.explain.dossier import Dossier
+from fogline.explain.dossier.dossiers import Scope
 from fogline.explain.dossier.habits import HALF_LIFE_GAMES
 from fogline.explain.dossier.observed import WINDOWS
 from fogline.explain.dossier.wording import FAMILY_WORDS, out_of
 from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.plurals import counted
 from fogline.features.fights import ATTACKS
-from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
 from fogline.reporting.page import Bar, Bars, Block, Page, Row, Section, Table, Text, Tile, Tiles
 from fogline.reporting.players import parts

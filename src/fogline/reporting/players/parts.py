@@ -8,9 +8,9 @@ from itertools import zip_longest
 import polars as pl
 
 from fogline.explain.dossier import Profile
+from fogline.explain.dossier.dossiers import Scope
 from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.plurals import counted
-from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
 from fogline.reporting.page import (
     Bar,

@@ -7,10 +7,10 @@ from typing import Any
 import polars as pl
 
 from fogline.explain.dossier import SelfReview
+from fogline.explain.dossier.dossiers import Scope
 from fogline.explain.dossier.form import MEASURES
 from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.plurals import counted
-from fogline.methods.dossiers import Scope
 from fogline.reporting import addresses
 from fogline.reporting.page import (
     Bar,

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from fogline.defaults import LONGEST_THESIS_GAME
+from fogline.discovery.run import Run, Settings, count_strategies, for_each, in_era, matchups_by_era
 from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries
 from fogline.errors import NotEnoughDataError
 from fogline.explain.plurals import counted
 from fogline.features.selection import select_eras
-from fogline.methods.run import Run, Settings, count_strategies, for_each, in_era, matchups_by_era
 from fogline.prediction.recovery import Recovery, score_recovery
 from fogline.progress import Progress
 from fogline.rules.clock import to_loop

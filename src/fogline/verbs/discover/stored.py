@@ -8,12 +8,12 @@ from typing import cast, get_args
 import polars as pl
 
 from fogline.defaults import CHAPTERS, Method
+from fogline.discovery.run import Run, Settings
 from fogline.errors import UsageError
+from fogline.explain import strategies
 from fogline.explain.agreement import agreement, labelled_assignments
 from fogline.explain.known_builds import digest_of_own_rules
-from fogline.methods import strategies
-from fogline.methods.run import Run, Settings
-from fogline.methods.strategies import StrategiesRun
+from fogline.explain.strategies import StrategiesRun
 from fogline.progress import Progress, silent
 from fogline.workspace.store import Workspace
 
@@ -78,4 +78,6 @@ def _module(method: str) -> ModuleType:
     if method not in METHODS:
         raise UsageError(f"{method!r} is not a method. Choose from {', '.join(get_args(Method))}.")
     # On demand, since discovering loads SciPy, and the papers' methods scikit-learn and Numba.
-    return importlib.import_module(f"{__name__}.{'chapters' if method == 'openings' else method}")
+    return importlib.import_module(
+        f"{__package__}.{'chapters' if method == 'openings' else method}"
+    )

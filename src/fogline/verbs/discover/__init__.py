@@ -3,13 +3,13 @@
 from typing import Any
 
 from fogline import defaults
+from fogline.discovery.run import Run, Settings, check_seed
 from fogline.errors import UsageError
 from fogline.features.selection import check_filters
 from fogline.filters import Filters
-from fogline.methods import run_method
-from fogline.methods.run import Run, Settings, check_seed
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
+from fogline.verbs.discover.stored import run_method
 from fogline.workspace.store import Location, Workspace
 
 _HORIZON_SECONDS = (30, 3600)

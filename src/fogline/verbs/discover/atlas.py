@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import polars as pl
 
+from fogline.discovery.run import Settings
 from fogline.explain.book import Atlas
 from fogline.explain.known_builds import known_builds
 from fogline.explain.ratings import rate
 from fogline.explain.results import evidence
-from fogline.explain.vocabularies import usage_of
+from fogline.explain.strategies import StrategiesRun
 from fogline.features.selection import Selection
-from fogline.methods.chapters import Discovery
-from fogline.methods.run import Settings
-from fogline.methods.strategies import StrategiesRun
 from fogline.progress import Progress, silent
 from fogline.rules.eras import MAIN_ERA
 from fogline.tables import GameSet
+from fogline.verbs.discover.chapters import Discovery
+from fogline.verbs.discover.vocabularies import usage_of
 
 _FEWEST_GAMES = 3  # Fewer would be one game's figures.
 

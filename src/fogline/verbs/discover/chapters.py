@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from fogline.defaults import CHAPTERS, OPENING_SECONDS
+from fogline.discovery.run import Settings
 from fogline.errors import NotEnoughDataError
 from fogline.explain.book import Book, Vocabulary, shipped_atlas
 from fogline.explain.describing import describe
@@ -14,16 +15,20 @@ from fogline.explain.descriptions import Descriptions
 from fogline.explain.known_builds import KnownBuild, digest_of_own_rules, known_builds
 from fogline.explain.ratings import rate
 from fogline.explain.renames import RENAMES, Renames
+from fogline.explain.strategies import StrategiesRun, atlas_book, stored_strategies
 from fogline.explain.tags import match_known_builds, steps_in, tag_table
-from fogline.explain.vocabularies import Material, from_nothing, grown_from, names_lent_by_user
 from fogline.features.selection import Selection, select_eras
 from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
-from fogline.methods.run import Settings
-from fogline.methods.strategies import StrategiesRun, atlas_book, stored_strategies
 from fogline.progress import Progress, silent, tracked
 from fogline.rules.clock import clock, to_loop
 from fogline.tables import TABLE
+from fogline.verbs.discover.vocabularies import (
+    Material,
+    from_nothing,
+    grown_from,
+    names_lent_by_user,
+)
 from fogline.workspace.store import Workspace
 
 FEWEST_PLAYERS = 40

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from fogline.discovery.embedding import EmbeddingResult, discover_embedding
+from fogline.discovery.run import Run, Settings, count_strategies, for_each, in_era, matchups_by_era
 from fogline.features.selection import select_eras
-from fogline.methods.run import Run, Settings, count_strategies, for_each, in_era, matchups_by_era
 from fogline.progress import Progress
 from fogline.workspace.store import Workspace
 

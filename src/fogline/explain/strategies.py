@@ -9,13 +9,13 @@ import polars as pl
 
 from fogline import bundle
 from fogline.defaults import CHAPTERS
+from fogline.discovery.run import Run, Settings, count_strategies
 from fogline.explain.book import PLACED, Book, shipped_atlas
 from fogline.explain.known_builds import KnownBuild
 from fogline.explain.ratings import RATINGS, rate_like
 from fogline.explain.tags import TAGS, tag_games
 from fogline.features.pace import era_lag_seconds
 from fogline.features.selection import POOLED, eras_of
-from fogline.methods.run import Run, Settings, count_strategies
 from fogline.tables import ASSIGNMENTS, TABLE, GameSet, conform
 from fogline.workspace.store import Workspace
 

@@ -28,12 +28,12 @@ from fogline.explain.dossier.timings import standout_timings
 from fogline.explain.dossier.wording import listed
 from fogline.explain.plurals import counted
 from fogline.explain.queries import Query
+from fogline.explain.snapshot import Snapshot
+from fogline.explain.strategies import atlas_book
 from fogline.features.selection import POOLED, eras_of, parse_day
-from fogline.methods.snapshot import Snapshot
-from fogline.methods.strategies import atlas_book
-from fogline.prediction.threats import THREATS
 from fogline.rules.clock import LOOPS_PER_SECOND, clock
 from fogline.rules.races import parse_matchup
+from fogline.rules.threats import THREATS
 from fogline.tables import TABLE
 
 _RECENT_GAMES = 10

@@ -9,7 +9,7 @@ import polars as pl
 from fogline.explain.cards import pooled_evidence
 from fogline.explain.known_builds import known_builds
 from fogline.explain.results import results
-from fogline.methods.strategies import RESULT, StrategiesRun, stored_strategies
+from fogline.explain.strategies import RESULT, StrategiesRun, stored_strategies
 from fogline.tables import GameSet
 from fogline.workspace.store import Workspace
 
