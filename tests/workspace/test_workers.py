@@ -11,8 +11,7 @@ from fogline.workspace import workers
 
 def test_a_stop_with_tasks_still_waiting_leaves_no_worker(monkeypatch):
     def tasks_then_stop():
-        yield from [partial(time.sleep, 5)] * 6  # More than the pool hands out at once.
-        time.sleep(0.05)
+        yield from [partial(time.sleep, 1)] * 6  # More than the pool hands out at once.
         raise KeyboardInterrupt
 
     monkeypatch.setattr(workers, "PROCESSES_FROM_BYTES", 0)

@@ -83,8 +83,19 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
         yield Workers(processes, count, cancels=False)
     except BrokenProcessPool as error:
         raise FoglineError(_CRASHED) from error
+    except BaseException:
+        with suppress(BrokenProcessPool):
+            _wait_until_handed_out(processes)
+        raise
     finally:
         processes.shutdown(kill_workers=True)
+
+
+def _wait_until_handed_out(processes: Executor) -> None:
+    """If it is killed with a task that it has not handed out, the pool prints a traceback."""
+    last = processes.submit(int)
+    while not (last.running() or last.done()):
+        time.sleep(0.01)
 
 
 def _serve(parent: int) -> None:
