@@ -54,9 +54,7 @@ def read(games: GameSet) -> dict[str, Side]:
     sides = {}
     for side, builds in read_sides(games, OPENING_SECONDS, steps_in(KNOWN)).items():
         matches = match_known_builds(side, builds, KNOWN)
-        materials = {
-            c: Material.of(side, c, OPENING_SECONDS, builds.even, matches) for c in CHAPTERS
-        }
+        materials = {c: Material.of(side, c, OPENING_SECONDS, builds, matches) for c in CHAPTERS}
         sides[side] = Side(builds, materials)
     return sides
 

@@ -71,6 +71,16 @@ def test_a_build_that_the_atlas_lacks_is_new_and_keeps_the_users_name(tmp_path):
     assert openings(tmp_path).eq_missing("Tempest rush").arg_true().to_list() == list(range(15))
 
 
+@pytest.mark.parametrize(("accounts", "is_new"), [(40, False), (2, True)])
+def test_a_step_that_everybody_takes_is_new_only_among_few_people(tmp_path, accounts, is_new):
+    core = ("MothershipCore", 130)
+    games = plant([[*DARK, core], [*BLINK, core]] * 20, extras=())
+    account = (pl.int_range(pl.len()) % accounts).cast(pl.String)
+    games = replace(games, players=games.players.with_columns(account=account))
+    run = fogline.discover(workspace=add(tmp_path, games))
+    assert any(each.is_new for each in run.book.by_key.values()) == is_new
+
+
 def test_nothing_is_new_in_the_games_that_the_atlas_never_saw_but_are_like_its_own(
     real_games, tmp_path
 ):

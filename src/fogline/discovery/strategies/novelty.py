@@ -4,7 +4,7 @@ A new strategy is a step that is far commoner in these games than chance allows,
 side or within one of the atlas's strategies, where it is a new combination.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -36,9 +36,16 @@ def count_usage(
 
 
 def find_new(
-    builds: Builds, rules: Sequence[Rule], usage: pl.DataFrame, watched: Mapping[Question, float]
+    builds: Builds,
+    rules: Sequence[Rule],
+    usage: pl.DataFrame,
+    watched: Mapping[Question, float],
+    is_standard: Callable[[Question], bool],
 ) -> list[Rule]:
-    """The rules of what is new, the clearest first. `rules` and `usage` are the atlas's."""
+    """The rules of what is new, the clearest first. `rules` and `usage` are the atlas's.
+
+    A step that `is_standard` tells no player from another, however new it is.
+    """
     questions, importance = list(watched), np.array(list(watched.values()))
     known = _with_side_total(_known_counts(usage, questions, len(rules)))
     answers, labels = _answers(builds, questions), first_met(builds, rules)
@@ -54,6 +61,9 @@ def find_new(
         if not surprise.any():
             break
         scope, question = np.unravel_index(surprise.argmax(), surprise.shape)
+        if is_standard(questions[question]):
+            importance[question] = 0
+            continue
         found.append((*scopes[scope], Condition(questions[question])))
         left &= ~meets(builds, found[-1])
     return found

@@ -87,9 +87,7 @@ class Discovery:
         for side, builds in sides.items():
             matches = match_known_builds(side, builds, self.known)
             for chapter in ("openings",) if era == TABLE else CHAPTERS:
-                yield Material.of(
-                    side, chapter, self.settings.horizon_seconds, builds.even, matches
-                )
+                yield Material.of(side, chapter, self.settings.horizon_seconds, builds, matches)
 
     def _vocabulary(self, material: Material, trunk: Book) -> Vocabulary | None:
         side, chapter = material.side, material.chapter

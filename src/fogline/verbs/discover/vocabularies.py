@@ -19,10 +19,11 @@ from fogline.discovery.strategies.novelty import count_usage, find_new
 from fogline.discovery.strategies.stability import stability
 from fogline.explain.book import Strategy, Vocabulary
 from fogline.explain.names import LENDS_FROM, Matches, name_strategies
-from fogline.features.conditions import Rule, first_met
-from fogline.features.steps import Builds
+from fogline.features.conditions import Question, Rule, first_met
+from fogline.features.steps import Builds, SideBuilds
 
 _FEWEST_TO_LEND = 5
+_FEWEST_FOR_A_STANDARD = 10  # Accounts. What one player always does is still their strategy.
 
 
 @dataclass(frozen=True)
@@ -36,22 +37,33 @@ class Material:
     """On the even clock, of the players who got as far as the chapter."""
     matches: Matches
     """Used for names alone."""
+    accounts: pl.Series
+    """Of each of the builds."""
 
     @classmethod
     def of(
-        cls, side: str, chapter: Chapter, horizon_seconds: float, builds: Builds, matches: Matches
+        cls, side: str, chapter: Chapter, horizon_seconds: float, read: SideBuilds, matches: Matches
     ) -> "Material":
+        builds = read.even
         rows = has_chapter(builds, chapter)
         own = [(known, matched[rows]) for known, matched in matches if known.chapter == chapter]
         if chapter == "armies":  # It needs no steps, which are most of the memory.
             builds = builds.until(-1).rows(rows)
-        return cls(side, chapter, horizon_seconds, builds, own)
+        return cls(
+            side, chapter, horizon_seconds, builds, own, read.players["account"].filter(rows)
+        )
 
     def names(self, rules: Sequence[Rule], taken: Sequence[str] = ()) -> list[str]:
         labels = first_met(self.builds, rules)
         return name_strategies(
             rules, labels, self.builds, self.matches, self.chapter, self.horizon_seconds, taken
         )
+
+    def is_standard(self, question: Question) -> bool:
+        """Whether most people do it, as with the Mothership Core while there was one."""
+        people = self.accounts.n_unique()
+        takers = self.accounts.filter(question.ask(self.builds)).n_unique()
+        return people >= _FEWEST_FOR_A_STANDARD and 2 * takers > people
 
     def strategy(self, rule: Rule, name: str, family: str) -> Strategy:
         digest = hashlib.blake2b(", ".join(map(str, rule)).encode(), digest_size=4).hexdigest()
@@ -101,7 +113,8 @@ def grown_from(
     unclaimed = first_met(material.builds, [strategy.rule for strategy in kept]) < 0
     builds = material.builds.rows(unclaimed) if kept else material.builds
     watched = watched_questions(builds, material.chapter, material.horizon_seconds)
-    rules = find_new(builds, [strategy.rule for strategy in trunk.strategies], usage, watched)
+    known = [strategy.rule for strategy in trunk.strategies]
+    rules = find_new(builds, known, usage, watched, material.is_standard)
     names = material.names(rules, taken=trunk.names)
     new_labels, old_labels = first_met(builds, rules), trunk.label(builds)
     found = []
