@@ -13,7 +13,10 @@ _PRESENT_SHARE = 0.05
 
 
 def army_name(rule: Rule, members: Builds, lenders: list[KnownBuild]) -> str:
-    shares = _mean_shares(members)
+    # A rule of the atlas can speak of units that nobody in these games made.
+    rules = [rule, *(known.rule for known in lenders)]
+    spoken_of = [unit for each in rules for condition in each for unit in condition.question.units]
+    shares = dict.fromkeys(spoken_of, 0.0) | _mean_shares(members)
     asked = [max(each.question.units, key=shares.__getitem__) for each in rule if each.answer]
     ranked = sorted(shares, key=lambda unit: -shares[unit])
     main = [unit for unit in ranked if shares[unit] >= _MAIN_UNIT_SHARE or unit in asked]
