@@ -52,9 +52,13 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     steps = [step for step in steps if step.nth <= _MOST_COUNTED.get(step.role, step.nth)]
     if not steps:
         return TELLS.to_frame()
-    shown = np.concatenate([_shown(each.builds, steps) for each in (own, field)], axis=2)
+    # Where a proxy leaves it open what stood at home, the doubt counts against the sign.
+    surely, perhaps = (
+        np.concatenate([_shown(each.builds, steps, sure) for each in (own, field)], axis=2)
+        for sure in (True, False)
+    )
     is_running = np.r_[own.builds.played, field.builds.played] >= MOMENTS[:, None]
-    is_own = np.arange(shown.shape[2]) < len(own.builds)
+    is_own = np.arange(surely.shape[2]) < len(own.builds)
     # Another game's Barracks only shares its name with ours, and has no main to stand in.
     name_of = str if TABLE in own.players["era"] else sign_words
     words = [name_of(step) for step in steps] + [
@@ -63,7 +67,7 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     is_unit = np.zeros(len(words), bool)
     is_unit[: len(steps)] = [step.role == "army" for step in steps]
 
-    def counts(players: NDArray[np.bool_]) -> NDArray[np.int64]:
+    def counts(players: NDArray[np.bool_], shown: NDArray[np.bool_]) -> NDArray[np.int64]:
         """Shape (2, moment, sign): how many of them showed it, and how many were still playing."""
         running = is_running[:, players].sum(axis=1, keepdims=True)
         return np.stack(np.broadcast_arrays(shown[..., players].sum(axis=2), running))
@@ -76,17 +80,20 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
             if games < fewest:
                 continue
             members = names.eq_missing(name).to_numpy()
-            theirs, otherwise = counts(members & is_own), counts(~members & is_own)
-            merit = _merit(theirs, otherwise, counts(members), counts(~members), is_unit)
+            theirs, otherwise = counts(members & is_own, surely), counts(~members & is_own, perhaps)
+            everyone = counts(members, surely), counts(~members, perhaps)
+            merit = _merit(theirs, otherwise, *everyone, is_unit)
             if cell := _earliest_good(merit[: _START_MOMENTS if level == "start" else None]):
                 figures = (*theirs[:, *cell], *otherwise[:, *cell])
                 rows.append((side, level, name, words[cell[1]], MOMENTS[cell[0]], *figures))
     return pl.DataFrame(rows, TELLS, orient="row").sort("seconds", "level", "strategy")
 
 
-def _shown(builds: Builds, steps: list[Step]) -> NDArray[np.bool_]:
+def _shown(builds: Builds, steps: list[Step], sure: bool) -> NDArray[np.bool_]:
     """Shape (moment, sign, player). The signs are the steps, and then each missing expansion."""
-    appears = np.array([_seconds_at_home(builds, step) + hidden_seconds(step) for step in steps])
+    appears = np.array(
+        [_seconds_at_home(builds, step, sure) + hidden_seconds(step) for step in steps]
+    )
     appeared = appears <= MOMENTS[:, None, None]
     missing = ~appeared[:, [is_expansion(step) for step in steps]]
     is_running = (builds.played >= MOMENTS[:, None])[:, None]
@@ -94,14 +101,15 @@ def _shown(builds: Builds, steps: list[Step]) -> NDArray[np.bool_]:
     return shown
 
 
-def _seconds_at_home(builds: Builds, step: Step) -> Seconds:
+def _seconds_at_home(builds: Builds, step: Step, sure: bool) -> Seconds:
     """A step counts proxies too, which a scout in the base does not see."""
     seconds = builds.seconds_of(step)
     if step.proxy:
         return seconds
     is_proxied = builds.seconds_of(replace(step, nth=1, proxy=True)) <= seconds
     # Nobody proxies two bases. Of other buildings, any number may be away.
-    instead = builds.seconds_of(replace(step, nth=step.nth + 1)) if step.role == "base" else np.inf
+    is_one_away = step.role == "base" or not sure
+    instead = builds.seconds_of(replace(step, nth=step.nth + 1)) if is_one_away else np.inf
     return np.where(is_proxied, instead, seconds)
 
 
