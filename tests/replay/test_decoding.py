@@ -102,12 +102,7 @@ def check_against_s2protocol(data):
         lobby = decoder.decode_replay_initdata(theirs.read_file("replay.initData"))[
             "m_syncLobbyState"
         ]
-        game = lobby["m_gameDescription"]
-        assert (ours.lobby.seed, *ours.lobby.map_size) == (
-            game["m_randomValue"],
-            game["m_mapSizeX"],
-            game["m_mapSizeY"],
-        )
+        assert ours.lobby.seed == lobby["m_gameDescription"]["m_randomValue"]
         for seat, slot in zip(ours.lobby.seats, lobby["m_lobbyState"]["m_slots"], strict=True):
             assert (seat.user, seat.slot) == (slot["m_userId"], slot["m_workingSetSlotId"])
             assert seat.picked_random == (slot["m_racePref"]["m_race"] is None)

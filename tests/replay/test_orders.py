@@ -8,7 +8,7 @@ import pytest
 
 from fogline.replay.melee import MIN_GAME_LOOPS
 from fogline.replay.reader import open_replay
-from fogline.rules.patches import pieces_in
+from fogline.rules.patches import catalogue_in
 from fogline.sources.estimates import estimate_orders
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
@@ -78,8 +78,8 @@ def test_a_stalker_takes_the_time_of_its_version(version, seconds):
 
 
 def test_the_figures_of_the_newest_versions():
-    assert [pieces_in(build)["Spire"].seconds for build in (93333, 95122)] == [71, 66]
-    assert [pieces_in(build)["Observer"].seconds for build in (82457, 93333)] == [21, 18]
+    assert [catalogue_in(build)["Spire"].seconds for build in (93333, 95122)] == [71, 66]
+    assert [catalogue_in(build)["Observer"].seconds for build in (82457, 93333)] == [21, 18]
 
 
 @pytest.mark.parametrize("start", [4000 - STALKER, 4000 - STALKER + ONE_BOOST])
@@ -175,7 +175,7 @@ def test_supply_matches_the_games_own_figure(shared, matchup):
         if open_replay(path.read_bytes()).header.loops < MIN_GAME_LOOPS:
             continue
         tables = to_tables([read_game(path.read_bytes(), "", ReadOptions(vision=False))])
-        facts = pieces_in(tables["games"]["base_build"].item())
+        facts = catalogue_in(tables["games"]["base_build"].item())
         for (player,), samples in (
             tables["economy"].filter(pl.col("loop") <= 6720).group_by("player")
         ):

@@ -2,14 +2,14 @@
 
 import polars as pl
 
-from fogline.rules.clock import to_loop
+from fogline.rules.clock import LOOPS_PER_SAMPLE, to_loop
 from fogline.rules.pieces import PIECES
 from fogline.rules.supply import MAX_SUPPLY
 from fogline.tables import GameSet
 
 _CHEAPEST_UNIT = 50  # Minerals: a worker, a Marine or a pair of Zerglings.
 _STARTING_LOOPS = to_loop("1:30")
-_LEAST_LOOPS = 240  # More than one sample stands for, and less than two.
+_LEAST_LOOPS = 1.5 * LOOPS_PER_SAMPLE  # More than one sample stands for, and less than two.
 
 
 def supply_blocks(games: GameSet) -> pl.DataFrame:

@@ -4,13 +4,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
+from fogline.rules.clock import LOOPS_PER_SAMPLE, LOOPS_PER_SECOND, to_loop
 from fogline.rules.pieces import PIECE_CODES, PIECES
 from fogline.tables import GameSet
 
 _PLAYER = ("game_id", "player")
 _RECENT_LOOPS = to_loop(30)
-_SAMPLES_PER_MINUTE = to_loop(60) / 160
+_SAMPLES_PER_MINUTE = to_loop(60) / LOOPS_PER_SAMPLE
 _FIRST_SAMPLE_SECONDS = 0.5  # The game takes its first statistics just after 0:00.
 _BASE_VALUE, _VALUE_OF_SUPPLY, _VALUE_OF_BLOCKS = 400, 50, 1000
 
@@ -82,22 +82,22 @@ def standings(games: GameSet, step_seconds: int) -> pl.DataFrame:
     first_moments = np.cumsum(lengths) - lengths
     game_of = np.repeat(np.arange(len(games)), lengths)
     seconds = (np.arange(len(game_of)) - first_moments[game_of]) * step_seconds
-    seats = games.players.select(_PLAYER).with_row_index("seat")
+    players = games.players.select(_PLAYER).with_row_index("row")
     pieces = (
         games.scan("pieces")
         .with_columns(code=pl.col("piece").replace_strict(PIECE_CODES, default=None))
         .drop_nulls("code")
-        .join(seats.lazy(), on=_PLAYER)
+        .join(players.lazy(), on=_PLAYER)
         .collect()
     )
-    game, side = np.divmod(pieces["seat"].to_numpy().astype(np.intp), 2)
+    game, seat = np.divmod(pieces["row"].to_numpy().astype(np.intp), 2)
     codes = pieces["code"].to_numpy().astype(np.intp)
 
     def rows_from(loops: pl.Expr) -> NDArray[np.intp]:
         """Each piece's first row at or after its loop. For never, that is the next game's first."""
         known = pieces.with_columns(loop=loops.cast(pl.Float64).fill_null(np.inf))["loop"]
         steps = np.minimum(np.ceil(known.to_numpy() / step_loops), lengths[game])
-        rows: NDArray[np.intp] = 2 * (first_moments[game] + steps.astype(np.intp)) + side
+        rows: NDArray[np.intp] = 2 * (first_moments[game] + steps.astype(np.intp)) + seat
         return rows
 
     sums, size = {}, 2 * len(game_of) + 2
@@ -114,7 +114,7 @@ def standings(games: GameSet, step_seconds: int) -> pl.DataFrame:
         .collect()
     )
     return (
-        seats[(2 * game_of[:, None] + (0, 1)).ravel()]
+        players[(2 * game_of[:, None] + (0, 1)).ravel()]
         .select(*_PLAYER, seconds=pl.Series(np.repeat(seconds, 2), dtype=pl.Int32))
         .with_columns(**sums, now=pl.max_horizontal(pl.col("seconds"), _FIRST_SAMPLE_SECONDS))
         .join_asof(statistics, on="now", by=_PLAYER, check_sortedness=False)

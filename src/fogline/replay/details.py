@@ -45,7 +45,7 @@ class ListedPlayer:
 
 
 @dataclass(frozen=True)
-class Details:
+class ReplayDetails:
     map: str
     saved_at: datetime | None
     players: list[ListedPlayer]
@@ -66,7 +66,7 @@ def split_name(markup: str) -> tuple[str | None, str]:
     return html.unescape(clan).strip("<>[]") or None, html.unescape(name)
 
 
-def decode_details(data: bytes, mmr: Mapping[int, int | None]) -> Details:
+def decode_details(data: bytes, mmr: Mapping[int, int | None]) -> ReplayDetails:
     """`mmr` is by player id."""
     numbers, strings = read_document(data, "list of players")
     players: list[ListedPlayer] = []
@@ -89,7 +89,7 @@ def decode_details(data: bytes, mmr: Mapping[int, int | None]) -> Details:
     downloads = [handle for path, handle in strings.items() if path in _CACHE_HANDLES]
     ticks = numbers.get(_SAVED_AT, 0)
     dated = ticks in _PLAUSIBLE_TICKS
-    return Details(
+    return ReplayDetails(
         map=strings.get(_TITLE, b"").decode(errors="replace"),
         saved_at=_WINDOWS_EPOCH + timedelta(microseconds=ticks // 10) if dated else None,
         players=players,

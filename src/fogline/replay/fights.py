@@ -27,7 +27,7 @@ _BASE_RADIUS = 18  # Cells from a building that count as its owner's base.
 # A push commits this much, not counting raiders. Values are minerals plus gas.
 _PUSH_UNITS, _PUSH_VALUE = 5, 600  # Either of them,
 _PUSH_SHARE, _LARGE_PUSH_VALUE = 0.3, 2000  # and either this share of the army or this value.
-_PUSH_LOSSES = 250  # What both sides lose at least, or else it was only a look.
+_PUSH_LOSSES = 250  # What both players lose at least, or else it was only a look.
 _ROUTED_VALUE = 1000  # What a defender's army loses only to a main army.
 _HARASSED_WORKERS = 2
 _HARASSMENT_LOSSES = 2000  # If the armies lose this much, the fight was not about the workers.
@@ -55,7 +55,7 @@ _MARKS_BASE = np.array(
 _FRONT = np.dtype(
     [("x", np.float64), ("y", np.float64), ("deaths", np.int64), ("is_fought", np.bool_)]
 )
-# What is summed for each side of a fight. Those who took part are known by killing or dying.
+# What is summed for each player in a fight. Those who took part are known by killing or dying.
 _TALLY = np.dtype(
     [
         (name, np.int64)
@@ -64,7 +64,7 @@ _TALLY = np.dtype(
             *("units", "value", "raider_value", "defences"),
         )
     ]
-    # The side's whole army when the fight began, and how far its nearest base was.
+    # The player's whole army when the fight began, and how far its nearest base was.
     + [("army_value", np.int64), ("from_base", np.float64)]
 )
 
@@ -100,12 +100,12 @@ def _find(
     count = _group(pieces, dead, fronts, fight_of, fights)
     for i in range(len(dead)):
         victim, fight = pieces[dead[i]], fight_of[i]
-        side = int(victim.player == players[1])
-        _lose(tallies[fight, side], victim.piece)
-        _take_part(tallies[fight, side], seen_in, fight, victim.tag, victim.piece)
+        seat = int(victim.player == players[1])
+        _lose(tallies[fight, seat], victim.piece)
+        _take_part(tallies[fight, seat], seen_in, fight, victim.tag, victim.piece)
         if victim.killer != ABSENT:
-            _take_part(tallies[fight, 1 - side], seen_in, fight, victim.killer, victim.killer_piece)
-        fronts[fight].is_fought |= victim.killer_player == players[1 - side]
+            _take_part(tallies[fight, 1 - seat], seen_in, fight, victim.killer, victim.killer_piece)
+        fronts[fight].is_fought |= victim.killer_player == players[1 - seat]
 
     kept = 0
     for fight in range(count):
@@ -190,24 +190,24 @@ def _judge(
     starts: NDArray[np.int64],
 ) -> None:
     """Name the attacker and the kind, and enter the losses."""
-    for side in range(2):
-        tallies[side].from_base = np.hypot(
-            fight["x"] - starts[side, 0], fight["y"] - starts[side, 1]
+    for seat in range(2):
+        tallies[seat].from_base = np.hypot(
+            fight["x"] - starts[seat, 0], fight["y"] - starts[seat, 1]
         )
     for piece in pieces:
         if not 0 <= piece.start_loop <= fight["start_loop"]:
             continue
         if ABSENT < piece.end_loop < fight["start_loop"]:
             continue
-        side = int(piece.player == players[1])
+        seat = int(piece.player == players[1])
         if _IS_ARMY[piece.piece]:
-            tallies[side].army_value += _VALUE[piece.piece]
-        elif _MARKS_BASE[piece.piece] and not _is_proxy(piece, starts, side):
+            tallies[seat].army_value += _VALUE[piece.piece]
+        elif _MARKS_BASE[piece.piece] and not _is_proxy(piece, starts, seat):
             distance = np.hypot(fight["x"] - piece.x, fight["y"] - piece.y)
-            tallies[side].from_base = min(tallies[side].from_base, distance)
-    side = int(tallies[1].from_base > tallies[0].from_base)
-    attack, defence = tallies[side], tallies[1 - side]
-    fight["attacker"], fight["defender"] = players[side], players[1 - side]
+            tallies[seat].from_base = min(tallies[seat].from_base, distance)
+    seat = int(tallies[1].from_base > tallies[0].from_base)
+    attack, defence = tallies[seat], tallies[1 - seat]
+    fight["attacker"], fight["defender"] = players[seat], players[1 - seat]
     fight["kind"] = _kind(attack, defence)
     fight["attacker_army_lost"], fight["defender_army_lost"] = attack.army_lost, defence.army_lost
     fight["attacker_workers_lost"] = attack.workers_lost
@@ -217,10 +217,10 @@ def _judge(
 
 
 @inner
-def _is_proxy(building: np.record, starts: NDArray[np.int64], side: int) -> bool:
+def _is_proxy(building: np.record, starts: NDArray[np.int64], seat: int) -> bool:
     x, y = building["x"], building["y"]
-    from_home = (x - starts[side, 0]) ** 2 + (y - starts[side, 1]) ** 2
-    from_enemy = (x - starts[1 - side, 0]) ** 2 + (y - starts[1 - side, 1]) ** 2
+    from_home = (x - starts[seat, 0]) ** 2 + (y - starts[seat, 1]) ** 2
+    from_enemy = (x - starts[1 - seat, 0]) ** 2 + (y - starts[1 - seat, 1]) ** 2
     return from_enemy < from_home
 
 

@@ -10,11 +10,13 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from fogline.rules.patches import FIRST_BUILD_OF_3_0
+
 TypeInfo = tuple[str, list[Any]]
 
 _PROTOCOLS = files("s2protocol") / "versions"
 # Version 3.0 changed the layouts, and s2protocol has no table from there to this one.
-_FIRST_VERSION_3_BUILD, _FIRST_VERSION_3_TABLE = 38215, 51702
+_FIRST_VERSION_3_TABLE = 51702
 _FIRST_TRACKER_BUILD = 24944  # Earlier tables are incomplete, and no usable replay needs them.
 _ASSIGNMENT = re.compile(r"^(\w+) = ", re.MULTILINE)
 _PARSING = threading.Lock()  # Python 3.11's `ast` can fail when two threads use it at once.
@@ -40,7 +42,7 @@ def known_builds() -> tuple[int, ...]:
 
 def protocol_build(base_build: int) -> int:
     """The build whose tables decode `base_build`: itself if known, else the next lower one."""
-    if _FIRST_VERSION_3_BUILD <= base_build < _FIRST_VERSION_3_TABLE:
+    if FIRST_BUILD_OF_3_0 <= base_build < _FIRST_VERSION_3_TABLE:
         return _FIRST_VERSION_3_TABLE
     builds = known_builds()
     return builds[bisect_right(builds, max(base_build, _FIRST_TRACKER_BUILD)) - 1]

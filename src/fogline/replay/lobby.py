@@ -1,4 +1,4 @@
-"""The lobby as the game began (`replay.initData`): seed, map size, ratings and picked races."""
+"""The lobby as the game began (`replay.initData`): seed, ratings and picked races."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from fogline.replay import bitpacked
 from fogline.replay.layouts import Layout, candidate_layouts
 
+_MOST_TOKENS = 256
 _PATHS = {
     "seed": "m_gameDescription.m_randomValue",
     "commander": "m_lobbyState.m_slots.*.m_commander",
-    "width": "m_gameDescription.m_mapSizeX",
-    "height": "m_gameDescription.m_mapSizeY",
     "rating": "m_userInitialData.*.m_scaledRating",
     "control": "m_lobbyState.m_slots.*.m_control",
     "user": "m_lobbyState.m_slots.*.m_userId",
@@ -34,7 +33,6 @@ class Seat:
 @dataclass(frozen=True)
 class Lobby:
     seed: int
-    map_size: tuple[int, int]
     is_coop: bool
     seats: list[Seat]
 
@@ -54,12 +52,12 @@ def decode_lobby(data: bytes, base_build: int) -> Lobby | None:
 
 
 def _decode(data: bytes, layout: Layout) -> Lobby | None:
-    tokens, stream = np.empty((256, 3), np.int64), np.frombuffer(data, np.uint8)
+    tokens, stream = np.empty((_MOST_TOKENS, 3), np.int64), np.frombuffer(data, np.uint8)
     bit, count = bitpacked.run_from_start(_program(layout), stream, tokens, bitpacked.new_stack())
     columns: list[dict[int, int]] = [{} for _ in _PATHS]
     for field, item, value in tokens[:count].tolist():
         columns[field][item] = value
-    seed, commanders, width, height, ratings, controls, users, races, slots = columns
+    seed, commanders, ratings, controls, users, races, slots = columns
     # A wrong layout can decode without an error, but it does not end where the data does.
     if bit == bitpacked.BROKEN or (bit + 7) // 8 != len(data):
         return None
@@ -70,4 +68,4 @@ def _decode(data: bytes, layout: Layout) -> Lobby | None:
         Seat(slots.get(place), users.get(place), mmr.get(users.get(place)), place not in races)
         for place in controls
     ]
-    return Lobby(seed[0], (width[0], height[0]), any(commanders.values()), seats)
+    return Lobby(seed[0], any(commanders.values()), seats)

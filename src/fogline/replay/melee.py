@@ -10,14 +10,13 @@ from fogline.replay.details import ListedPlayer
 from fogline.replay.lobby import Seat
 from fogline.replay.reader import Decoded
 from fogline.replay.tracker import ABSENT, BORN, INIT, SETUP, STATS, UPGRADE, records_where
-from fogline.rules.clock import LOOPS_PER_SECOND, MAX_GAME_SECONDS, clock, to_loop
+from fogline.rules.clock import LOOPS_PER_SAMPLE, LOOPS_PER_SECOND, MAX_GAME_SECONDS, clock, to_loop
 from fogline.rules.forms import is_known
 from fogline.rules.races import TOWN_HALLS, WORKERS
 
 MIN_GAME_LOOPS = to_loop("1:00")
 MAX_GAME_LOOPS = to_loop(MAX_GAME_SECONDS)
 
-_STATS_INTERVAL = 160
 _MAX_UNKNOWN_NAMES = 6  # More than a map or a patch adds.
 _UNIT = ["player", "name", "x", "y"]
 _SETUP = ["player", "index", "number"]
@@ -97,9 +96,8 @@ def _require_1v1(replay: Decoded, pair: list[Contender]) -> None:
 def _bases_come_late(replay: Decoded) -> bool:
     events = replay.tracker.events
     halls = [code for code, name in enumerate(replay.tracker.names) if name in _RACE_OF_HALL]
-    return (
-        len(set(events["player"][(events["kind"] == BORN) & np.isin(events["name"], halls)])) == 2
-    )
+    is_hall = (events["kind"] == BORN) & np.isin(events["name"], halls)
+    return len(set(events["player"][is_hall])) == 2
 
 
 def find_unknown_names(replay: Decoded) -> list[str]:
@@ -121,7 +119,7 @@ def find_end(replay: Decoded) -> int:
     """The game's last loop. The recording goes on for as long as anyone stays in the game."""
     events, end = replay.tracker.events, replay.header.loops
     last_stats = int(events["loop"][events["kind"] == STATS].max(initial=0))
-    if last_stats and not last_stats <= end < last_stats + _STATS_INTERVAL:
+    if last_stats and not last_stats <= end < last_stats + LOOPS_PER_SAMPLE:
         end = last_stats
     return check_length(end)
 

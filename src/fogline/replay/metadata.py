@@ -7,7 +7,8 @@ from fogline.errors import UnusableReplayError
 from fogline.replay.archive import Archive
 
 _MOST_MMR = 100_000
-_MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
+MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
+"""What reading a JSON document of the wrong shape raises."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ def read_metadata(archive: Archive) -> Metadata:
             parse_version(summary["GameVersion"]) if "GameVersion" in summary else None,
             {player["PlayerID"]: rating(player.get("MMR")) for player in summary["Players"]},
         )
-    except (UnusableReplayError, *_MALFORMED):
+    except (UnusableReplayError, *MALFORMED):
         return Metadata()
 
 

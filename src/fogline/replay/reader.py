@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from fogline.errors import DamagedReplayError, UnusableReplayError
 from fogline.replay.archive import Archive
-from fogline.replay.details import Details, Header, decode_details, decode_header
+from fogline.replay.details import Header, ReplayDetails, decode_details, decode_header
 from fogline.replay.lobby import Lobby, decode_lobby
 from fogline.replay.metadata import read_metadata
 from fogline.replay.tracker import Tracker, decode_tracker
@@ -17,7 +17,7 @@ class Decoded:
     """What a replay holds, whether it comes from the file or from a dump of it."""
 
     header: Header
-    details: Details
+    details: ReplayDetails
     lobby: Lobby | None
     tracker: Tracker
 

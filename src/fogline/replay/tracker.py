@@ -131,7 +131,7 @@ def decode_tracker(stream: bytes) -> Tracker:
 
 
 def checked_tracker(
-    events: NDArray[np.void], names: list[str], statistics: NDArray[np.int64] | None = None
+    events: NDArray[np.void], names: list[str], statistics: NDArray[np.int64]
 ) -> Tracker:
     """The encoding allows any number anywhere, but the kernels and the tables do not.
 
@@ -139,8 +139,6 @@ def checked_tracker(
     """
     if not _is_within(events.view(np.int64).reshape(-1, _WIDTH), _LIMITS):
         raise DamagedReplayError("Its record of units holds impossible numbers.")
-    if statistics is None:
-        return Tracker(events, names)
     # The game's counters can dip below zero, as when a player leaves.
     return Tracker(events, names, statistics.clip(0, _MOST_STATISTIC).view(STATISTICS)[:, 0])
 

@@ -7,6 +7,8 @@ from fogline.errors import UsageError
 
 LOOPS_PER_SECOND = 22.4
 LOOPS_PER_NORMAL_SECOND = 16
+LOOPS_PER_SAMPLE = 160
+"""Between two samples of the game's own statistics."""
 MAX_GAME_SECONDS = 12 * 3600
 
 Time = float | str

@@ -8,9 +8,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
-from fogline.rules.clock import LOOPS_PER_NORMAL_SECOND
+from fogline.rules.clock import LOOPS_PER_NORMAL_SECOND, to_loop
 from fogline.rules.pieces import PIECES, Piece
 
+FIRST_BUILD_OF_3_0 = 38215
+_FIRST_BUILD_OF_3_2, _FIRST_BUILD_OF_4_0, _FIRST_BUILD_OF_4_1 = 41743, 59587, 60321
 LAST_MEASURED_BUILD = 93333  # 5.0.14
 
 
@@ -109,7 +111,7 @@ _EARLIER_COSTS: dict[int, dict[str, str]] = {
 
 
 @cache
-def pieces_in(base_build: int | None) -> Mapping[str, Piece]:
+def catalogue_in(base_build: int | None) -> Mapping[str, Piece]:
     """`PIECES` as they were in one build. None, or a newer build, gives the newest figures."""
     pieces = dict(PIECES)
     for first_build in sorted(_EARLIER_TIMES.keys() | _EARLIER_COSTS.keys(), reverse=True):
@@ -132,15 +134,17 @@ class ChronoBoost:
 
 
 def chrono_boost_in(base_build: int) -> ChronoBoost:
-    if base_build >= 60321:  # 4.1
+    if base_build >= _FIRST_BUILD_OF_4_1:
         return ChronoBoost(1.5, 224)
-    if base_build >= 59587:  # 4.0
+    if base_build >= _FIRST_BUILD_OF_4_0:
         return ChronoBoost(2.0, 224)
-    if base_build >= 38215:  # 3.0
+    if base_build >= FIRST_BUILD_OF_3_0:
         return ChronoBoost(1.15, 0)
     return ChronoBoost(1.5, 160)
 
 
 def income_loops_in(base_build: int) -> int:
     """The loops in the minute by which the game's statistics give income."""
-    return 1344 if base_build >= 41743 else 960  # Until 3.2, a minute at Normal speed.
+    if base_build < _FIRST_BUILD_OF_3_2:
+        return 60 * LOOPS_PER_NORMAL_SECOND
+    return to_loop(60)

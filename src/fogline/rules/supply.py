@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.rules.patches import pieces_in
+from fogline.rules.patches import catalogue_in
 
 Ints = NDArray[np.int64]
 
@@ -20,7 +20,7 @@ _LOOP_BITS = 32
 def supply_costs(base_build: int | None) -> NDArray[np.float64]:
     """Shape (piece code, 2): what its order adds, and what it takes up once it exists."""
     return np.array(
-        [(piece.added_supply, piece.supply) for piece in pieces_in(base_build).values()]
+        [(piece.added_supply, piece.supply) for piece in catalogue_in(base_build).values()]
     )
 
 

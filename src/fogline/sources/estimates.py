@@ -3,7 +3,7 @@
 import polars as pl
 
 from fogline import tables
-from fogline.rules.patches import pieces_in
+from fogline.rules.patches import catalogue_in
 from fogline.rules.supply import SupplyHistory
 
 _FACTS = pl.Schema(
@@ -62,7 +62,7 @@ def _facts(base_builds: list[int | None]) -> pl.DataFrame:
             *(piece.added_supply, piece.supply),
         )
         for base_build in base_builds
-        for piece in pieces_in(base_build).values()
+        for piece in catalogue_in(base_build).values()
     ]
     return pl.DataFrame(rows, _FACTS, orient="row")
 

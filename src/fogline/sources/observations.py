@@ -62,7 +62,7 @@ class _Frame:
 
 
 def read_observed(data: bytes, path: str, *, vision: bool) -> dict[str, pl.DataFrame]:
-    """Raises UnusableReplayError unless `data` holds both sides of a 1v1 game."""
+    """Raises UnusableReplayError unless `data` holds both players' views of a 1v1 game."""
     try:
         rows = _rows(json.loads(data), path, vision=vision)
     except (AttributeError, LookupError, StopIteration, TypeError, ValueError) as error:

@@ -56,9 +56,8 @@ def player_row(game_id: str, contender: Contender) -> dict[str, Any]:
 def _map_layout(tracker: Tracker) -> str | None:
     """The x and y of each geyser that the map starts with, as sorted hexadecimal bytes."""
     born = tracker.at_start(BORN)
-    is_geyser = np.array(
-        [name.endswith("Geyser") for name in (*tracker.names, "")]
-    )  # ABSENT is last.
+    names = (*tracker.names, "")  # The last serves ABSENT.
+    is_geyser = np.array([name.endswith("Geyser") for name in names])
     geysers = records_where(born, is_geyser[born["name"]])
     places = sorted(set(zip(geysers["x"].tolist(), geysers["y"].tolist(), strict=True)))
     return "".join(f"{x % 256:02x}{y % 256:02x}" for x, y in places) or None

@@ -9,18 +9,17 @@ from typing import Any
 
 from fogline.errors import DamagedReplayError
 from fogline.replay.commands import NO_COMMANDS
-from fogline.replay.details import Details, Header, ListedPlayer, split_name
+from fogline.replay.details import Header, ListedPlayer, ReplayDetails, split_name
 from fogline.replay.dumps import commands_of, tracker_of
 from fogline.replay.lobby import Seat
 from fogline.replay.melee import find_contenders
-from fogline.replay.metadata import parse_version, rating
+from fogline.replay.metadata import MALFORMED, parse_version, rating
 from fogline.replay.reader import Decoded
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import GameRows, game_rows
 
 Document = Mapping[str, Any]
 
-_MALFORMED = (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError)
 _RESULTS = {"win": "win", "victory": "win", "loss": "loss", "defeat": "loss", "tie": "tie"}
 _COMPUTER = 2
 
@@ -34,7 +33,7 @@ def read_sc2egset(data: bytes, path: str, options: ReadOptions) -> GameRows:
             _header(game), _details(game, people), None, tracker_of(game["trackerEvents"])
         )
         seats = [_seat(person) for _, person in people]
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise DamagedReplayError(f"It is not SC2EGSet's JSON: {error!r:.100}.") from error
     if game.get("trackerEvtsErr"):
         raise DamagedReplayError("The data set marks its record of units as broken.")
@@ -44,7 +43,7 @@ def read_sc2egset(data: bytes, path: str, options: ReadOptions) -> GameRows:
     ]
     commands = NO_COMMANDS
     if options.vision and not game.get("gameEventsErr"):
-        with suppress(*_MALFORMED):  # What was built is still known.
+        with suppress(*MALFORMED):  # What was built is still known.
             commands = commands_of(game["gameEvents"])
     return game_rows(replay, contenders, commands, path, options, source="sc2egset")
 
@@ -58,7 +57,7 @@ def _header(game: Document) -> Header:
     return header.completed(parse_version(stated) if stated else None)
 
 
-def _details(game: Document, people: list[tuple[str, Document]]) -> Details:
+def _details(game: Document, people: list[tuple[str, Document]]) -> ReplayDetails:
     setups = (event for event in game["trackerEvents"] if event["evtTypeName"] == "PlayerSetup")
     computers = {event["playerId"] for event in setups if event["type"] == _COMPUTER}
     players = []
@@ -69,7 +68,7 @@ def _details(game: Document, people: list[tuple[str, Document]]) -> Details:
         result = _RESULTS.get(str(person["result"]).lower())
         players.append(ListedPlayer(name, clan, None if is_ai else account, is_ai, result, None))
     saved_at = game["details"].get("timeUTC")
-    return Details(
+    return ReplayDetails(
         map=str(game["metadata"].get("mapName", "")),
         saved_at=datetime.fromisoformat(saved_at).astimezone(UTC) if saved_at else None,
         players=players,

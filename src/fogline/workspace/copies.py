@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from fogline.errors import PASSING_REASONS
-from fogline.tables import GAME_TABLES, TABLE, WITH_VISION
+from fogline.tables import GAME_TABLES, SKIPPED, TABLE, WITH_VISION
 
 Tables = Mapping[str, pl.DataFrame]
 
@@ -122,4 +122,4 @@ def skipped_files(
     )
     return outcomes.select(
         "path", pl.col("reason").fill_null(reason), pl.col("detail").fill_null(detail)
-    )
+    ).cast(SKIPPED)

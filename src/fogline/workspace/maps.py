@@ -90,7 +90,10 @@ def _known_editions() -> list[_Edition]:
 
 
 def _same_maps(editions: list[_Edition]) -> Iterable[list[_Edition]]:
-    """The connected groups of editions, by union-find over them and what they have in common."""
+    """The connected groups of editions, by union-find over them and what they have in common.
+
+    SciPy has one, but every command comes here, and its import takes longer than many of them.
+    """
     parents: dict[Hashable, Hashable] = {}
 
     def root(node: Hashable) -> Hashable:

@@ -4,7 +4,7 @@ import polars as pl
 
 from fogline.explain.builds.groups import FEWEST_PLAYERS, PLAYER, label_columns, sample_of_each
 from fogline.features.economy import supply_blocks
-from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
+from fogline.rules.clock import LOOPS_PER_SAMPLE, LOOPS_PER_SECOND, to_loop
 from fogline.tables import GameSet
 
 MEASURES = ("workers", "supply", "blocked")
@@ -15,14 +15,13 @@ LAST_MINUTE = 12
 _QUARTILES = {"low": 0.25, "median": 0.5, "high": 0.75}
 _MOST_PLAYERS = 1000
 _LOOPS_PER_MINUTE = to_loop(60)
-_SAMPLE_LOOPS = 160
 
 
 def by_minute(games: GameSet, players: pl.DataFrame) -> pl.DataFrame:
     """`game_id`, `player`, `minute` and MEASURES, from the last sample before each minute."""
     games = games.only(players["game_id"].unique())
     minute = (pl.col("loop") / _LOOPS_PER_MINUTE).ceil().cast(pl.Int32)
-    is_last = minute * _LOOPS_PER_MINUTE - pl.col("loop") < _SAMPLE_LOOPS
+    is_last = minute * _LOOPS_PER_MINUTE - pl.col("loop") < LOOPS_PER_SAMPLE
     samples = (
         games.scan("economy")
         .filter(is_last, minute.is_between(1, LAST_MINUTE))

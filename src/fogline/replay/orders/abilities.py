@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from fogline.kernels import short_kernel
 from fogline.replay.commands import NEW_UNIT, ORDER, REPEAT, Commands
 from fogline.replay.tracker import ABSENT, records_where
+from fogline.rules.patches import FIRST_BUILD_OF_3_0
 from fogline.rules.pieces import PIECE_CODES, PIECES
 
 USE = np.dtype([(column, np.int64) for column in ("loop", "ability", "command", "target")])
 """One use of an ability. `target` is a tag, or ABSENT for an ability that takes none."""
 NO_USES = np.empty(0, USE)
 
-_FIRST_BUILD = 38215
 _FIRST_BUILD_WITH_FRENZY = 93272
 _WORKER_ABILITY = {"Protoss": 0, "Terran": -20, "Zerg": 18}
 _OPENING_COMMANDS = 8
@@ -112,7 +112,7 @@ def chrono_boosts(uses: NDArray[np.void], pieces: NDArray[np.void]) -> NDArray[n
 
 def last_research_commands(uses: NDArray[np.void], race: str, base_build: int) -> dict[int, int]:
     """For the piece code of each research that a player ordered, the loop of the last command."""
-    if base_build < _FIRST_BUILD or not len(uses):
+    if base_build < FIRST_BUILD_OF_3_0 or not len(uses):
         return {}
     uses = records_where(uses, uses["target"] == ABSENT)
     opening = uses["ability"][uses["command"] == 0][:_OPENING_COMMANDS]

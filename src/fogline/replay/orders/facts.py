@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fogline.replay.tracker import ABSENT
 from fogline.rules.forms import BUILT_BY_DRONE
-from fogline.rules.patches import LAST_MEASURED_BUILD, pieces_in
+from fogline.rules.patches import LAST_MEASURED_BUILD, catalogue_in
 from fogline.rules.pieces import PIECE_CODES, Piece
 
 ARMY, ECONOMY, TECHNOLOGY, RESEARCH = range(4)
@@ -31,7 +31,7 @@ _DRONE_MINERALS = 50
 def facts_in(base_build: int) -> NDArray[np.void]:
     """FACT records by piece code."""
     is_new = base_build > LAST_MEASURED_BUILD
-    return np.array([(*_fact(piece), is_new) for piece in pieces_in(base_build).values()], FACT)
+    return np.array([(*_fact(piece), is_new) for piece in catalogue_in(base_build).values()], FACT)
 
 
 def _fact(piece: Piece) -> tuple[int, ...]:

@@ -19,11 +19,11 @@ _IN_PROGRESS = (
     "minerals_used_in_progress_economy",
 )
 _ADD, _REMOVE = int64(1), int64(-1)
-_MOST_IN_DOUBT = 8  # Every subset of these is tried.
+_MOST_CANDIDATES = 8  # Every subset of these is tried.
 _SHORTEST_SHARE = 1 / 3  # Of the usual time: a boosted Gateway with Warp Gate, from 5.0.16 on.
 
 # A unit that may have begun later than we think, how unlikely that is, and what it costs.
-_DOUBT = np.dtype([("row", np.int64), ("doubt", np.float64), ("costs", np.int64, 3)])
+_CANDIDATE = np.dtype([("row", np.int64), ("penalty", np.float64), ("costs", np.int64, 3)])
 
 
 def date_training(
@@ -41,9 +41,17 @@ def date_training(
     trained, free_since = np.zeros((2, len(pieces)), np.int64)
     trained = trained[: _date_by_usual_time(pieces, facts, last_births, trained, free_since)]
     unexplained = _unexplained_production(pieces, samples, facts)
-    doubts = np.empty(_MOST_IN_DOUBT, _DOUBT)
+    candidates = np.empty(_MOST_CANDIDATES, _CANDIDATE)
     _correct(
-        pieces, trained, free_since, samples, unexplained, facts, boost_speed, saved_loops, doubts
+        pieces,
+        trained,
+        free_since,
+        samples,
+        unexplained,
+        facts,
+        boost_speed,
+        saved_loops,
+        candidates,
     )
 
 
@@ -57,7 +65,7 @@ def _correct(
     facts: NDArray[np.void],
     boost_speed: float,
     saved_loops: int,
-    doubts: NDArray[np.void],
+    candidates: NDArray[np.void],
 ) -> None:
     """Move the starts of the `trained` rows so that they account for what is `unexplained`."""
     for sample in range(len(samples) - 1):
@@ -65,11 +73,11 @@ def _correct(
         if missing[0] >= 0 and missing[1] >= 0 and missing[2] >= 0:
             continue
         loop, next_loop = samples[sample].loop, samples[sample + 1].loop
-        count = _list_doubts(pieces, trained, facts, loop, boost_speed, doubts)
-        begun_later = _best_subset(doubts[:count], missing)
+        count = _list_candidates(pieces, trained, facts, loop, boost_speed, candidates)
+        begun_later = _best_subset(candidates[:count], missing)
         for i in range(count):
             if begun_later >> i & 1:
-                unit = pieces[doubts[i].row]
+                unit = pieces[candidates[i].row]
                 fact = facts[unit.piece]
                 _book(missing, fact, _ADD)
                 unit.ordered_loop = _boosted_start(
@@ -157,13 +165,13 @@ def _date_by_usual_time(
 
 
 @inner
-def _list_doubts(
+def _list_candidates(
     pieces: NDArray[np.void],
     trained: NDArray[np.int64],
     facts: NDArray[np.void],
     loop: int,
     boost_speed: float,
-    doubts: NDArray[np.void],
+    candidates: NDArray[np.void],
 ) -> int:
     """Write the units that we count in production at `loop`, but that may have begun after it."""
     count = 0
@@ -174,29 +182,30 @@ def _list_doubts(
         share_left = (unit.done_loop - loop) / fact.loops
         fastest = 1 / boost_speed if fact.is_boostable else 1
         # More than a boost can do takes a patch that we do not know.
-        doubts[count].row, doubts[count].doubt = row, 1 - share_left + (share_left < fastest)
-        costs = doubts[count].costs[:]
+        candidates[count].row = row
+        candidates[count].penalty = 1 - share_left + (1 if share_left < fastest else 0)
+        costs = candidates[count].costs[:]
         costs[0] = costs[1] = costs[2] = 0
         _book(costs, fact, _ADD)
         count += 1
-        if count == len(doubts):
+        if count == len(candidates):
             break
     return count
 
 
 @inner
-def _best_subset(doubts: NDArray[np.void], unexplained: NDArray[np.int64]) -> int:
+def _best_subset(candidates: NDArray[np.void], unexplained: NDArray[np.int64]) -> int:
     """A bit for each of the units that together best explain an excess in what we count."""
     best, least_misfit = 0, np.inf
-    for subset in range(1 << len(doubts)):
+    for subset in range(1 << len(candidates)):
         army, gas, economy = unexplained[0], unexplained[1], unexplained[2]
-        doubt = 0.0
-        for i in range(len(doubts)):
+        penalty = 0.0
+        for i in range(len(candidates)):
             if subset >> i & 1:
-                costs = doubts[i].costs
+                costs = candidates[i].costs
                 army, gas, economy = army + costs[0], gas + costs[1], economy + costs[2]
-                doubt += doubts[i].doubt
-        misfit = abs(army) + abs(gas) + abs(economy) + doubt
+                penalty += candidates[i].penalty
+        misfit = abs(army) + abs(gas) + abs(economy) + penalty
         if misfit < least_misfit:
             best, least_misfit = subset, misfit
     return best

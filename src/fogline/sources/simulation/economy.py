@@ -4,11 +4,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.rules.clock import LOOPS_PER_SECOND
+from fogline.rules.clock import LOOPS_PER_SAMPLE, LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
 from fogline.rules.supply import MAX_SUPPLY
 
-_SAMPLE_LOOPS = 160
 _SUPPLY_GIVEN = {
     **dict.fromkeys(("Pylon", "SupplyDepot", "Overlord"), 8),
     **dict.fromkeys(("Nexus", "CommandCenter"), 15),
@@ -29,7 +28,7 @@ def draw_economy(
 ) -> pl.DataFrame:
     """Rows of `economy`, for dated `pieces` that carry their owner's `row` in `sides`."""
     last_loops = sides["until"].to_numpy() * LOOPS_PER_SECOND
-    loops = np.arange(0, last_loops.max() + 1, _SAMPLE_LOOPS, dtype=np.int32)
+    loops = np.arange(0, last_loops.max() + 1, LOOPS_PER_SAMPLE, dtype=np.int32)
     shape = (sides.height, len(loops) + 1)  # The last column takes what never happens.
     codes = pieces["piece"].cast(pl.Enum(list(PIECES))).to_physical().to_numpy()
     first_cells = pieces["row"].to_numpy().astype(np.int64) * shape[1]
