@@ -20,6 +20,7 @@ PROCESSES_FROM_BYTES = 32 * 2**20
 """About 250 replays, which repay the two seconds that a process takes to start."""
 
 _COST_OF_VISION = 12  # Times the work of a reading without it.
+_TASKS_AHEAD = 3  # For each worker.
 _WORKER_ENVIRONMENT = {
     "POLARS_MAX_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -38,23 +39,16 @@ _T = TypeVar("_T")
 class Workers:
     executor: Executor
     count: int
-    cancels: bool = True
-    """Whether a run that stops early cancels the tasks that have not begun."""
 
     def run(self, tasks: Iterable[Callable[[], _T]]) -> Iterator[_T]:
         """The results in order. Only a few tasks are made ahead, so memory stays flat."""
         pending: deque[Future[_T]] = deque()
-        try:
-            for task in tasks:
-                pending.append(self.executor.submit(task))
-                if len(pending) > 3 * self.count:
-                    yield pending.popleft().result()
-            while pending:
+        for task in tasks:
+            pending.append(self.executor.submit(task))
+            if len(pending) > _TASKS_AHEAD * self.count:
                 yield pending.popleft().result()
-        finally:
-            if self.cancels:
-                for future in pending:
-                    future.cancel()
+        while pending:
+            yield pending.popleft().result()
 
 
 @contextmanager
@@ -69,8 +63,11 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
     count = jobs or (len(usable(0)) if usable else os.cpu_count() or 1)
     size = sum(file.size for file in files if file.kind != "table")
     if count == 1 or size < PROCESSES_FROM_BYTES * (1 if vision else _COST_OF_VISION):
-        with ThreadPoolExecutor(count) as threads:
+        threads = ThreadPoolExecutor(count)
+        try:
             yield Workers(threads, count)
+        finally:
+            threads.shutdown(cancel_futures=True)
         return
     # Unlike the standard pool, this one does not run the caller's script again.
     from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
@@ -79,8 +76,7 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
         count, initializer=_serve, initargs=(os.getpid(),), env=_WORKER_ENVIRONMENT
     )
     try:
-        # They are killed instead. With a cancelled task this pool fails to, and the program hangs.
-        yield Workers(processes, count, cancels=False)
+        yield Workers(processes, count)
     except BrokenProcessPool as error:
         raise FoglineError(_CRASHED) from error
     except BaseException:
@@ -92,7 +88,7 @@ def local_workers(jobs: int | None, files: Sequence[Found], *, vision: bool) -> 
 
 
 def _wait_until_handed_out(processes: Executor) -> None:
-    """If it is killed with a task that it has not handed out, the pool prints a traceback."""
+    """This pool fails to shut down while it still holds a task, even a cancelled one."""
     last = processes.submit(int)
     while not (last.running() or last.done()):
         time.sleep(0.01)
