@@ -25,7 +25,7 @@ SIGNED = "/a%2Fb%28c%29@d.zip?key=e%2Ff%28g%29"
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
 def test_nested_zips_with_any_names(ingest, workspace, tmp_path, method):
     inner = zipped({"결승 1세트.SC2Replay": replay(1), "../../up.sc2replay": replay(2)}, method)
-    members = {"Day 1/финал.ZIP": inner, "__MACOSX/._a.SC2Replay": b"\0\5", "notes.csv": "a,b"}
+    members = {"Day 1/финал.ZIP": inner, "__MACOSX/._a.SC2Replay": b"\0\5", "notes.txt": "a,b"}
     pack = tmp_path / "my [2024] pack.zip"
     pack.write_bytes(zipped(members | {"a.SC2Replay": replay(3)}, method))
     result = ingest(pack)
@@ -114,6 +114,15 @@ def test_a_table_beside_games_is_named_and_read_once_it_is_given(ingest, tmp_pat
     assert ingest(tmp_path / "league.csv", tmp_path).games == 2
     result = ingest(tmp_path)
     assert (result.games, reasons(result)) == (2, {})
+
+
+def test_tables_in_a_zip_of_games_are_named_and_cost_one_reading(ingest, workspace, tmp_path):
+    members = {"a.csv": TABLE, "b.SC2Replay": replay(1), "c.csv": TABLE}
+    (tmp_path / "pack.zip").write_bytes(zipped(members))
+    first, second = ingest(tmp_path), ingest(tmp_path)
+    assert reasons(first) == reasons(second) == dict.fromkeys(("a.csv", "c.csv"), "table in a zip")
+    assert (first.games, second.read) == (1, 0)
+    assert len(list((workspace / "batches").iterdir())) == 1
 
 
 def test_a_workspace_inside_the_folder_is_passed_over(ingest, tmp_path):

@@ -20,7 +20,7 @@ Choose = Callable[[list[Found]], list[Found]]
 
 _KINDS = ("replay", "sc2egset", "pack")
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_CHUNK, _SIP = 2**20, 256
+_CHUNK, _SMALL_CHUNK = 2**20, 256
 
 
 def members(pack: Found, file: IO[bytes], choose: Choose) -> Iterator[Content]:
@@ -53,6 +53,9 @@ class _Unpacking:
         with archive:
             entries = self._list(pack, archive)
             for member in self.choose(list(entries)):
+                if member.kind == "table":
+                    yield member, UnusableReplayError("table in a zip", "Unpack it to read it.")
+                    continue
                 try:
                     check_size(member.size, member.kind)
                     yield from self._member(member, _chunks(archive, entries[member]), depth)
@@ -62,15 +65,15 @@ class _Unpacking:
     def _list(self, pack: Found, archive: zipfile.ZipFile) -> dict[Found, zipfile.ZipInfo]:
         entries = {}
         for entry in sorted(archive.infolist(), key=_name):
-            if (kind := kind_of(entry.filename)) and kind in _KINDS:
+            if kind := kind_of(entry.filename):
                 path = f"{pack.path}/{_name(entry)}"
                 entries[Found(path, entry.file_size, entry.CRC, kind, self.outermost)] = entry
-        if not entries:
+        if not (readable := [member for member in entries if member.kind in _KINDS]):
             raise UnusableReplayError(
                 "no games in it",
                 "It holds no replays and no SC2EGSet JSON. Tables must be unpacked.",
             )
-        unpacked = sum(member.size for member in entries)
+        unpacked = sum(member.size for member in readable)
         if unpacked > self.allowance:
             raise UnusableReplayError(
                 "too large",
@@ -107,7 +110,7 @@ def _chunks(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Iterator[bytes]
         step = _CHUNK
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             # zipfile does not bound these methods' output, and 4 kB of bzip2 can hold gigabytes.
-            step = member.MIN_READ_SIZE = _SIP  # type: ignore[attr-defined]
+            step = member.MIN_READ_SIZE = _SMALL_CHUNK  # type: ignore[attr-defined]
         yield from iter(lambda: member.read(step), b"")
 
 

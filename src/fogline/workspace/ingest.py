@@ -151,12 +151,13 @@ class _Reading:
         stored = 0
         for parts in self.workers.run(self._tasks(self._choose(files))):
             batch += parts
-            kinds = parts[-1]["files"]["kind"]
-            self.done += (~kinds.is_in(CONTAINERS)).to_list().count(True)
+            readings = parts[-1]["files"]
+            self.done += sum(kind not in CONTAINERS for kind in readings["kind"])
             self.total = max(self.total, self.done)
             self.progress(self.task, self.done, self.total)
             # Two tables never share a batch, so that either can be replaced on its own.
-            if self.done - stored >= _FILES_PER_BATCH or "table" in kinds:
+            has_table = readings.filter(pl.col("reason").is_null(), kind="table").height > 0
+            if self.done - stored >= _FILES_PER_BATCH or has_table:
                 yield batch
                 batch, stored = [], self.done
         if batch:
@@ -176,7 +177,7 @@ class _Reading:
             share = (self.total - number) // (2 * self.workers.count)
             size = sum(len(data) for _, data in task if isinstance(data, bytes))
             is_full = len(task) >= min(share, _FILES_PER_TASK) or size >= _BYTES_PER_TASK
-            if is_full or file.kind == "table":
+            if is_full or (file.kind == "table" and isinstance(data, bytes)):
                 yield partial(read_files, task, self.options)
                 task = []
         if task:
