@@ -150,27 +150,56 @@ def test_the_natural_is_the_base_that_was_taken_though_a_third_is_nearer():
     assert geography.words((30, 70), 100) == "in the west of the map, on A's side"
 
 
-def test_a_game_turns_on_the_fight_whose_gain_was_kept(replay):
-    review = fogline.review(replay)
-    # Alice's first win is larger, but she gives all of it back.
-    chances = np.interp(
-        range(0, 425, 5), (100, 110, 200, 210, 300, 310), (0.4, 0.9, 0.9, 0.3, 0.3, 0.7)
-    )
+def turn_of(review, chances, *fights):
+    """`chances` are Alice's by second, and each fight is given by when it starts and ends."""
+
+    def chance_at(seconds):
+        return np.interp(seconds, list(chances), list(chances.values()))
+
     (fight,) = review.fights.to_dicts()
-    fights = [
+    rows = [
         fight
-        | {
-            "start_seconds": start,
-            "end_seconds": start + 10,
-            "chance_before": before,
-            "chance_after": after,
-        }
-        for start, before, after in ((100.0, 0.4, 0.9), (200.0, 0.9, 0.3), (300.0, 0.3, 0.7))
+        | {"start_seconds": float(start), "chance_before": chance_at(start)}
+        | {"end_seconds": float(end), "chance_after": chance_at(end)}
+        for start, end in fights
     ]
-    both = review.win_chances.with_columns(probability=np.r_[chances, 1 - chances])
-    (turn,) = turning_findings(replace(review, win_chances=both, fights=pl.DataFrame(fights)))
+    own = chance_at(range(0, 425, 5))
+    both = review.win_chances.with_columns(probability=np.r_[own, 1 - own])
+    (turn,) = turning_findings(replace(review, win_chances=both, fights=pl.DataFrame(rows)))
+    return turn
+
+
+def test_a_game_turns_on_the_fight_whose_gain_was_kept(replay):
+    # Alice's first win is larger, but she gives all of it back.
+    chances = {100: 0.4, 110: 0.9, 200: 0.9, 210: 0.3, 300: 0.3, 310: 0.7}
+    turn = turn_of(fogline.review(replay), chances, (100, 110), (200, 210), (300, 310))
     assert turn.seconds == 300
     assert "their chance of winning rose from 30% to 70%" in turn.text
+
+
+def test_a_fight_that_left_the_game_open_is_followed_by_how_it_was_won(replay):
+    chances = {100: 0.3, 110: 0.45, 200: 0.6, 260: 0.9}
+    text = turn_of(fogline.review(replay), chances, (100, 110), (300, 310)).text
+    assert text.startswith("The comeback began with")
+    assert "Alice was ahead from 3:40 on" in text
+    assert (
+        "The largest later fight was Alice's harassment in the north of Bob's main, from 5:00"
+        in text
+    )
+
+
+def test_the_favourites_fight_is_no_turn_and_its_swings_are_no_lead(replay):
+    text = turn_of(fogline.review(replay), {100: 0.65, 120: 0.1, 140: 0.95}, (100, 140)).text
+    assert text.startswith("It was decided by")
+    assert "had stood at" not in text
+
+
+def test_a_missed_nydus_gets_its_advice(replay):
+    game = Game(loops=to_loop("7:00"), races=("Zerg", "Zerg"))
+    game.begin(to_loop("4:00"), 1, "NydusNetwork", (21, 21), done=to_loop("4:36"))
+    game.begin(to_loop("5:00"), 1, "NydusCanal", (126, 126), done=to_loop("5:14"))
+    game.write(replay)
+    assert "get vision of your whole main" in said(fogline.review(replay), "Next time")
 
 
 def test_pieces_are_counted_as_players_say_them():

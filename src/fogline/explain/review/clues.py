@@ -11,6 +11,7 @@ import polars as pl
 from fogline.explain.review.course import Course
 from fogline.explain.review.scouting import real_sightings, seconds_of
 from fogline.rules.pieces import PIECES
+from fogline.rules.threats import THREATS
 from fogline.tables import GameSet
 
 
@@ -19,31 +20,30 @@ class Sign(NamedTuple):
     """How much it hurts to be surprised by it, from 1 to 3."""
     until_seconds: float
     """Begun later than this, it is what any player expects."""
-    units: tuple[str, ...]
-    """What it gives away."""
+    also: tuple[str, ...] = ()
+    """What it gives away besides the THREATS whose sign it is."""
 
 
 SIGNS = {
-    "DarkShrine": Sign(3, 600, ("DarkTemplar",)),
-    "Stargate": Sign(1.5, 270, ("Oracle", "VoidRay", "Phoenix")),
-    "FleetBeacon": Sign(2.5, 600, ("Carrier", "Tempest")),
-    "RoboticsBay": Sign(1, 360, ("Colossus", "Disruptor")),
-    "TwilightCouncil": Sign(1.5, 240, ("AdeptPiercingAttack", "BlinkTech", "Charge")),
+    "DarkShrine": Sign(3, 600),
+    "Stargate": Sign(1.5, 270, ("Phoenix",)),
+    "FleetBeacon": Sign(2.5, 600),
+    "RoboticsBay": Sign(1, 360),
+    "TwilightCouncil": Sign(1.5, 240, ("BlinkTech", "Charge")),
     "TemplarArchive": Sign(1, 330, ("Archon", "HighTemplar")),
-    "FusionCore": Sign(3, 600, ("Battlecruiser",)),
-    "StarportTechLab": Sign(2, 330, ("Banshee",)),
-    "Armory": Sign(2, 300, ("HellionTank", "Thor")),
+    "FusionCore": Sign(3, 600),
+    "StarportTechLab": Sign(2, 330),
+    "Armory": Sign(2, 300, ("Thor",)),
     "GhostAcademy": Sign(1.5, 360, ("Ghost",)),
-    "Spire": Sign(2.5, 600, ("Mutalisk",)),
+    "Spire": Sign(2.5, 600),
     "NydusNetwork": Sign(3, 540, ("NydusCanal",)),
-    "RoachWarren": Sign(2, 200, ("Roach",)),
-    "BanelingNest": Sign(1, 180, ("Baneling",)),
-    "LurkerDenMP": Sign(1.5, 600, ("LurkerMP",)),
+    "RoachWarren": Sign(2, 200),
+    "BanelingNest": Sign(1, 180),
+    "LurkerDenMP": Sign(1.5, 600),
     "InfestationPit": Sign(1.5, 420, ("SwarmHostMP",)),
-    "GreaterSpire": Sign(1, 780, ("BroodLord",)),
+    "GreaterSpire": Sign(1, 780),
 }
 """By building."""
-
 _PROXY_WEIGHT, _LAST_PROXY_SECONDS = 3, 300
 # Other buildings away from home only back up an attack, or block a base.
 _TELLING_PROXIES = [
@@ -91,6 +91,13 @@ class Clue:
     weight: float
 
     @property
+    def threat(self) -> str | None:
+        """Its key in THREATS, if it has one. A Nydus is listed there by its building."""
+        if self.unit is None:
+            return None
+        return next((name for name in (self.unit, self.building["piece"]) if name in THREATS), None)
+
+    @property
     def is_missed(self) -> bool:
         """Never found, or found too late to do anything about it and long after it was begun."""
         if self.found_seconds is None:
@@ -105,9 +112,9 @@ class Clue:
 
     @property
     def notice_seconds(self) -> int:
-        return (
-            0 if self.found_seconds is None else round(self.last_use_seconds - self.found_seconds)
-        )
+        if self.found_seconds is None:
+            return 0
+        return round(self.last_use_seconds - self.found_seconds)
 
 
 def find_clues(course: Course, game: GameSet) -> list[Clue]:
@@ -140,7 +147,7 @@ def _clues_of(
         first, sign = alike.row(0, named=True), SIGNS.get(str(piece))
         ready = [
             unit
-            for unit in (sign.units if sign else ())
+            for unit in _given_away_by(str(piece))
             if 0 <= made.get((owner, unit), -1) - first["done_seconds"] <= _longest_wait(unit)
         ]
         # Of several, the one that was seen first ends the secret.
@@ -149,9 +156,9 @@ def _clues_of(
             key=lambda each: (seen.get((observer, each), math.inf), made[owner, each]),
             default=None,
         )
-        out_seconds = made[owner, unit] if unit else None
         if not is_proxy and not unit:
             continue
+        out_seconds = made[owner, unit] if unit else None
         since = first["begun_seconds" if first["role"] == "defence" else "done_seconds"]
         since = out_seconds or since
         attacks = course.fights.filter(
@@ -167,9 +174,8 @@ def _clues_of(
         found = [*alike["found_seconds"].drop_nulls()]
         if not is_proxy and (observer, piece) in seen:
             found.append(seen[observer, str(piece)])
-        swing = _chance_at(course, observer, due) - _chance_at(
-            course, observer, due + AFTERMATH_SECONDS
-        )
+        before, after = (_chance_at(course, observer, at) for at in (due, due + AFTERMATH_SECONDS))
+        weight = sign.weight if sign and not is_proxy else _PROXY_WEIGHT
         yield Clue(
             building=first,
             observer=observer,
@@ -179,9 +185,15 @@ def _clues_of(
             due_seconds=due,
             is_unit_seen=seen_seconds is not None,
             found_seconds=min(found, default=None),
-            weight=(sign.weight if sign and not is_proxy else _PROXY_WEIGHT)
-            + _WEIGHT_OF_SWING * max(swing, 0),
+            weight=weight + _WEIGHT_OF_SWING * max(before - after, 0),
         )
+
+
+def _given_away_by(building: str) -> list[str]:
+    if building not in SIGNS:
+        return []
+    threats = (piece for piece, threat in THREATS.items() if threat.sign == building)
+    return [piece for piece in (*threats, *SIGNS[building].also) if piece != building]
 
 
 def _longest_wait(unit: str) -> float:

@@ -7,8 +7,10 @@ import polars as pl
 
 from fogline.explain.review.scouting import seconds_of
 from fogline.features.fights import ATTACKS
+from fogline.rules.threats import ATTACK, THREATS
 from fogline.tables import GameSet
 
+_LABELS = {name: threat.label for name, threat in THREATS.items()}
 _MOMENT = {"observer": pl.Int8, "seconds": pl.Float64}
 CALLS = pl.Schema(
     {
@@ -124,7 +126,8 @@ def _with_outcome(warnings: pl.DataFrame, game: GameSet, observers: pl.DataFrame
             check_sortedness=False,
         )
         .with_columns(
-            came_seconds=pl.when(is_soon, threat="attack").then("start").otherwise("came_seconds")
+            came_seconds=pl.when(is_soon, threat=ATTACK).then("start").otherwise("came_seconds"),
+            label=pl.col("threat").replace_strict(_LABELS, return_dtype=pl.String),
         )
     )
 

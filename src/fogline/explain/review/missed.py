@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 from typing import Any
 
 import polars as pl
@@ -14,6 +13,7 @@ from fogline.explain.review.finding import Finding
 from fogline.explain.review.words import percent, plural
 from fogline.rules.clock import LOOPS_PER_SECOND, clock, to_loop
 from fogline.rules.pieces import PIECE_CODES, PIECES, label_of
+from fogline.rules.threats import THREATS
 from fogline.vision.confidence import PROBABLE_BELOW
 
 _REACTION_SECONDS = 40  # A Spore Crawler, a Turret or an Observer takes about this, with the walk.
@@ -24,16 +24,10 @@ _LOOK_SECONDS, _LOOK_ROUNDED_SECONDS = 15, 5
 _HARMLESS_HALLUCINATIONS = ("Phoenix", "Probe")  # They are scouts, and nobody believes in them.
 
 
-def scouting_findings(
-    course: Course,
-    clues: list[Clue],
-    *,
-    advice: Mapping[str, str],
-    warnings: pl.DataFrame,
-) -> list[Finding]:
+def scouting_findings(course: Course, clues: list[Clue], warnings: pl.DataFrame) -> list[Finding]:
     """For each player, the weightiest clue that they missed, or else one that they found.
 
-    `advice` says what to do about a unit, and `warnings` is as in `Review`.
+    `warnings` is as in `Review`.
     """
     misses, finds = [], []
     for observer in dict.fromkeys(clue.observer for clue in clues):
@@ -44,11 +38,11 @@ def scouting_findings(
         missed = next((clue for clue in own if clue.is_missed), None)
         if missed and missed.weight >= _WORTH_MISSING:
             told = (say(course, missed) for say in (_not_seen, _last_look, _passed_by, _what_came))
-            lesson = (_next_time(course, missed, advice), _warned(missed, warnings))
+            lesson = (_next_time(course, missed), _warned(missed, warnings))
             seconds = missed.building["done_seconds"]
             misses.append(Finding("Missed", " ".join(filter(None, told)), observer, seconds))
             misses.append(Finding("Next time", " ".join(filter(None, lesson)), observer, seconds))
-    return misses + finds[: 1 if misses else None]
+    return misses + finds[:1] if misses else finds
 
 
 def hallucination_findings(course: Course) -> list[Finding]:
@@ -69,7 +63,7 @@ def hallucination_findings(course: Course) -> list[Finding]:
 
 def _building_words(clue: Clue) -> str:
     piece = clue.building["piece"]
-    kind = f"{'proxy ' if clue.building['proxy'] else ''}"
+    kind = "proxy " if clue.building["proxy"] else ""
     return f"{clue.count} {kind}{plural(piece)}" if clue.count > 1 else f"{kind}{label_of(piece)}"
 
 
@@ -185,23 +179,23 @@ def _kills(course: Course, clue: Clue) -> Counter[str]:
 
 
 def _warned(clue: Clue, warnings: pl.DataFrame) -> str:
-    if clue.unit is None:
+    if clue.threat is None:
         return ""
     in_time = warnings.filter(
         pl.col("seconds") <= clue.last_use_seconds - LEAST_NOTICE_SECONDS,
         observer=clue.observer,
-        threat=clue.unit,
+        threat=clue.threat,
     )
     if in_time.is_empty():
         return ""
     seconds, probability, usual = in_time["seconds", "probability", "usual"].row(0)
     return (
-        f"What they had seen by {clock(seconds)} already put {plural(clue.unit)} at "
+        f"What they had seen by {clock(seconds)} already put {plural(clue.threat)} at "
         f"{percent(probability)}, against the usual {percent(usual)}."
     )
 
 
-def _next_time(course: Course, clue: Clue, advice: Mapping[str, str]) -> str:
+def _next_time(course: Course, clue: Clue) -> str:
     """From when the building is there, until there is just time left to answer it."""
     step, building = _LOOK_ROUNDED_SECONDS, clue.building
     ready = clue.out_seconds or building["done_seconds"] + _REACTION_SECONDS
@@ -215,6 +209,6 @@ def _next_time(course: Course, clue: Clue, advice: Mapping[str, str]) -> str:
         how = "look through the enemy's whole main"
     else:
         how = "look beyond the enemy's main"
-    answer = advice.get(clue.unit or "") if is_window else None
+    answer = THREATS[clue.threat].advice if clue.threat and is_window else None
     reason = f", while there is time to answer it: {answer}" if answer else ""
     return f"{course.name_of(clue.observer)} should {how} {when}{reason}."

@@ -12,7 +12,7 @@ from fogline.rules.clock import clock
 
 _LEAST_SWING, _LEAST_KILLED = 0.12, 200
 _KEPT_LEAD, _CLEAR_LEAD, _THROWN_LEAD = 0.55, 0.7, 0.75
-_EVEN = 0.5
+_EVEN, _FAVOURED = 0.5, 0.6
 _FIRST_MINUTE_SECONDS = 60
 _LARGER_ARMY, _LEAST_ARMY = 1.25, 500
 _LARGE_BANK = 1000
@@ -43,6 +43,8 @@ def turning_findings(course: Course) -> list[Finding]:
         if fight["before"] >= _CLEAR_LEAD:
             earlier = fight["start_seconds"] - _FIRST_MINUTE_SECONDS
             sentences = [*_of_lead(course, winner, earlier), *sentences]
+        elif fight["after"] < _CLEAR_LEAD:
+            sentences += _of_slow_lead(course, winner, after=fight)
     if len(won):
         sentences += _of_lost_lead(course, winner, fight)
     return [Finding("Turned", " ".join(sentences), None, fight["start_seconds"] if fight else None)]
@@ -82,8 +84,10 @@ def turning_fight(course: Course, winner: int) -> dict[str, Any] | None:
 def _of_fight(course: Course, fight: dict[str, Any], winner: int) -> list[str]:
     if fight["after"] < _EVEN:
         opening = "The comeback began with"
+    elif fight["before"] < _FAVOURED or fight["after"] < _CLEAR_LEAD:
+        opening = "It turned on"
     else:
-        opening = "It turned on" if fight["before"] < _CLEAR_LEAD else "It was settled by"
+        opening = "It was decided by"
     return [
         f"{opening} {_fight_words(course, fight, is_failed=fight['attacker'] != winner)}.",
         f"{_trade(course, fight, winner)}, and their chance of winning rose from "
@@ -96,8 +100,9 @@ def _fight_words(course: Course, fight: dict[str, Any], *, is_failed: bool = Fal
     start, end = fight["start_seconds"], fight["end_seconds"]
     is_brief = end - start < _ONE_MOMENT_SECONDS
     when = f"at {clock(start)}" if is_brief else f"from {clock(start)} to {clock(end)}"
-    attackers = f"{course.name_of(fight['attacker'])}'s{' failed' if is_failed else ''}"
-    whose = attackers if fight["kind"] in ATTACKS else "a"
+    whose = "a"
+    if fight["kind"] in ATTACKS:
+        whose = f"{course.name_of(fight['attacker'])}'s{' failed' if is_failed else ''}"
     return f"{whose} {fight['kind']} {fight['where']}, {when}"
 
 
@@ -126,14 +131,20 @@ def _of_armies(course: Course, fight: dict[str, Any], loser: int) -> list[str]:
     return [f"{course.name_of(loser)} went in with {', and '.join(facts)}."] if facts else []
 
 
-def _of_slow_lead(course: Course, winner: int) -> list[str]:
+def _of_slow_lead(course: Course, winner: int, after: dict[str, Any] | None = None) -> list[str]:
+    """How a game was won that no fight turned, or that was still open `after` one."""
     if lead := _of_lead(course, winner, course.seconds):
         losses = pl.col("attacker_lost") + pl.col("defender_lost")
-        largest = [
-            f"The largest was {_fight_words(course, fight)}: {_trade(course, fight, winner)}."
-            for fight in course.fights.filter(losses >= _LEAST_ARMY).top_k(1, by=losses).to_dicts()
+        since = after["end_seconds"] if after else 0
+        fights = course.fights.filter(losses >= _LEAST_ARMY, pl.col("start_seconds") >= since)
+        if fights.is_empty():
+            return lead
+        fight = fights.top_k(1, by=losses).row(0, named=True)
+        largest = "The largest later fight" if after else "No one fight turned it. The largest"
+        return [
+            *lead,
+            f"{largest} was {_fight_words(course, fight)}: {_trade(course, fight, winner)}.",
         ]
-        return [*lead, "No one fight turned it.", *largest] if largest else lead
     last = course.win_chances.filter(player=winner)["probability"][-1]
     return [
         f"Nothing had settled the game when it ended at {clock(course.seconds)}: "
@@ -165,7 +176,10 @@ def _of_lead(course: Course, winner: int, until_seconds: float) -> list[str]:
 def _of_lost_lead(course: Course, winner: int, fight: dict[str, Any] | None) -> list[str]:
     """The loser's best moment, if the sentence about the fight does not already show it."""
     loser = course.opponent_of(winner)
-    best = course.win_chances.filter(player=loser).sort("probability").row(-1, named=True)
+    own = course.win_chances.filter(player=loser)
+    if fight:  # While it rages, the chance swings with whose units happen to die first.
+        own = own.remove(pl.col("seconds").is_between(fight["start_seconds"], fight["end_seconds"]))
+    best = own.sort("probability").row(-1, named=True)
     shown = 1 - fight["before"] if fight else 0
     if best["probability"] < max(_THROWN_LEAD, shown + _LEAST_SWING):
         return []

@@ -1,7 +1,6 @@
 """A whole review: a game's course, both builds, what could be inferred, and what to make of it."""
 
 import html
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,9 +54,9 @@ def review_game(
     book: Book,
     placed: pl.DataFrame,
     inference: Inference,
-    advice: Mapping[str, str],
+    advice: object = None,
 ) -> Review:
-    """`placed` is the game's rows of `book.place`, and `advice` says what to do about a unit."""
+    """`placed` is the game's rows of `book.place`."""
     players = course.players
     for chapter, column in _CHAPTER_COLUMNS.items():
         named = placed.filter(method=chapter).select("player", pl.col("strategy").alias(column))
@@ -78,7 +77,7 @@ def review_game(
     findings = [
         _played(players, course.seconds),
         *turning_findings(course),
-        *scouting_findings(course, clues, advice=advice, warnings=inference.warnings),
+        *scouting_findings(course, clues, inference.warnings),
         *hallucination_findings(course),
         *execution_findings(course, executions),
     ]
