@@ -11,7 +11,9 @@ from fogline.cli import main
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.explain.book import Book
 from fogline.explain.dossier.habits import CHEESES
+from fogline.explain.dossier.observed import observe
 from fogline.explain.dossier.records import proven_answers
+from fogline.explain.dossier.tells import own_tells
 from fogline.explain.known_builds import known_builds
 from fogline.filters import Filters
 from strategies.planting import STARGATE, add, plant, with_eight_workers
@@ -97,6 +99,24 @@ def test_one_game_gets_no_advice_and_says_so_once(league):
     assert dossier.summary["label"].to_list() == ["PvP", "Results"]
     assert text_of(dossier.summary, "PvP").startswith("One game only")
     assert not {"Exploit", "Try"} & set(dossier.plan["label"])
+
+
+def test_one_game_of_two_is_no_habit(league):
+    dossier = fogline.scout("Hero", workspace=league, since="2020-02-28")
+    assert dossier.games == 2
+    assert "Has not repeated an opening." in text_of(dossier.summary, "PvP")
+
+
+def test_a_unit_is_no_tell_of_the_opening_that_is_named_after_it():
+    def observed(builds):
+        games = plant(builds, extras=())
+        names = ["Oracle opening" if build is STARGATE else "Void Rays" for build in builds]
+        players = games.sides().with_columns(start=None, family=None, strategy=pl.Series(names))
+        return observe(games, players)["PvP"]
+
+    void_rays = [("VoidRay", 180) if step[0] == "Oracle" else step for step in STARGATE]
+    own = observed([STARGATE, void_rays] * 20)
+    assert own_tells("PvP", own, own).is_empty()
 
 
 def test_an_account_that_changed_its_name_keeps_all_its_games(hero, league):

@@ -54,6 +54,13 @@ def test_a_threat_is_missed_unless_its_building_was_seen_in_time(review):
     assert any("in their base for the Dark Shrine" in text for text in review.plan["text"])
 
 
+def test_one_miss_in_a_game_that_was_won_is_no_blind_spot(league):
+    review = fogline.scout("Hero", me=True, workspace=league, since="2020-02-27")
+    dark = review.threats.filter(threat="Dark Templar")
+    assert dark["missed", "lost_when_missed"].row(0) == (1, 0)
+    assert not any("Dark Shrine" in text for text in review.summary["text"])
+
+
 def test_a_real_change_is_a_trend_and_the_rest_is_not(review):
     changed = review.trends.drop_nulls("verdict")
     assert changed.select("measure", "earlier", "later", "verdict").rows() == [

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from fogline.explain.dossier.observed import window_words
 from fogline.explain.dossier.profiles import Dossier
 from fogline.explain.dossier.wording import (
     FAMILY_WORDS,
@@ -24,7 +25,8 @@ from fogline.rules.clock import clock
 
 _MOST_SIDES, _MOST_TIMINGS, _MOST_LOOKS, _MOST_NAMED = 3, 2, 4, 3
 _HABIT_SHARE, _NOTABLE_SHARE = 0.5, 0.15
-_FEWEST_FOR_A_HABIT = 3
+_MOST_IN_A_ROW = 2  # Of sentences of one kind.
+_FEWEST_FOR_A_HABIT, _FEWEST_FOR_A_QUARTILE = 3, 8
 
 
 def summary(dossier: Dossier) -> pl.DataFrame:
@@ -70,9 +72,11 @@ def _repertoire(dossier: Dossier, side: str) -> str:
         chapters = dict.fromkeys(rows[0]["strategy"] for rows in (starts, openings, armies) if rows)
         return f"One game only: {', into '.join(chapters)}."
     parts = []
-    if starts:
-        first = starts[0]
+    if repeated := [row for row in starts if row["count"] > 1]:
+        first = repeated[0]
         parts.append(f"Starts with {first['strategy']} in {out_of(first['count'], games)}.")
+    elif starts:
+        parts.append("Has not repeated a start.")
     if openings:
         parts.append(_opening_words(_likeliest_openings(openings)))
     if armies and armies[0]["count"] > 1:
@@ -82,9 +86,13 @@ def _repertoire(dossier: Dossier, side: str) -> str:
     return " ".join(parts)
 
 
+def _is_habit(opening: Row) -> bool:
+    return bool(opening["count"] > 1 and opening["recent_share"] >= _HABIT_SHARE)
+
+
 def _likeliest_openings(openings: list[Row]) -> list[Row]:
     """The openings, or their families if no one opening is a habit. The likeliest is first."""
-    if not openings or openings[0]["recent_share"] >= _HABIT_SHARE:
+    if not openings or _is_habit(openings[0]):
         return openings
     family_name = pl.format(FAMILY_WORDS, pl.first("family"))
     return (
@@ -103,7 +111,7 @@ def _likeliest_openings(openings: list[Row]) -> list[Row]:
 
 def _opening_words(openings: list[Row]) -> str:
     first = openings[0]
-    if first["recent_share"] >= _HABIT_SHARE:
+    if _is_habit(first):
         share = f"{out_of(first['count'], first['total'])}{beside_field(first['field'])}"
         if first["count"] < _HABIT_SHARE * first["total"]:
             share += ", and more often of late"
@@ -136,9 +144,8 @@ def _timings(dossier: Dossier) -> Iterator[Sentence]:
     # What they do tells a scout more than what they leave out.
     gap = pl.col("share") - pl.col("field")
     striking = dossier.timings.sort(-gap.sign(), -gap.abs() * pl.col("games").sqrt())
-    for row in striking.unique("side", keep="first", maintain_order=True).to_dicts()[
-        :_MOST_TIMINGS
-    ]:
+    one_a_side = striking.unique("side", keep="first", maintain_order=True)
+    for row in one_a_side.head(_MOST_TIMINGS).to_dicts():
         yield Sentence("Stands out", f"In {row['side']}, {timing_words(row)}.")
 
 
@@ -152,7 +159,7 @@ def _maps(dossier: Dossier) -> Iterator[Sentence]:
 
 
 def _results(dossier: Dossier) -> Iterator[Sentence]:
-    for row in findings(dossier.records, "worse")[:2]:
+    for row in findings(dossier.records, "worse")[:_MOST_IN_A_ROW]:
         yield Sentence("Beaten by", f"Is {record_words(row)}.", "good")
     for row in findings(dossier.records, "better")[:1]:
         yield Sentence("Strong", f"Is {record_words(row)}.", "bad")
@@ -172,9 +179,11 @@ def _plan(dossier: Dossier, side: str) -> Iterator[Sentence]:
     events = {row["event"]: row for row in dossier.events.filter(side=side).to_dicts()}
     yield from _be_ready(events)
     yield from _hide(events)
-    for row in findings(dossier.records.filter(side=side).remove(level="side"), "worse")[:2]:
+    for row in findings(dossier.records.filter(side=side).remove(level="side"), "worse")[
+        :_MOST_IN_A_ROW
+    ]:
         yield Sentence("Exploit", f"They are {record_words(row)}.", "good")
-    for row in dossier.answers.filter(side=side).head(2).to_dicts():
+    for row in dossier.answers.filter(side=side).head(_MOST_IN_A_ROW).to_dicts():
         text = (
             f"Against {row['strategy']}, {row['answer']} has won "
             f"{out_of(row['wins'], row['games'])} among all players, which is more than chance."
@@ -184,7 +193,9 @@ def _plan(dossier: Dossier, side: str) -> Iterator[Sentence]:
 
 def _expect(dossier: Dossier, side: str) -> Iterator[Sentence]:
     def likeliest(rows: list[Row]) -> str:
-        rows = rows[:1] + [row for row in rows[1:3] if row["recent_share"] >= _NOTABLE_SHARE]
+        rows = rows[:1] + [
+            row for row in rows[1:_MOST_NAMED] if row["recent_share"] >= _NOTABLE_SHARE
+        ]
         words = [f"{row['strategy']} ({row['count']} of {row['total']})" for row in rows]
         return listed(words, "or") if words else ""
 
@@ -227,7 +238,11 @@ def _be_ready(events: dict[str, Row]) -> Iterator[Sentence]:
     parts = []
     for event, subject in (("harassment", "Harassment"), ("push", "The first push")):
         if (row := events.get(event)) and row["count"]:
-            early = f", and a quarter by {clock(row['early'])}" if row["count"] >= 8 else ""
+            early = (
+                f", and a quarter by {clock(row['early'])}"
+                if row["count"] >= _FEWEST_FOR_A_QUARTILE
+                else ""
+            )
             share = out_of(row["count"], row["games"])
             parts.append(f"{subject} came in {share}, at about {clock(row['median'])}{early}.")
     if parts:
@@ -237,18 +252,15 @@ def _be_ready(events: dict[str, Row]) -> Iterator[Sentence]:
 def _hide(events: dict[str, Row]) -> Iterator[Sentence]:
     parts = []
     for event, did, did_not in (
-        ("first look", "saw the base by 3:00", "did not see the base by 3:00"),
-        (
-            "second look",
-            "got into the main between 3:00 and 5:30",
-            "did not get into the main between 3:00 and 5:30",
-        ),
+        ("first look", "saw the base", "did not see the base"),
+        ("second look", "got into the main", "did not get into the main"),
     ):
+        when = window_words(event)
         if (row := events.get(event)) and row["count"]:
             share = out_of(row["count"], row["games"])
-            parts.append(f"It {did} in {share}, at about {clock(row['median'])}.")
+            parts.append(f"It {did} {when} in {share}, at about {clock(row['median'])}.")
         elif row:
-            parts.append(f"It {did_not} in {_any_of(row['games'])}.")
+            parts.append(f"It {did_not} {when} in {_any_of(row['games'])}.")
     if parts:
         yield Sentence("Their scout", " ".join(parts))
 

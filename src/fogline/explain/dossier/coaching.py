@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from fogline.explain.dossier.form import FEWEST_FOR_A_TREND, MEASURES, MINUTE
+from fogline.explain.dossier.observed import window_words
 from fogline.explain.dossier.profiles import SelfReview
 from fogline.explain.dossier.wording import (
     Row,
@@ -20,12 +21,13 @@ from fogline.explain.dossier.wording import (
 from fogline.explain.plurals import counted
 from fogline.rules.clock import clock
 
-_MOST_THREATS = 2
+_MOST_THREATS, _MOST_RECORDS, _MOST_SIDES = 2, 2, 3
 _FEWEST_GAMES = 5
 _SELDOM = 1 / 3
 _NOTABLE_WORKERS, _NOTABLE_SECONDS = 3, 10
 # Late enough to find the building in slower games too, with time left to prepare.
 _LOOK_AFTER_SECONDS = 30
+_ROUNDED_SECONDS = 5
 
 
 def summary(review: SelfReview) -> pl.DataFrame:
@@ -42,8 +44,8 @@ def _results(review: SelfReview) -> Iterator[Sentence]:
     sides = review.sides.filter(pl.col("wins") + pl.col("losses") > 0)
     if sides.height:
         records = sides.select(pl.format("{}–{} in {}", "wins", "losses", "side")).to_series()
-        yield Sentence("Record", f"You are {listed(records.head(3).to_list())}.")
-    for row in findings(review.records, "worse")[:2]:
+        yield Sentence("Record", f"You are {listed(records.head(_MOST_SIDES).to_list())}.")
+    for row in findings(review.records, "worse")[:_MOST_RECORDS]:
         yield Sentence("You lose to", f"You are {record_words(row)}.", "bad")
     for row in findings(review.records, "better")[:1]:
         yield Sentence("You beat", f"You are {record_words(row)}.", "good")
@@ -63,7 +65,8 @@ def _blind_spots(review: SelfReview) -> Iterator[Sentence]:
     looked = review.form["looked"].drop_nulls()
     if len(looked) >= _FEWEST_GAMES and looked.sum() < _SELDOM * len(looked):
         share = out_of(int(looked.sum()), len(looked))
-        text = f"You saw into their main between 3:00 and 5:30, when tech shows, in {share}."
+        when = window_words("second look")
+        text = f"You saw into their main {when}, when tech shows, in {share}."
         yield Sentence("Scouting", text, "warn")
     for row in _most_missed(review.threats):
         yield Sentence("Unscouted", _miss_words(row), "warn")
@@ -71,7 +74,8 @@ def _blind_spots(review: SelfReview) -> Iterator[Sentence]:
 
 def _most_missed(threats: pl.DataFrame) -> list[Row]:
     """One for each building, since one look finds all that it makes."""
-    often = threats.filter(pl.col("missed") >= _SELDOM * pl.col("faced"))
+    is_harmless_once = (pl.col("missed") == 1) & (pl.col("lost_when_missed") == 0)
+    often = threats.filter(pl.col("missed") >= _SELDOM * pl.col("faced"), ~is_harmless_once)
     distinct = often.unique(["side", "sign"], keep="first", maintain_order=True)
     return distinct.head(_MOST_THREATS).to_dicts()
 
@@ -108,10 +112,10 @@ def _progress(review: SelfReview) -> Iterator[Sentence]:
             f"{measure.title}: from {measure.words(row['earlier'])} in your earlier games to "
             f"{measure.words(row['later'])} in your later ones."
         )
-        is_better = row["verdict"] == "better"
-        yield (
-            Sentence("Improving", text, "good") if is_better else Sentence("Slipping", text, "bad")
-        )
+        if row["verdict"] == "better":
+            yield Sentence("Improving", text, "good")
+        else:
+            yield Sentence("Slipping", text, "bad")
     if not review.trends["later"].count():
         text = f"It takes {counted(FEWEST_FOR_A_TREND, 'dated game')} to look for a trend."
         yield Sentence("Trend", text, "quiet")
@@ -128,8 +132,10 @@ def _plan(review: SelfReview, side: str) -> Iterator[Sentence]:
             f"{row['advice']}. In your games it was begun at about {clock(row['begun'])}, and the "
             f"threat was ready at {clock(row['ready'])}."
         )
-        yield Sentence(f"Look at {clock(round(look / 5) * 5)}", text)
-    for row in findings(review.records.filter(side=side).remove(level="side"), "worse")[:2]:
+        yield Sentence(f"Look at {clock(round(look / _ROUNDED_SECONDS) * _ROUNDED_SECONDS)}", text)
+    for row in findings(review.records.filter(side=side).remove(level="side"), "worse")[
+        :_MOST_RECORDS
+    ]:
         yield Sentence("Study", f"These games: you are {record_words(row)}.", "bad")
     form = review.form.filter(side=side)
     if form.height >= _FEWEST_GAMES and (shortfalls := list(_shortfalls(form))):

@@ -23,7 +23,7 @@ from fogline.explain.dossier.profiles import Dossier, SelfReview
 from fogline.explain.dossier.proxies import proxy_buildings
 from fogline.explain.dossier.records import proven_answers, records_against
 from fogline.explain.dossier.tells import own_tells
-from fogline.explain.dossier.threats import Danger, threat_summary, threats_faced
+from fogline.explain.dossier.threats import THREATS_AND_SIGNS, threat_summary, threats_faced
 from fogline.explain.dossier.timings import standout_timings
 from fogline.explain.dossier.wording import listed
 from fogline.explain.plurals import counted
@@ -33,7 +33,6 @@ from fogline.explain.strategies import atlas_book
 from fogline.features.selection import POOLED, eras_of, parse_day
 from fogline.rules.clock import LOOPS_PER_SECOND, clock
 from fogline.rules.races import parse_matchup
-from fogline.rules.threats import THREATS
 from fogline.tables import TABLE
 
 _RECENT_GAMES = 10
@@ -48,11 +47,6 @@ _FIELD_COLUMNS = (
     *(*PLAYER, "era", "account", "name", "race", "side", "map", "end_loop", "result", "tags"),
     *("start", "strategy", "family", "start_key", "key", "army_key"),
 )
-_DANGERS = [
-    Danger(piece, threat.label, threat.sign, float(threat.until_seconds), threat.advice)
-    for piece, threat in THREATS.items()
-    if threat.sign
-]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,9 +129,8 @@ class Dossiers:
     def _self_review(self, person: Person, scope: Scope) -> SelfReview:
         own, _, shared = self._profile(person, scope)
         latest = own.head(MOST_GAMES_READ)
-        dangerous = {piece for danger in _DANGERS for piece in (danger.piece, danger.sign)}
-        games = early_pieces(self.snapshot.games, latest, dangerous)
-        faced = threats_faced(games, latest, _DANGERS)
+        games = early_pieces(self.snapshot.games, latest, THREATS_AND_SIGNS)
+        faced = threats_faced(games, latest)
         # The workspace's own typical builds may well be this player's.
         typical = atlas_book(shared["era"]).descriptions
         form = form_by_game(games, latest, observe(games, latest), faced, typical)

@@ -12,7 +12,7 @@ from fogline.explain.dossier.habits import FEWEST_IN_FIELD
 from fogline.explain.ratings import WHO
 from fogline.features.fights import ATTACKS, first_attacks
 from fogline.features.steps import Builds, read_sides
-from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
+from fogline.rules.clock import LOOPS_PER_SECOND, clock, to_loop
 from fogline.rules.pieces import PIECES
 from fogline.rules.spots import MAIN_SPOTS
 from fogline.tables import GameSet
@@ -55,6 +55,12 @@ class Observed:
         players = self.players.filter(kept)
         events = self.events.join(players, on=PLAYER, how="semi")
         return Observed(players, self.builds.rows(kept.to_numpy()), events)
+
+
+def window_words(event: str) -> str:
+    """`by 3:00`, or `between 3:00 and 5:30`."""
+    start, end = WINDOWS[event]
+    return f"between {clock(start)} and {clock(end)}" if start else f"by {clock(end)}"
 
 
 def field_sample(played: pl.DataFrame) -> pl.DataFrame:

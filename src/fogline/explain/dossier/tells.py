@@ -14,6 +14,7 @@ from fogline.explain.tells import can_be_seen, hidden_seconds, is_expansion, sig
 from fogline.features.orders import Seconds
 from fogline.features.pace import MOST_LAG_SECONDS
 from fogline.features.steps import Builds, Step
+from fogline.rules.pieces import label_of
 from fogline.tables import TABLE
 
 TELLS = pl.Schema(
@@ -64,8 +65,9 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     words = [name_of(step) for step in steps] + [
         f"No {name_of(step)}" for step in steps if is_expansion(step)
     ]
-    is_unit = np.zeros(len(words), bool)
-    is_unit[: len(steps)] = [step.role == "army" for step in steps]
+    units = [label_of(step.piece) if step.role == "army" else None for step in steps]
+    units += [None] * (len(words) - len(steps))
+    is_unit = np.array([unit is not None for unit in units])
 
     def counts(players: NDArray[np.bool_], shown: NDArray[np.bool_]) -> NDArray[np.int64]:
         """Shape (2, moment, sign): how many of them showed it, and how many were still playing."""
@@ -83,6 +85,8 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
             theirs, otherwise = counts(members & is_own, surely), counts(~members & is_own, perhaps)
             everyone = counts(members, surely), counts(~members, perhaps)
             merit = _merit(theirs, otherwise, *everyone, is_unit)
+            # That an Oracle points to an Oracle opening is no news, and comes too late.
+            merit[:, [unit is not None and unit in name for unit in units]] = 0
             if cell := _earliest_good(merit[: _START_MOMENTS if level == "start" else None]):
                 figures = (*theirs[:, *cell], *otherwise[:, *cell])
                 rows.append((side, level, name, words[cell[1]], MOMENTS[cell[0]], *figures))
@@ -137,7 +141,7 @@ def _merit(
     )
     tails = fisher_tail(*members[:, is_good], *rest[:, is_good])
     is_good[is_good] = stands_out(tails, is_good.shape[1])
-    merit: NDArray[np.float64] = is_good * precision * recall * _UNIT_DISCOUNT**is_unit
+    merit: NDArray[np.float64] = is_good * precision * recall * np.where(is_unit, _UNIT_DISCOUNT, 1)
     return merit
 
 

@@ -1,39 +1,38 @@
 """The threats that a player faced, and whether they had seen each one coming."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import polars as pl
 
 from fogline.features.proxies import is_away
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import label_of
+from fogline.rules.threats import THREATS
 from fogline.tables import WITH_VISION, GameSet
 
-
-class Danger(NamedTuple):
-    piece: str
-    threat: str
-    """Its name in a sentence."""
-    sign: str
-    """The building that gives it away."""
-    until_seconds: float
-    """If the first one is begun later than this, it is an ordinary part of the game."""
-    advice: str
-
-
+_WITH_SIGNS = pl.DataFrame(
+    (
+        (piece, threat.label, threat.sign, threat.until_seconds, threat.advice)
+        for piece, threat in THREATS.items()
+        if threat.sign
+    ),
+    {
+        **dict.fromkeys(("piece", "threat", "sign"), pl.String),
+        "until_seconds": pl.Float64,
+        "advice": pl.String,
+    },
+    orient="row",
+)
+THREATS_AND_SIGNS = {*_WITH_SIGNS["piece"], *_WITH_SIGNS["sign"]}
+"""The pieces that `threats_faced` reads."""
 _ONLY_AWAY_FROM_HOME = ("PhotonCannon",)
 
 
-def threats_faced(games: GameSet, own: pl.DataFrame, dangers: Sequence[Danger]) -> pl.DataFrame:
+def threats_faced(games: GameSet, own: pl.DataFrame) -> pl.DataFrame:
     """A row for each threat in each of the games with vision, in the order of `own`.
 
-    The columns are `game_id`, `side`, `result`, the fields of Danger, when the sign was `begun`
-    and the first threat was `ready` (seconds), whether the sign was `proxied`, and whether it was
-    `missed`: neither it nor the threat had been in sight before then.
+    The columns are `game_id`, `side`, `result`, the `threat`, its `sign` and the `advice`, when the
+    sign was `begun` and the first threat was `ready` (seconds), whether the sign was `proxied`, and
+    whether it was `missed`: neither it nor the threat had been in sight before then.
     """
-    listed = pl.DataFrame(dangers, list(Danger._fields), orient="row")
-    types = {*listed["piece"], *listed["sign"]}
     # `is_away` asks about the builder, who is the opponent.
     enemies = own.filter(pl.col("vision").is_in(WITH_VISION)).select(
         "game_id",
@@ -48,7 +47,7 @@ def threats_faced(games: GameSet, own: pl.DataFrame, dangers: Sequence[Danger]) 
     )
     pieces = (
         games.scan("pieces")
-        .filter(pl.col("piece").is_in(types))
+        .filter(pl.col("piece").is_in(THREATS_AND_SIGNS))
         .join(enemies.lazy(), on=["game_id", "player"])
         .with_columns(away=is_away())
         .filter(pl.col("away") | ~pl.col("piece").is_in(_ONLY_AWAY_FROM_HOME))
@@ -59,7 +58,7 @@ def threats_faced(games: GameSet, own: pl.DataFrame, dangers: Sequence[Danger]) 
     )
     seen = (
         games.scan("sightings")
-        .filter(pl.col("piece").is_in(types))
+        .filter(pl.col("piece").is_in(THREATS_AND_SIGNS))
         .join(enemies.lazy(), on=["game_id", "observer"], how="semi")
         .join(pieces.lazy().select("game_id", "piece", first="start_loop"), on=["game_id", "piece"])
         .filter(pl.col("start_loop") >= pl.col("first"))  # Any earlier one was a hallucination.
@@ -71,7 +70,7 @@ def threats_faced(games: GameSet, own: pl.DataFrame, dangers: Sequence[Danger]) 
     first_seen = pl.min_horizontal("seen", "seen_sign")
     return (
         enemies.join(pieces.drop_nulls("done_loop"), on="game_id", maintain_order="left")
-        .join(listed, on="piece", maintain_order="left")
+        .join(_WITH_SIGNS, on="piece", maintain_order="left")
         .filter(pl.col("start_loop") / LOOPS_PER_SECOND <= pl.col("until_seconds"))
         .join(signs, on=["game_id", "sign"], maintain_order="left")
         .join(seen, on=["game_id", "piece"], how="left", maintain_order="left")
@@ -85,7 +84,9 @@ def threats_faced(games: GameSet, own: pl.DataFrame, dangers: Sequence[Danger]) 
             "game_id",
             "side",
             "result",
-            *Danger._fields,
+            "threat",
+            "sign",
+            "advice",
             "proxied",
             begun=pl.col("begun") / LOOPS_PER_SECOND,
             ready=pl.col("done_loop") / LOOPS_PER_SECOND,
