@@ -27,7 +27,6 @@ _USUAL_UNSPENT_MINUTES = 0.18
 # The penalty is the same for all inputs, so these say how freely each kind is fitted.
 _FREE, _HELD = 3.0, 0.5
 _PENALTY = 300
-_NEWTON_STEPS = 6
 _FITTED_STEP_SECONDS, _LAST_FITTED_SECONDS = 60, 1500
 
 
@@ -49,17 +48,14 @@ class Regression:
 
     @classmethod
     def fit(cls, rows: pl.DataFrame, measures: list[str]) -> Self:
+        from sklearn.linear_model import LogisticRegression  # Slow to import, and only for this.
+
         deviations = np.maximum(_leads(rows, measures).std(axis=0), 1e-6)
         inputs, won = _inputs(rows, measures, deviations), (rows["result"] == "win").to_numpy()[::2]
-        weights = np.zeros(inputs.shape[1])
-        for _ in range(_NEWTON_STEPS):
-            chances = sigmoid(inputs @ weights)
-            gradient = inputs.T @ (chances - won) + _PENALTY * weights
-            scaled = inputs * np.sqrt(chances * (1 - chances))[:, None]
-            weights -= np.linalg.solve(
-                scaled.T @ scaled + _PENALTY * np.eye(len(weights)), gradient
-            )
-        return cls(measures, deviations, weights)
+        solver = LogisticRegression(
+            C=1 / _PENALTY, fit_intercept=False, solver="newton-cholesky", tol=1e-8
+        )
+        return cls(measures, deviations, solver.fit(inputs, won).coef_[0])
 
     def chances(self, rows: pl.DataFrame) -> Matrix:
         return sigmoid(_inputs(rows, self.measures, self.deviations) @ self.weights)
