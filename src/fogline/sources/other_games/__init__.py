@@ -21,7 +21,8 @@ def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.Da
     players, events = read_events(cells, columns)
     players = _grouped(_seated(players), name.rpartition(".")[0])
     # Only what a player starts with is at loop 0.
-    loop = pl.max_horizontal((pl.col("seconds") * LOOPS_PER_SECOND).round(), pl.col("seconds") > 0)
+    seconds = pl.col("seconds")
+    loop = pl.when(seconds > 0).then((seconds * LOOPS_PER_SECOND).round().clip(1)).otherwise(0)
     pieces = (
         events.join(players.select(*WHO, "seat"), on=WHO)
         .with_columns(start_loop=loop.cast(pl.Int32), player="seat")
@@ -41,7 +42,7 @@ def read_table(data: bytes, path: str, options: TableOptions) -> dict[str, pl.Da
 
 def _seated(players: pl.DataFrame) -> pl.DataFrame:
     """Players are called by their names, unless the table only numbers the seats."""
-    for first, second in ("12", "01"):
+    for first, second in (("1", "2"), ("0", "1")):
         if players["player"].is_in([first, second]).all():
             seat = (pl.col("player") == second) + 1
             return players.with_columns(seat=seat, name=pl.lit(None, pl.String))
@@ -52,13 +53,12 @@ def _grouped(players: pl.DataFrame, table_name: str) -> pl.DataFrame:
     """Players are compared within a group: the table's own, else their races, else the table."""
     across = pl.when(pl.len().over("game") == 2).then(pl.col("race").reverse().over("game"))
     players = players.with_columns(pl.col("opponent_race").fill_null(across))
-    races = pl.col("race"), pl.col("opponent_race")
+    race, other = pl.col("race"), pl.col("opponent_race")
+    side, reverse = pl.format("{} v {}", race, other), pl.format("{} v {}", other, race)
     known = pl.concat_str("matchup", "race", separator=" ", ignore_nulls=True).replace("", None)
-    group = pl.coalesce("group", pl.format("{} v {}", *races), known, pl.lit(table_name))
-    pair = pl.when(races[0] > races[1]).then(pl.format("{} v {}", *races[::-1]))
-    return players.with_columns(
-        group=group, matchup=pl.coalesce("matchup", pair, pl.format("{} v {}", *races), group)
-    )
+    group = pl.coalesce("group", side, known, pl.lit(table_name))
+    in_order = pl.when(race > other).then(reverse).otherwise(side)
+    return players.with_columns(group=group, matchup=pl.coalesce("matchup", in_order, group))
 
 
 def _games(
@@ -78,7 +78,8 @@ def _games(
         )
         .join(builds, on="game", how="left", maintain_order="left")
     )
-    content = pl.concat_str(*["game"] * has_keys, "who", "build", ignore_nulls=True)
+    told_by = ["game", "who", "build"] if has_keys else ["who", "build"]
+    content = pl.concat_str(told_by, ignore_nulls=True)
     # Equal builds are still separate games.
     texts = games.select(pl.format("{} {}", content, pl.int_range(pl.len()).over(content)))
     stated = pl.max_horizontal((pl.col("length") * LOOPS_PER_SECOND).round(), "last")

@@ -27,15 +27,8 @@ _LONGEST_USUAL_SECONDS = 2 * 3600
 
 def read_events(cells: Cells, columns: Columns) -> tuple[pl.DataFrame, pl.DataFrame]:
     """A row for each player with their facts, and rows of WHO, `piece`, `kind` and `seconds`."""
-    rows = cells.rows.select(
-        LINE,
-        *(
-            pl.col(columns.roles[role]).alias(role)
-            if role in columns.roles
-            else pl.lit(None, pl.String).alias(role)
-            for role in ROLES
-        ),
-    )
+    named = {role: pl.col(name) for role, name in columns.roles.items()}
+    rows = cells.rows.select(LINE, **dict.fromkeys(ROLES, pl.lit(None, pl.String)) | named)
     for role in (*WHO, "piece", "time"):
         if role in columns.roles and (blank := rows.filter(pl.col(role).is_null())).height:
             raise TableError(f"Line {blank[LINE][0]} has nothing under {columns.roles[role]!r}.")
@@ -44,17 +37,10 @@ def read_events(cells: Cells, columns: Columns) -> tuple[pl.DataFrame, pl.DataFr
     rows = rows.with_columns(_one_spelling(rows[role]) for role in words)
     if columns.pieces:
         rows = _with_who(rows)
-        times = cells.rows.unpivot(
-            columns.pieces, index=LINE, variable_name=COLUMN, value_name=TEXT
-        )
-        events = rows.select(LINE, *WHO, "kind").join(times.drop_nulls(TEXT), on=LINE)
-        events = events.with_columns(piece=COLUMN)
-        check_text(text_bytes(events["piece"]))
+        events = _first_builds(rows, cells, columns)
     else:
-        events = _as_cells(rows, columns, "time")
-    events = _timed(events, cells, columns)
-    if columns.pieces:
-        events = events.filter(pl.col("seconds") > 0)  # Both 0 and -1 are common for never.
+        events = _timed(_as_cells(rows, columns, "time"), cells, columns)
+        refuse_any(events.filter(pl.col("seconds") < 0), "which is before the game began.")
     if events["seconds"].count() == 0:
         raise TableError("Nobody in it makes anything: every time is empty, 0 or negative.")
     events = events.drop_nulls("seconds")
@@ -69,11 +55,18 @@ def read_events(cells: Cells, columns: Columns) -> tuple[pl.DataFrame, pl.DataFr
     return players, events.select(*WHO, "piece", "kind", "seconds")
 
 
+def _first_builds(rows: pl.DataFrame, cells: Cells, columns: Columns) -> pl.DataFrame:
+    """An event for each time in the columns of pieces."""
+    times = cells.rows.unpivot(columns.pieces, index=LINE, variable_name=COLUMN, value_name=TEXT)
+    events = rows.select(LINE, *WHO, "kind").join(times.drop_nulls(TEXT), on=LINE)
+    check_text(text_bytes(events[COLUMN]))
+    events = _timed(events.with_columns(piece=COLUMN), cells, columns)
+    return events.filter(pl.col("seconds") > 0)  # Both 0 and -1 are common for never.
+
+
 def _timed(rows: pl.DataFrame, cells: Cells, columns: Columns) -> pl.DataFrame:
     """Rows of cells with their `seconds`, if those can be a game's."""
     rows = rows.with_columns(read_times(rows, cells.decimal_mark, columns.per_second))
-    if not columns.pieces:
-        refuse_any(rows.filter(pl.col("seconds") < 0), "which is before the game began.")
     _check_scale(rows)
     return rows
 
