@@ -13,6 +13,7 @@ from fogline.sources.simulation.timings import LEVELS, NEVER, Timings
 _IN_TECH_ORDER = list(TopologicalSorter({p.name: p.needs for p in PIECES.values()}).static_order())
 _SHARED_PACE = 0.3  # How often a piece takes the player's pace and not one of its own.
 _JITTER = 0.02
+_FAR_APART_SECONDS = 90
 _PEACE_SECONDS = 240  # Real games lose next to nothing before this.
 _PROXY_WAY, _HOME_SPREAD = 0.7, 12
 
@@ -50,9 +51,8 @@ def draw_pieces(
         share = np.zeros(openings.max() + 1)
         own = proxies.filter(pl.col("opening") < len(share), piece=name)
         share[own["opening"]] = own["share"]
-        proxy = (nth == (piece.role == "base")) & (
-            random.random(len(start)) < share[openings[player]]
-        )
+        first_built = 1 if piece.role == "base" else 0
+        proxy = (nth == first_built) & (random.random(len(start)) < share[openings[player]])
         place = home[player] + _PROXY_WAY * proxy[:, None] * (away - home)[player]
         place += (
             random.integers(-_HOME_SPREAD, _HOME_SPREAD + 1, place.shape) * (start > 0)[:, None]
@@ -97,7 +97,9 @@ def _between(
     early: NDArray[np.float32], late: NDArray[np.float32], part: NDArray[np.float64]
 ) -> NDArray[np.float32]:
     # Between two very different times lie two kinds of play, not a range.
-    part = np.where(late - early > 90 + early / 2, part > 0.5, part.astype(np.float32))
+    part = np.where(
+        late - early > _FAR_APART_SECONDS + early / 2, part > 0.5, part.astype(np.float32)
+    )
     return early + part * (late - early)
 
 

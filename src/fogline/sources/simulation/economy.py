@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from fogline.rules.clock import LOOPS_PER_SAMPLE, LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
 from fogline.rules.supply import MAX_SUPPLY
+from fogline.sources.simulation.timings import NEVER_LOOP
 
 _SUPPLY_GIVEN = {
     **dict.fromkeys(("Pylon", "SupplyDepot", "Overlord"), 8),
@@ -33,7 +34,7 @@ def draw_economy(
     codes = pieces["piece"].cast(pl.Enum(list(PIECES))).to_physical().to_numpy()
     first_cells = pieces["row"].to_numpy().astype(np.int64) * shape[1]
     cells = {
-        moment: first_cells + loops.searchsorted(pieces[f"{moment}_loop"].fill_null(2**30))
+        moment: first_cells + loops.searchsorted(pieces[f"{moment}_loop"].fill_null(NEVER_LOOP))
         for moment in ("ordered", "done", "end")
     }
 

@@ -21,6 +21,9 @@ from fogline.tables import GAME_TABLES, GAMES, GameSet, conform
 _BATCH = 5000
 _PLAYERS_PER_RACE = 40
 _FAVOURITE_SHARE = 0.4
+_GOLDEN_SECTION = 0.6180339887  # Its multiples spread evenly between 0 and 1.
+_LEAST_MMR, _MMR_STEP = 3000, 80
+_MAPS = 7
 _STARTS = np.array([(35, 35), (135, 130)])
 _FIRST_DAY, _DAYS = datetime(2020, 1, 1, tzinfo=UTC), 730
 
@@ -94,7 +97,7 @@ def _draw_games(
         matchup=pl.lit(matchups),
         era=pl.lit(timings.era),
         end_loop=pl.lit((seconds * LOOPS_PER_SECOND).astype(np.int32)),
-        map=pl.format("Simulated map {}", pl.lit(random.integers(1, 8, len(numbers)))),
+        map=pl.format("Simulated map {}", pl.lit(random.integers(1, _MAPS + 1, len(numbers)))),
         played_at=_FIRST_DAY
         + pl.duration(hours=pl.lit(random.integers(24 * _DAYS, size=len(numbers)))),
         source=pl.lit("simulated"),
@@ -119,7 +122,7 @@ def _draw_players(games: pl.DataFrame, random: np.random.Generator) -> pl.DataFr
         name=name,
         race=race,
         result=pl.lit(np.where(seat == winner, "win", "loss")),
-        mmr=pl.lit(3000 + 80 * number),
+        mmr=pl.lit(_LEAST_MMR + _MMR_STEP * number),
         picked_random=False,
         is_ai=False,
         start_x=_STARTS[seat ^ corner, 0],
@@ -132,7 +135,7 @@ def _choose_openings(
 ) -> pl.DataFrame:
     shares = timings.openings.filter(side=side)["share"].to_numpy()
     # A player's MMR stands for who they are, and fixes a favourite opening across batches.
-    habit = players["mmr"].to_numpy() * 0.6180339887 % 1
+    habit = players["mmr"].to_numpy() * _GOLDEN_SECTION % 1
     draws = random.random((2, players.height))
     levels = np.where(draws[0] < _FAVOURITE_SHARE, habit, draws[1]) * shares.sum()
     return players.with_columns(opening=shares.cumsum().searchsorted(levels))

@@ -5,6 +5,7 @@ import polars as pl
 
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.rules.spots import SPOTS
+from fogline.sources.simulation.timings import NEVER_LOOP
 
 _VISITS = 8
 _FIRST_VISIT, _BETWEEN_VISITS, _VISIT_LOOPS = to_loop(60), to_loop(35), to_loop(8)
@@ -24,7 +25,10 @@ def draw_scouting(
     thoroughness = random.beta(2, 2, arrivals.shape) * made
 
     watcher = pieces["row"].to_numpy() ^ 1
-    start, end = pieces["start_loop"].to_numpy(), pieces["end_loop"].fill_null(2**30).to_numpy()
+    start, end = (
+        pieces["start_loop"].to_numpy(),
+        pieces["end_loop"].fill_null(NEVER_LOOP).to_numpy(),
+    )
     noticed = pieces["kind"].replace_strict(_NOTICED).to_numpy()
     seen, when = [], []
     for visit in range(_VISITS):

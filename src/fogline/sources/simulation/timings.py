@@ -8,6 +8,7 @@ import polars as pl
 LEVELS = (np.arange(10) + 0.5) / 10
 """The quantiles that are kept of each distribution."""
 
+NEVER_LOOP = 2**30
 NEVER = 30_000
 """Stands for the second of a piece that is not built."""
 
