@@ -24,9 +24,11 @@ class Shown:
 def _brief(value: Any) -> str:
     if isinstance(value, pl.DataFrame):
         return f"<{value.height:,} rows>"
+    if hasattr(value, "shape"):
+        return f"<array of shape {value.shape}>"
     if isinstance(value, str | int | float | Path | None):
         return reprlib.repr(value)
-    if isinstance(value, list | dict):
+    if isinstance(value, list | tuple | dict):
         return f"<{len(value):,} items>"
     return f"<{type(value).__name__}>"
 
@@ -35,6 +37,8 @@ def _parts(result: Any) -> Iterator[str]:
     for name, value in ((field.name, getattr(result, field.name)) for field in fields(result)):
         if isinstance(value, pl.DataFrame | Shown):
             yield f"<details open><summary>{name}</summary>{value._repr_html_()}</details>"
+        elif hasattr(value, "shape"):
+            yield f"<p>{name}: {html.escape(_brief(value))}</p>"
         elif name == "notes":
             yield from (f"<p><i>{html.escape(note)}</i></p>" for note in value)
         elif isinstance(value, str | int | float | Path) and name != "state":

@@ -10,6 +10,8 @@ from typing import Any, Self
 
 import polars as pl
 
+from fogline.notebook import Shown
+
 _UTC: Any = pl.Datetime("us", "UTC")
 
 GAMES = pl.Schema(
@@ -197,8 +199,8 @@ def _no_rows(columns: tuple[tuple[str, pl.DataType], ...]) -> pl.DataFrame:
     return pl.DataFrame(schema=columns)
 
 
-@dataclass(frozen=True)
-class GameSet:
+@dataclass(frozen=True, repr=False)
+class GameSet(Shown):
     """Some games with their tables: what every feature and method takes.
 
     `games` is sorted by `game_id` and `players` by `game_id` and `player`, so no result depends
@@ -252,6 +254,7 @@ class GameSet:
 
     def sides(self) -> pl.DataFrame:
         """`players`, each with the game's columns, the `opponent`, and a `side` such as `ZvP`."""
+        # A game's two rows are neighbours, so flipping the last bit gives the opponent's.
         other = {
             f"opponent{suffix}": pl.col(column).gather(pl.int_range(pl.len()) ^ 1)
             for column, suffix in (

@@ -1,4 +1,4 @@
-"""Writing tables for use outside Fogline."""
+"""Files for use outside Fogline: their names, and writing tables."""
 
 import os
 from pathlib import Path
@@ -19,10 +19,19 @@ def table_path(file: str | os.PathLike[str]) -> Path:
     return path
 
 
+def page_path(file: str | os.PathLike[str]) -> Path:
+    """The same for a page, so that a slip cannot overwrite a replay."""
+    path = Path(file).expanduser()
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{path} must end in .html, since it will be a web page.")
+    return path
+
+
 def write_table(table: pl.DataFrame | pl.LazyFrame, file: str | os.PathLike[str]) -> Path:
     """Write Parquet or CSV, by the extension.
 
-    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front.
+    In CSV, text that a spreadsheet would run as a formula gets an apostrophe in front. There is no
+    byte-order mark, which would become part of the first column's name for Python's `csv`.
     """
     path = table_path(file)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from fogline.errors import UsageError
+from fogline.explain.game_list import local_time
 from fogline.verbs.browse import games
 
 STARGATE = "14 0:18 Pylon\n16 0:39 Gateway\n20 1:35 Cybernetics Core\n23 2:15 Stargate"
@@ -64,3 +67,7 @@ def test_a_mistake_is_named_and_the_form_keeps_what_was_typed(app, query, cause)
     page = app.client.get("/games", params={**query, "player": "typed"}).text
     assert cause in page
     assert 'value="typed"' in page
+
+
+def test_a_day_that_windows_cannot_convert_stays_in_utc():
+    assert local_time(datetime(1899, 12, 30, tzinfo=UTC)).tzinfo is UTC

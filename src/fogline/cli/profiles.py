@@ -70,15 +70,14 @@ def _show_records(review: SelfReview, side: str) -> None:
 
 def _show_form(review: SelfReview) -> None:
     figures = {"mean": "you", "typical": "typical", "earlier": "earlier", "later": "later"}
-    rows = [
-        {"measure": measure.title}
-        | {
+    rows = []
+    for row in review.trends.to_dicts():
+        measure = MEASURES[row["measure"]]
+        words = {
             title: None if row[name] is None else measure.words(row[name])
             for name, title in figures.items()
         }
-        for row in review.trends.to_dicts()
-        for measure in [MEASURES[row["measure"]]]
-    ]
+        rows.append({"measure": measure.title, **words})
     if rows:
         show_table("Form", _without_blanks(pl.DataFrame(rows)))
 

@@ -10,6 +10,8 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
+from fogline.features.splits import TELLING_NAME
+
 CHANGED, OTHER_PLAYERS = "changed", "other players"
 """The verdicts: the same players changed, or the groups differ but their common players do not
 show it beyond chance."""
@@ -17,12 +19,10 @@ show it beyond chance."""
 FEWEST_PLAYERS = 3
 
 _FALSE_DISCOVERY_RATE = 0.05
-_NAME = pl.col("name").str.to_lowercase()
 _IS_ON_LADDER = pl.col("mmr").is_not_null().any().over("account")
-_IS_BARCODE = _NAME.str.contains("^[il1|]+$")
 
 PERSON = pl.coalesce(
-    pl.when(~_IS_ON_LADDER & ~_IS_BARCODE).then(_NAME),
+    pl.when(~_IS_ON_LADDER).then(TELLING_NAME),
     "account",
     pl.format("{} {}", "game_id", "player"),
 )
@@ -70,6 +70,7 @@ def with_verdicts(
 
 def beyond_chance(z: pl.Series) -> pl.Series:
     """Which of these standard scores pass together (Benjamini and Hochberg). Null never does."""
+    # `scipy.stats` has this, but takes longer to import than a page takes to make.
     p = 2 * ndtr(-np.abs(z.cast(pl.Float64).fill_nan(0).fill_null(0).to_numpy()))
     ordered = np.sort(p)
     passing = ordered[ordered <= _FALSE_DISCOVERY_RATE * np.arange(1, len(p) + 1) / max(len(p), 1)]

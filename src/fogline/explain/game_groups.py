@@ -1,6 +1,7 @@
 """Patches, periods and maps: the groups of games that can be compared."""
 
 import re
+from calendar import monthrange
 from datetime import date
 from typing import Literal
 
@@ -15,7 +16,12 @@ OTHER_MAPS = "other maps"
 """All other maps, over the days on which the one that they are compared with was played."""
 
 _DAY = pl.col("played_at").dt.date()
-_VERSION = pl.col("version").str.split(".")
+PATCH = pl.col("version").str.split(".").list.head(3).list.join(".")
+QUARTER = pl.format("{} Q{}", _DAY.dt.year(), _DAY.dt.quarter())
+MONTH = _DAY.dt.strftime("%Y-%m")
+NUMBERS_IN_GROUP = pl.col("group").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
+"""Puts patches, periods and bands of MMR in their order."""
+
 _PERIOD = re.compile(r"([12]\d{3})(?:[ -]?Q([1-4])|-(0[1-9]|1[0-2]))?", re.IGNORECASE)
 _FEWEST_FOR_DEFAULT = (300, 60, 20, 1)
 """By default, the latest two groups of this many builds are compared, or else of the next many."""
@@ -31,17 +37,15 @@ def groups_of(played: pl.DataFrame, by: Grouping) -> pl.DataFrame:
         return counts.sort("builds", "group", descending=[True, False])
     if by == "patch":
         values = played.group_by("version").len("builds")
-        levels = [_VERSION.list.head(parts).list.join(".") for parts in (2, 3)]
+        levels = [PATCH.str.extract(r"^\d+\.\d+", 0), PATCH]
     else:
         values = played.group_by(pl.col("played_at").dt.truncate("1mo")).len("builds")
-        year = _DAY.dt.year().cast(pl.String)
-        levels = [year, pl.format("{} Q{}", year, _DAY.dt.quarter()), _DAY.dt.strftime("%Y-%m")]
+        levels = [_DAY.dt.year().cast(pl.String), QUARTER, MONTH]
     counts = pl.concat(
         values.group_by(group=group).agg(pl.sum("builds")).with_columns(level=level)
         for level, group in enumerate(levels)
     )
-    numbers = pl.col("group").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
-    return counts.drop_nulls().sort("level", numbers, descending=[False, True])
+    return counts.drop_nulls().sort("level", NUMBERS_IN_GROUP, descending=[False, True])
 
 
 def default_pair(groups: pl.DataFrame, by: Grouping) -> tuple[str, str] | None:
@@ -82,7 +86,9 @@ def _days(period: str) -> tuple[date, date]:
             "2019-07-01 to 2019-08-15."
         )
     year, quarter, month = (int(part or 0) for part in match.groups())
-    first_month, months = (3 * quarter - 2, 3) if quarter else (month, 1) if month else (1, 12)
-    later_years, next_month = divmod(first_month - 1 + months, 12)
-    after = date(year + later_years, next_month + 1, 1)
-    return date(year, first_month, 1), date.fromordinal(after.toordinal() - 1)
+    if quarter:
+        first_month, last_month = 3 * quarter - 2, 3 * quarter
+    else:
+        first_month, last_month = month or 1, month or 12
+    _, last_day = monthrange(year, last_month)
+    return date(year, first_month, 1), date(year, last_month, last_day)

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time
 import polars as pl
 
 from fogline.errors import UsageError
-from fogline.explain.builds.nearest import nearest_games
+from fogline.explain.builds.nearest import AFTER_LAST_STEP_SECONDS, nearest_games
 from fogline.explain.builds.reading import read_build
 from fogline.explain.queries import Query
 from fogline.features.selection import parse_day
@@ -30,7 +30,6 @@ MOST_BUILDS_COMPARED = 3000
 
 _BUILD_SECONDS = (120.0, 420.0)
 """A pasted build is compared up to its last step, within these limits."""
-_AFTER_LAST_STEP_SECONDS = 30
 _LOCAL_DAYS = (date(1971, 1, 1), date(2999, 1, 1))  # Windows knows no local time outside these.
 
 
@@ -73,7 +72,7 @@ class GameQuery(Query):
         return ("date", True) if key == "match" and not self.build else (key, sort != key)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class GameList(Shown):
     games: pl.DataFrame
     """A row for each game, as the player who passed had it: their `name`, `result`, `start`,
@@ -143,6 +142,12 @@ def _is_named(name: str, *columns: str) -> pl.Expr:
     return pl.any_horizontal(pl.col(columns).str.to_lowercase() == name.lower())
 
 
+def local_time(moment: datetime) -> datetime:
+    """In this computer's time zone."""
+    first, last = _LOCAL_DAYS
+    return moment.astimezone() if first <= moment.date() <= last else moment
+
+
 def _local_moment(day: str, moment: time) -> datetime:
     first, last = _LOCAL_DAYS
     return datetime.combine(min(max(parse_day(day), first), last), moment).astimezone(UTC)
@@ -158,6 +163,6 @@ def _with_match(rows: pl.DataFrame, games: GameSet, text: str) -> tuple[pl.DataF
             f"{build.race} builds. Add a filter to reach the others."
         )
         rows = rows.head(MOST_BUILDS_COMPARED)
-    until = (pl.col("seconds").max() + _AFTER_LAST_STEP_SECONDS).clip(*_BUILD_SECONDS)
+    until = (pl.col("seconds").max() + AFTER_LAST_STEP_SECONDS).clip(*_BUILD_SECONDS)
     seconds = build.steps.select(until).item()
     return nearest_games(build.steps, games, rows, seconds, rows.height), notes

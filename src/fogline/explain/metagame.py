@@ -5,12 +5,11 @@ from typing import Literal
 
 import polars as pl
 
+from fogline.explain.game_groups import MONTH, NUMBERS_IN_GROUP, PATCH, QUARTER
+
 Breakdown = Literal["patch", "date", "map", "skill"]
 
 Z_95 = 1.959964  # For 95% intervals.
-NUMBERS_IN_GROUP = pl.col("group").str.extract_all(r"\d+").cast(pl.List(pl.Int64))
-"""Puts patches, periods and bands of MMR in their order."""
-
 _MMR_BAND = 1000
 _QUARTERS_FROM_DAYS = 540
 
@@ -48,11 +47,11 @@ def group_of(played: pl.DataFrame, breakdown: Breakdown) -> pl.Expr:
     day = pl.col("played_at")
     match breakdown:
         case "patch":
-            return pl.col("version").str.extract(r"^(\d+(?:\.\d+){0,2})")
+            return PATCH
         case "map":
             return pl.col("map")
         case "skill":
             return pl.format("{}+ MMR", pl.col("mmr").clip(0) // _MMR_BAND * _MMR_BAND)
     if played.select((day.max() - day.min()).dt.total_days() > _QUARTERS_FROM_DAYS).item():
-        return pl.format("{} Q{}", day.dt.year(), day.dt.quarter())
-    return pl.format("{}-{}", day.dt.year(), day.dt.month().cast(pl.String).str.zfill(2))
+        return QUARTER
+    return MONTH

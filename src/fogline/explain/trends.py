@@ -3,7 +3,8 @@
 import polars as pl
 
 from fogline.explain.changes import PERSON
-from fogline.explain.metagame import NUMBERS_IN_GROUP, Breakdown, group_of
+from fogline.explain.game_groups import NUMBERS_IN_GROUP
+from fogline.explain.metagame import Breakdown, group_of
 
 UNCLASSIFIED = "Unclassified"
 

@@ -7,12 +7,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fogline.notebook import Shown
 from fogline.rules.clock import to_loop
 from fogline.tables import GameSet
 
 
-@dataclass(frozen=True)
-class Counts:
+@dataclass(frozen=True, repr=False)
+class Counts(Shown):
     values: NDArray[np.int16]
     """Shape (player, time, piece). Rows follow `GameSet.players`, so game i has 2i and 2i + 1."""
     seconds: tuple[float, ...]

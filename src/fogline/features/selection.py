@@ -1,5 +1,6 @@
 """Applying Filters, and saying what they left out."""
 
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ import polars as pl
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.filters import Filters
 from fogline.rules.clock import clock, to_loop, to_seconds
-from fogline.rules.races import parse_matchup
+from fogline.rules.races import MATCHUPS, parse_matchup
 from fogline.tables import TABLE, GameSet
 
 POOLED = "all"
@@ -90,11 +91,12 @@ def check_filters(filters: Filters) -> None:
 
 
 def _of_matchup(games: GameSet, matchup: str) -> tuple[pl.Expr, str]:
-    tables = games.games.filter(source=TABLE)["matchup"].unique().sort()
-    name = next((own for own in tables if own.casefold() == matchup.strip().casefold()), None)
-    if name is None and len(tables) and (games.games["source"] == TABLE).all():
-        raise UsageError(f"No table has the match-up {matchup!r}. There are: {', '.join(tables)}.")
-    name = name or parse_matchup(matchup)
+    matchups = games.games["matchup"].unique().sort().to_list()
+    try:
+        name = parse_matchup(matchup, matchups)
+    except UsageError:
+        listed = ", ".join(matchups or MATCHUPS)
+        raise UsageError(f"{matchup!r} is not a match-up. There are: {listed}.") from None
     return pl.col("matchup") == name, f"not {name}"
 
 
@@ -106,7 +108,8 @@ def _conditions(games: GameSet, filters: Filters) -> Iterator[tuple[pl.Expr, str
         yield length <= to_loop(longest), f"longer than {clock(to_seconds(longest))}"
     if filters.min_mmr is not None or filters.max_mmr is not None:
         yield _rated(games, pl.col("mmr").is_not_null()), "no MMR recorded, as in tournaments"
-        low, high = filters.min_mmr or 0, filters.max_mmr if filters.max_mmr is not None else 10**6
+        low = filters.min_mmr or 0
+        high = math.inf if filters.max_mmr is None else filters.max_mmr
         yield _rated(games, pl.col("mmr").is_between(low, high)), "neither player's MMR in range"
     versions = {text: _version(text) for text in games.games["version"].drop_nulls().unique()}
     if filters.min_version is not None:

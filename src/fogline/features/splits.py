@@ -6,18 +6,22 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from fogline.defaults import SplitBy
+from fogline.defaults import SPLIT_SHARES, SplitBy
 from fogline.errors import UsageError
 from fogline.tables import GameSet
 
 PARTS = ("train", "validation", "test")
+
+_NAME = pl.col("name")
+TELLING_NAME = pl.when(_NAME.str.contains(r"[^Il1|]")).then(_NAME.str.to_lowercase())
+"""Null for a barcode such as `IlIlIl`, which hides who has it."""
 
 
 def split_games(
     games: GameSet,
     *,
     by: SplitBy = "game",
-    shares: Sequence[float] = (0.8, 0.1, 0.1),
+    shares: Sequence[float] = SPLIT_SHARES,
     seed: int = 0,
 ) -> pl.DataFrame:
     """`game_id` and `part`.
@@ -48,14 +52,9 @@ def split_games(
 
 
 def identities(games: GameSet) -> pl.Series:
-    """Who each player is. Professionals have many accounts, so those that share a name are one.
-
-    A barcode name hides who has it, and joins nothing.
-    """
-    telling = pl.col("name").str.contains(r"[^Il1|]")
-    name = pl.when(telling).then(pl.col("name").str.to_lowercase())
-    who = pl.coalesce("account", name, pl.format("{}/{}", "game_id", "player"))
-    people = games.players.select(who=who, account=who, name=pl.coalesce(name, who))
+    """Who each player is. Professionals have many accounts, so those that share a name are one."""
+    who = pl.coalesce("account", TELLING_NAME, pl.format("{}/{}", "game_id", "player"))
+    people = games.players.select(who=who, account=who, name=pl.coalesce(TELLING_NAME, who))
     while True:
         joined = people.with_columns(pl.min("who").over("name")).with_columns(
             pl.min("who").over("account")

@@ -10,20 +10,26 @@ from fogline.errors import UsageError
 from fogline.sources import packs, sc2reaper, urls
 from fogline.sources.found import MARKER, UNSTAMPED, Found, Kind, kind_of
 
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
-def find_replays(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]]) -> list[Found]:
+
+def path_list(paths: Paths) -> list[str]:
+    """Callers give one path or several."""
+    given = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return [os.fspath(path) for path in given]
+
+
+def find_replays(paths: Paths) -> list[Found]:
     """Every source of games among `paths` and below its folders, sorted. No pack is opened yet.
 
     A folder's tables are `passed_over` if it holds other games, since exports often lie there.
     """
-    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    sources = [source for given in paths for source in _find(os.fspath(given))]
+    paths = path_list(paths)
+    sources = [source for given in paths for source in _find(given)]
     found = {source.path: source for source in sources}
     found |= {source.path: source for source in sources if not source.passed_over}
     if not found:
-        raise UsageError(
-            f"There are no .SC2Replay files, packs or tables in {', '.join(map(str, paths))}."
-        )
+        raise UsageError(f"There are no .SC2Replay files, packs or tables in {', '.join(paths)}.")
     return [found[path] for path in sorted(found)]
 
 

@@ -9,7 +9,6 @@ import polars as pl
 
 from fogline import defaults
 from fogline.errors import UsageError
-from fogline.explain.book import Book, Strategy
 from fogline.explain.builds.described import (
     Build,
     describe_player,
@@ -18,20 +17,21 @@ from fogline.explain.builds.described import (
 )
 from fogline.explain.builds.reading import MOST_CHARACTERS, read_build
 from fogline.explain.builds.written import WrittenBuild
+from fogline.explain.lookup import find_strategy
 from fogline.explain.strategies import StrategiesRun, stored_strategies
 from fogline.features.selection import eras_of
 from fogline.notebook import Shown
 from fogline.rules.clock import Time, to_seconds
 from fogline.rules.eras import MAIN_ERA
-from fogline.rules.races import parse_matchup
+from fogline.rules.races import parse_side
 from fogline.sources.found import kind_of
 from fogline.tables import TABLE, GameSet
 from fogline.verbs.one_game import game_at
 from fogline.workspace.store import Location, Workspace
 
 
-@dataclass(frozen=True)
-class Builds(Shown):
+@dataclass(frozen=True, repr=False)
+class BuildOrders(Shown):
     builds: list[Build]
     """One, or one for each player of a game."""
 
@@ -49,7 +49,7 @@ def build(
     era: str | None = None,
     until: Time = "7:00",
     workspace: Location = defaults.WORKSPACE,
-) -> Builds:
+) -> BuildOrders:
     """The build orders of a game, of a written build, or of a strategy. Give one of these three.
 
     `source` is a replay, also inside a zip, a stored `game_id`, or a file with a build as text or
@@ -70,12 +70,14 @@ def build(
         game = game_at(os.fspath(source), stored)
         book = run.book_for(game.games["era"].item())
         describe = partial(describe_player, book=book, stored=stored, until_seconds=until_seconds)
-        return Builds([describe(game, *who) for who in _chosen(game, player, _side(side, game))])
+        return BuildOrders(
+            [describe(game, *who) for who in _chosen(game, player, _side(side, game))]
+        )
     if player is not None:
         raise UsageError("Only a game has players to choose from, so leave out --player.")
     eras, side = _eras(stored, era), _side(side, stored)
     if opening is not None:
-        era, strategy = _strategy_named(opening, side, {each: run.book_for(each) for each in eras})
+        era, strategy = find_strategy({each: run.book_for(each) for each in eras}, opening, side)
         describe_in_era = partial(describe_strategy, strategy)
     else:
         written = read_build(_text_at(source) if source is not None else text or "")
@@ -85,7 +87,7 @@ def build(
     if others := [each for each in eras if each not in (era, TABLE) and era != TABLE]:
         note = f"This is for the {era} era. `--era` chooses another: {', '.join(others)}."
         found = replace(found, notes=[*found.notes, note])
-    return Builds([found])
+    return BuildOrders([found])
 
 
 def _is_written_build(source: Location) -> bool:
@@ -94,14 +96,8 @@ def _is_written_build(source: Location) -> bool:
 
 
 def _side(text: str | None, games: GameSet) -> str | None:
-    """As the games spell it. A table's sides are its own words."""
-    if text is None:
-        return None
-    for side in games.where(pl.col("era") == TABLE).sides()["side"].drop_nulls().unique():
-        if side.casefold() == text.strip().casefold():
-            return str(side)
-    matchup = parse_matchup(text)
-    return matchup if matchup[0] == text.strip()[0].upper() else matchup[::-1]
+    groups = games.players["group"].drop_nulls().unique()
+    return None if text is None else parse_side(text, groups)
 
 
 def _eras(stored: GameSet, chosen: str | None) -> list[str]:
@@ -112,18 +108,6 @@ def _eras(stored: GameSet, chosen: str | None) -> list[str]:
     if (era := chosen.strip().lower()) not in eras:
         raise UsageError(f"There is no era {chosen!r}. Choose from {', '.join(eras)}.")
     return [era]
-
-
-def _strategy_named(name: str, side: str | None, books: dict[str, Book]) -> tuple[str, Strategy]:
-    """In the first era that has it. If none has, the error is that of the first with the side."""
-    with_side = {era: book for era, book in books.items() if side is None or side in book.sides}
-    errors = []
-    for era, book in (with_side or books).items():
-        try:
-            return era, book.find(name, side)
-        except UsageError as error:
-            errors.append(error)
-    raise errors[0]
 
 
 def _era_of_written(written: WrittenBuild, eras: list[str]) -> str:

@@ -29,7 +29,7 @@ def export(
     workspace: Location = defaults.WORKSPACE,
     method: defaults.Method | None = None,
     by: defaults.SplitBy = "game",
-    shares: Sequence[float] = (0.8, 0.1, 0.1),
+    shares: Sequence[float] = defaults.SPLIT_SHARES,
     seed: int = defaults.SEED,
     pseudonyms: bool = False,
 ) -> pl.LazyFrame:

@@ -13,14 +13,14 @@ from fogline.errors import UsageError
 from fogline.notebook import Shown
 from fogline.progress import Progress, silent
 from fogline.sources import urls
-from fogline.sources.files import find_replays
+from fogline.sources.files import find_replays, path_list
 from fogline.sources.options import ReadOptions
 from fogline.workspace.batches import Batches
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Removed(Shown):
     removed: pl.DataFrame
     """The `game_id` and `path` of each game that was taken out."""
@@ -40,13 +40,13 @@ def remove(
     any more. A removed game stays out, whichever copy of it `ingest` finds, until its own file is
     named to `ingest`. If one of `games` matches nothing, that is a UsageError and none is removed.
     """
-    given = [games] if isinstance(games, str | os.PathLike) else list(games)
+    given = path_list(games)
     if not given:
         raise UsageError("Name the games to remove, by their paths or their game_id.")
     store = Workspace.open(workspace, progress=progress)
     with store.writing(progress):
         batches = store.batches()
-        game_ids = {game_id for each in given for game_id in _games_at(os.fspath(each), batches)}
+        game_ids = {game_id for each in given for game_id in _games_at(each, batches)}
         removed = batches.games().only(game_ids).games.select("game_id", "path")
         store.remove(game_ids)
         return Removed(removed, store.batches().count())

@@ -6,9 +6,9 @@ import polars as pl
 
 from fogline import defaults
 from fogline.errors import UsageError
-from fogline.explain.book import Strategy
+from fogline.explain.lookup import find_strategy
 from fogline.explain.renames import RENAMES, Rename, Renames
-from fogline.explain.strategies import RESULT, StrategiesRun
+from fogline.explain.strategies import RESULT
 from fogline.verbs.discover.stored import current_strategies
 from fogline.workspace.store import Location, Workspace
 
@@ -31,7 +31,7 @@ def rename(
     store = Workspace.open(workspace)
     with store.writing():
         run = current_strategies(store)
-        era, strategy = _find(run, name, side, method)
+        era, strategy = find_strategy(run.books, name, side, method)
         new_name, key = " ".join(new_name.split()), strategy.key
         taken = {
             other.name.lower()
@@ -57,16 +57,3 @@ def rename(
         store.save(RENAMES, Renames([*kept, named]))
         store.save(RESULT, run.with_names({key: new_name}))
     return strategy.side
-
-
-def _find(
-    run: StrategiesRun, name: str, side: str | None, chapter: defaults.Chapter | None
-) -> tuple[str, Strategy]:
-    """In the newest era that has it."""
-    errors = []
-    for era, book in run.books.items():
-        try:
-            return era, book.find(name, side, chapter)
-        except UsageError as error:
-            errors.append(error)
-    raise errors[0]

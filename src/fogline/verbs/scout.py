@@ -1,7 +1,6 @@
 """`scout`: a dossier on one player, or a review of one's own play."""
 
 from datetime import date
-from pathlib import Path
 
 from fogline import defaults
 from fogline.errors import UsageError
@@ -11,6 +10,7 @@ from fogline.explain.dossier.identity import find_owner, find_player
 from fogline.explain.snapshot import Snapshot
 from fogline.verbs.discover.stored import current_strategies
 from fogline.workspace.store import Location, Workspace
+from fogline.writing import page_path
 
 
 def scout(
@@ -35,9 +35,7 @@ def scout(
     """
     if player is None and not me:
         raise UsageError("Name a player, or give --me for the owner of the replays.")
-    page = None if to is None else Path(to).expanduser()
-    if page and page.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{page} must end in .html, since it will be a web page.")
+    page = None if to is None else page_path(to)
     store = Workspace.open(workspace)
     snapshot = Snapshot.of(store, current_strategies(store))
     if player is None:

@@ -1,13 +1,12 @@
 """`analyze --watch`: a fresh analysis after each game played."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from fogline.errors import NotEnoughDataError, UsageError
-from fogline.sources.files import find_replays
+from fogline.sources.files import find_replays, path_list
 from fogline.sources.found import Found
 from fogline.sources.game_folders import game_folders
 from fogline.verbs.analyze import Analysis, analyze
@@ -25,13 +24,13 @@ def watch(
 
     While there is nothing to analyse, it waits, and tells `on_waiting` why.
     """
-    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths) or game_folders()
+    paths = path_list(paths) or path_list(game_folders())
     found = _listing(paths, must_exist=True)
     while True:
         analysed = previous = found
         try:
             if not found:
-                raise NotEnoughDataError(f"There are no games in {', '.join(map(str, paths))} yet.")
+                raise NotEnoughDataError(f"There are no games in {', '.join(paths)} yet.")
             analysis = analyze(paths, **options)
         except NotEnoughDataError as error:
             on_waiting(str(error))

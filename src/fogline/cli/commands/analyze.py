@@ -3,27 +3,18 @@
 from typing import Any
 
 import fogline
-from fogline import defaults
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def analyze(
     *paths: str,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
-    method: options.Method = "openings",
-    matchup: options.Matchup = None,
-    horizon: options.Horizon = None,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     jobs: options.Jobs = None,
-    vision: options.Vision = True,
-    ignore_clicks: options.IgnoreClicks = False,
-    include_ai: options.IncludeAi = False,
     thesis: bool = True,
     watch: options.Flag = False,
-    seed: options.Seed = defaults.SEED,
     json: options.Json = False,
-    filters: options.GameFilters = None,
-    tables: options.Tables = None,
+    reading: options.Reading = options.DEFAULT_READING,
+    discovery: options.Discovery = options.DEFAULT_DISCOVERY,
 ) -> None:
     """Read replays, find their strategies, train the predictor and write report.html.
 
@@ -41,18 +32,11 @@ def analyze(
     bars = display.Bars()
     arguments: dict[str, Any] = {
         "workspace": workspace,
-        "method": method,
-        "matchup": matchup,
-        "horizon": horizon,
-        "filters": filters,
         "jobs": jobs,
-        "vision": vision,
-        "ignore_clicks": ignore_clicks,
-        "include_ai": include_ai,
-        "tables": tables,
         "thesis": thesis,
-        "seed": seed,
         "progress": bars,
+        **vars(reading),
+        **vars(discovery),
     }
     if not watch:
         with bars:

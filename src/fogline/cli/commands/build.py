@@ -4,7 +4,6 @@ from typing import Literal
 
 import fogline
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def build(
@@ -17,7 +16,7 @@ def build(
     era: str | None = None,
     until: str = "7:00",
     format: Literal["text", "salt"] | None = None,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     json: options.Json = False,
 ) -> None:
     """A build order, how well it was played, and the strategies and games nearest to it.

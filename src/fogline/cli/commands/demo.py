@@ -3,12 +3,11 @@
 import fogline
 from fogline import defaults
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def demo(
     *,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     seed: options.Seed = defaults.SEED,
     json: options.Json = False,
 ) -> None:

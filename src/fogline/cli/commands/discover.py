@@ -5,21 +5,16 @@ from typing import Literal
 import fogline
 from fogline import defaults
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def discover(
     *,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
-    method: options.Method = "openings",
-    matchup: options.Matchup = None,
-    horizon: options.Horizon = None,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     atlas: bool = True,
     linkage: Literal["cosine", "chord", "euclidean", "manhattan"] = "cosine",
     min_share: float = defaults.MIN_CLUSTER_SHARE,
-    seed: options.Seed = defaults.SEED,
     json: options.Json = False,
-    filters: options.GameFilters = None,
+    discovery: options.Discovery = options.DEFAULT_DISCOVERY,
 ) -> None:
     """Cluster the stored games into strategies, and explain them.
 
@@ -37,14 +32,10 @@ def discover(
     with display.Bars() as progress:
         run = fogline.discover(
             workspace=workspace,
-            method=method,
-            matchup=matchup,
-            horizon=horizon,
-            filters=filters,
             use_atlas=atlas,
             linkage=linkage,
             min_share=min_share,
-            seed=seed,
             progress=progress,
+            **vars(discovery),
         )
     summaries.discovery(run, workspace, json)

@@ -5,7 +5,6 @@ from pathlib import Path
 import fogline
 from fogline import defaults
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def export(
@@ -13,10 +12,10 @@ def export(
     /,
     *,
     to: Path,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     method: defaults.Method | None = None,
     by: defaults.SplitBy = "game",
-    shares: tuple[float, float, float] = (0.8, 0.1, 0.1),
+    shares: tuple[float, float, float] = defaults.SPLIT_SHARES,
     seed: options.Seed = defaults.SEED,
     pseudonyms: options.Pseudonyms = False,
 ) -> None:
@@ -33,6 +32,8 @@ def export(
     shares
         For splits: the sizes of the train, validation and test parts.
     """
+    import polars as pl
+
     from fogline.cli import display
 
     rows = fogline.export(
@@ -45,4 +46,4 @@ def export(
         seed=seed,
         pseudonyms=pseudonyms,
     )
-    display.say(f"Wrote {rows.count().collect().max_horizontal().item():,} rows to {to}.")
+    display.say(f"Wrote {rows.select(pl.len()).collect().item():,} rows to {to}.")

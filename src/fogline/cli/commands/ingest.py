@@ -1,27 +1,19 @@
 """The `ingest` command."""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
 import fogline
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def ingest(
-    paths: Annotated[list[str], Parameter(allow_leading_hyphen=False)],
+    paths: options.Paths,
     /,
     *,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     jobs: options.Jobs = None,
-    vision: options.Vision = True,
-    ignore_clicks: options.IgnoreClicks = False,
-    include_ai: options.IncludeAi = False,
     scheduler: str | None = None,
     restore: bool | None = None,
     json: options.Json = False,
-    tables: options.Tables = None,
+    reading: options.Reading = options.DEFAULT_READING,
 ) -> None:
     """Add games to the workspace. Only new files cost time.
 
@@ -42,12 +34,9 @@ def ingest(
             paths,
             workspace=workspace,
             jobs=jobs,
-            vision=vision,
-            ignore_clicks=ignore_clicks,
-            include_ai=include_ai,
-            tables=tables,
             scheduler=scheduler,
             restore=restore,
             progress=progress,
+            **vars(reading),
         )
     summaries.ingested(ingested, workspace, json)

@@ -1,19 +1,14 @@
 """The `remove` command."""
 
-from typing import Annotated
-
-from cyclopts import Parameter
-
 import fogline
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def remove(
-    games: Annotated[list[str], Parameter(allow_leading_hyphen=False)],
+    games: options.Paths,
     /,
     *,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     json: options.Json = False,
 ) -> None:
     """Take games out of the workspace. No replay is touched.

@@ -3,7 +3,6 @@
 import fogline
 from fogline import defaults
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def rename(
@@ -11,7 +10,7 @@ def rename(
     new_name: str,
     /,
     *,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     side: str | None = None,
     method: defaults.Chapter | None = None,
 ) -> None:

@@ -2,11 +2,12 @@
 
 import fogline
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def report(
-    *, workspace: options.Workspace = DEFAULT_WORKSPACE, pseudonyms: options.Pseudonyms = False
+    *,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
+    pseudonyms: options.Pseudonyms = False,
 ) -> None:
     """Write report.html again, or with --pseudonyms, report-shared.html."""
     from fogline.cli import display

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import fogline
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def review(
@@ -12,7 +11,7 @@ def review(
     /,
     *,
     to: Path | None = None,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     json: options.Json = False,
 ) -> None:
     """Review one game: who knew what, what was missed, and where it turned.

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import fogline
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 
 def scout(
@@ -12,7 +11,7 @@ def scout(
     /,
     *,
     me: options.Flag = False,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     matchup: options.Matchup = None,
     since: str | None = None,
     era: str | None = None,

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from fogline.cli import options
-from fogline.cli.options import DEFAULT_WORKSPACE
 
 if TYPE_CHECKING:
     from fogline.app.server import Served
@@ -16,7 +15,7 @@ def serve(
     paths: Annotated[list[str] | None, Parameter(allow_leading_hyphen=False)] = None,
     /,
     *,
-    workspace: options.Workspace = DEFAULT_WORKSPACE,
+    workspace: options.Workspace = options.DEFAULT_WORKSPACE,
     port: int | None = None,
     browser: bool = True,
     jobs: options.Jobs = None,

@@ -1,10 +1,11 @@
-"""`fogline study`. An option that is not given keeps the library's default."""
+"""The `study` command. An option that is not given keeps the library's default."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+import fogline
 from fogline import defaults
 from fogline.cli import options
 from fogline.errors import UsageError
@@ -106,10 +107,9 @@ def study(
     settings = _settings(shared, thesis, embedding)
 
     from fogline.cli import display
-    from fogline.verbs.study import study as run
 
     with display.Bars() as progress:
-        studied = run(
+        studied = fogline.study(
             paper,
             workspace=workspace,
             matchup=matchup,

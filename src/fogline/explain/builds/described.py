@@ -8,7 +8,7 @@ from fogline.errors import NotEnoughDataError, UsageError
 from fogline.explain.book import PLACED, Book, Strategy
 from fogline.explain.builds.execution import Execution, measure_execution
 from fogline.explain.builds.lines import build_order
-from fogline.explain.builds.nearest import match_to, nearest_games
+from fogline.explain.builds.nearest import AFTER_LAST_STEP_SECONDS, match_to, nearest_games
 from fogline.explain.builds.pasted_game import as_game
 from fogline.explain.builds.salt import write_salt
 from fogline.explain.builds.steps import ordered_steps
@@ -20,13 +20,12 @@ from fogline.rules.races import RACES
 from fogline.tables import GameSet
 
 _SHORTEST_OPENING_SECONDS = 210  # A build that stops sooner shows only how it starts.
-_AFTER_LAST_STEP_SECONDS = 20
 _MOST_GAMES, _MOST_STRATEGIES = 5, 4
 _STRATEGY_COLUMNS = ("side", "method", "key", "strategy")
 _GAME_COLUMNS = ("game_id", "player", "name", "side", "result", "map", "played_at", "path")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Build(Shown):
     title: str
     order: pl.DataFrame
@@ -101,7 +100,7 @@ def describe_written(
         raise UsageError(f"The build is {written.race}, so its side is {' or '.join(sides)}.")
     sides = {side: sides[side]} if side else sides
     steps, last = written.steps, written.steps["seconds"][-1]
-    compared = min(last + _AFTER_LAST_STEP_SECONDS, book.horizon_seconds)
+    compared = min(last + AFTER_LAST_STEP_SECONDS, book.horizon_seconds)
     placed = pl.concat(book.place(as_game(written, enemy)) for enemy in sides.values())
     chapters = ["starts", "openings"] if last >= _SHORTEST_OPENING_SECONDS else ["starts"]
     placed = placed.filter(pl.col("method").is_in(chapters), player=1).drop_nulls("key")
@@ -125,7 +124,7 @@ def describe_strategy(strategy: Strategy, *, book: Book, stored: GameSet) -> Bui
     if steps.is_empty():
         cause = "it is an army" if strategy.chapter == "armies" else "too few games show it"
         raise NotEnoughDataError(f"{strategy.name} has no typical build, since {cause}.")
-    compared = min(steps["seconds"][-1] + _AFTER_LAST_STEP_SECONDS, book.horizon_seconds)
+    compared = min(steps["seconds"][-1] + AFTER_LAST_STEP_SECONDS, book.horizon_seconds)
     others = _nearest_strategies(steps, book, [strategy.side], compared)
     return Build(
         title=f"{strategy.name}, {strategy.side}",

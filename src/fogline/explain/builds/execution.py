@@ -20,7 +20,7 @@ _LOOSE_MATCH = 0.55
 _ORDINALS = {1: "", 2: "2nd ", 3: "3rd "}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Execution(Shown):
     steps: pl.DataFrame
     """The typical build's `step`s that were due before the game ended, with the `typical` and the
@@ -66,9 +66,9 @@ class Execution(Shown):
             return []
         last = compared.row(-1, named=True)
         sentences = []
-        for row in (
-            compared.filter(pl.col("workers") < pl.col("workers_low") - 1).head(1).to_dicts()
-        ):
+        short = compared.filter(pl.col("workers") < pl.col("workers_low") - 1)
+        if not short.is_empty():
+            row = short.row(0, named=True)
             sentences.append(
                 f"First short of workers at {row['minute']}:00, with {row['workers']} against the "
                 f"field's {_span(row['workers_low'], row['workers_high'])}."

@@ -6,6 +6,9 @@ from fogline.explain.builds.groups import PLAYER
 from fogline.explain.builds.steps import FAR_APART_SECONDS, WEIGHT, ordered_steps
 from fogline.tables import GameSet
 
+AFTER_LAST_STEP_SECONDS = 20
+"""A written build is compared for this long after its last step."""
+
 _STEP = ["piece", "nth", "proxy"]
 _MISTIMED_CREDIT = 0.5  # The right step at the wrong time is still half right.
 _FADE_SECONDS = 30

@@ -6,6 +6,8 @@ which half of the core had ordered it. Whatever order holds in every game holds 
 too, so the second gas follows the first and nothing comes before what it needs.
 """
 
+import math
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -122,7 +124,7 @@ def _supply_around(
 ) -> NDArray[np.float64]:
     """Each step's median supply among the third of the players who took it nearest its time."""
     apart = np.abs(seconds - np.nan_to_num(typical, posinf=0))
-    nearest = np.argsort(apart, axis=0, kind="stable")[: -(-len(seconds) // 3)]
+    nearest = np.argsort(apart, axis=0, kind="stable")[: math.ceil(len(seconds) / 3)]
     return _reached_by_most(np.take_along_axis(supply, nearest, axis=0))
 
 

@@ -88,11 +88,10 @@ def assemble(title: str, entries: list[Entry], unread: list[Unread]) -> WrittenB
         if race not in entry.meanings
     ]
     own = [entry for entry in entries if race in entry.meanings]
-    rows = [
-        (piece, 0, PIECES[piece].role, seconds, entry.supply, entry.proxy)
-        for entry, seconds in zip(own, _times(own, race), strict=True)
-        for piece in [entry.meanings[race]]
-    ]
+    rows = []
+    for entry, seconds in zip(own, _times(own, race), strict=True):
+        piece = PIECES[entry.meanings[race]]
+        rows.append((piece.name, 0, piece.role, seconds, entry.supply, entry.proxy))
     nth = pl.int_range(1, pl.len() + 1).over("piece") + pl.col("piece").is_in(_STARTING_PIECES)
     steps = (
         pl.DataFrame(rows, STEPS, orient="row")

@@ -1,4 +1,7 @@
-"""Tests of whether a difference in one player's games is more than chance would give."""
+"""Tests of whether a difference in one player's games is more than chance would give.
+
+They stand on `scipy.special`, since `scipy.stats` takes longer to import than `scout` to run.
+"""
 
 from collections.abc import Sequence
 

@@ -142,9 +142,8 @@ class Dossiers:
     ) -> tuple[pl.DataFrame, pl.DataFrame, dict[str, Any]]:
         """Their rows in the scope, everyone else's in its era, and the fields of a Profile."""
         theirs = self._played.filter(person.is_them())
-        name, *other_names = [*theirs["name"].drop_nulls().unique(maintain_order=True)] or [
-            person.accounts[0]
-        ]
+        names = theirs["name"].drop_nulls().unique(maintain_order=True).to_list()
+        name = names[0] if names else person.accounts[0]
         own, eras = self._in_scope(theirs, scope, name)
         era = own["era"][0]
         is_other = (pl.col("era") == era) & ~person.is_them()
@@ -153,7 +152,7 @@ class Dossiers:
         seconds = (pl.col("end_loop") / LOOPS_PER_SECOND).round()
         shared = {
             "name": name,
-            "other_names": other_names,
+            "other_names": names[1:],
             "accounts": own["account"].drop_nulls().unique(maintain_order=True).to_list(),
             "games": own.height,
             "era": era,
@@ -176,15 +175,12 @@ class Dossiers:
         """Their rows in the scope, and how many they would have in each era."""
         games = "games"
         if scope.matchup is not None:
-            in_table = theirs.filter(era=TABLE, matchup=scope.matchup).height
-            matchup = scope.matchup if in_table else parse_matchup(scope.matchup)
+            matchup = parse_matchup(scope.matchup, theirs["matchup"].unique())
             theirs, games = theirs.filter(matchup=matchup), f"{matchup} games"
         if scope.since is not None:
             day = parse_day(scope.since)
-            theirs, games = (
-                theirs.filter(pl.col("played_at").dt.date() >= day),
-                f"{games} since {day}",
-            )
+            theirs = theirs.filter(pl.col("played_at").dt.date() >= day)
+            games += f" since {day}"
         counts = dict(theirs["era"].value_counts().rows())
         eras = {era: counts[era] for era in self._eras if era in counts}
         if not eras:

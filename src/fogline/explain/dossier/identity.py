@@ -82,9 +82,8 @@ def people(played: pl.DataFrame) -> pl.DataFrame:
 def folder_accounts(played: pl.DataFrame) -> list[str]:
     """The accounts in whose own replay folder a game lay, the latest to play first."""
     is_own = pl.col("path").str.extract(_FOLDER_ACCOUNT) == pl.col("account")
-    return played.select(pl.col("account").filter(is_own).unique(maintain_order=True))[
-        "account"
-    ].to_list()
+    accounts = played.select(pl.col("account").filter(is_own)).to_series()
+    return accounts.unique(maintain_order=True).to_list()
 
 
 def find_owner(played: pl.DataFrame, *, all_accounts: bool = False) -> Person:

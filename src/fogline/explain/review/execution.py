@@ -26,9 +26,8 @@ def execution_findings(course: Course, executions: dict[int, Execution]) -> list
         if course.players.filter(player=player)["result"].item() == "win":
             slips = _block(course, player, execution, _LONG_BLOCK_OF_WINNER_SECONDS)
         else:
-            slips = _delay(course, execution) + _block(
-                course, player, execution, _LONG_BLOCK_SECONDS
-            )
+            slips = _delay(course, execution)
+            slips += _block(course, player, execution, _LONG_BLOCK_SECONDS)
         if slips:
             text = f"{course.name_of(player)} {', and '.join(slips)}."
             findings.append(Finding("Execution", text, player))

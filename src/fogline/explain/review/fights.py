@@ -34,6 +34,7 @@ FIGHTS = pl.Schema(
 _WORKER_VALUE, _USUAL_BUILDING_VALUE = 50, 150
 _MOST_NAMED = 4
 _SMALL_SHARE = 0.06
+_WEIGHT_OF_ECONOMY = 2
 
 
 def fight_table(
@@ -106,11 +107,8 @@ def losses_in_words(lost: Counter[str]) -> str:
     """Such as `14 Drones, 6 Roaches and more`. Workers and bases count for more than they cost."""
 
     def weight(piece: str) -> int:
-        return (
-            PIECES[piece].value
-            * lost[piece]
-            * (2 if PIECES[piece].role in ("worker", "base") else 1)
-        )
+        factor = _WEIGHT_OF_ECONOMY if PIECES[piece].role in ("worker", "base") else 1
+        return factor * PIECES[piece].value * lost[piece]
 
     if not lost:
         return "nothing"
