@@ -11,6 +11,10 @@ import pytest
 import fogline
 from fogline.cli import main
 from fogline.errors import UsageError
+from fogline.explain.builds.execution import Execution
+from fogline.explain.review.clues import Clue
+from fogline.explain.review.execution import execution_findings
+from fogline.explain.review.missed import scouting_findings
 from fogline.explain.review.places import Geography
 from fogline.explain.review.turning import turning_findings
 from fogline.explain.review.words import number_of
@@ -182,16 +186,37 @@ def test_a_fight_that_left_the_game_open_is_followed_by_how_it_was_won(replay):
     text = turn_of(fogline.review(replay), chances, (100, 110), (300, 310)).text
     assert text.startswith("The comeback began with")
     assert "Alice was ahead from 3:40 on" in text
-    assert (
-        "The largest later fight was Alice's harassment in the north of Bob's main, from 5:00"
-        in text
-    )
+    assert "The largest fight after 1:50 was Alice's harassment" in text
 
 
 def test_the_favourites_fight_is_no_turn_and_its_swings_are_no_lead(replay):
     text = turn_of(fogline.review(replay), {100: 0.65, 120: 0.1, 140: 0.95}, (100, 140)).text
     assert text.startswith("It was decided by")
     assert "had stood at" not in text
+
+
+def test_the_look_that_found_a_building_is_not_said_to_have_passed_it_by(replay):
+    review = fogline.review(replay)
+    looks = {"observer": 2, "start_seconds": 270.0, "end_seconds": 285.0, "share": 0.5}
+    review = replace(review, looks=pl.DataFrame([looks]))
+    shrine = review.buildings.row(by_predicate=pl.col("piece") == "DarkShrine", named=True)
+    clue = Clue(shrine, 2, 1, "DarkTemplar", 300, 320, True, None, 3)
+    for found_seconds, is_passed_by in ((None, True), (284, False)):
+        clues = [replace(clue, found_seconds=found_seconds)]
+        missed, _ = scouting_findings(review, clues, review.warnings)
+        assert ("did not reach it" in missed.text) == is_passed_by
+
+
+@pytest.mark.parametrize(
+    ("proxy", "match", "is_slip"), [(False, 0.9, True), (True, 0.9, False), (False, 0.3, False)]
+)
+def test_a_late_step_after_a_proxy_or_in_another_variant_is_no_slip(replay, proxy, match, is_slip):
+    review = fogline.review(replay)
+    review = replace(review, buildings=review.buildings.with_columns(proxy=proxy))
+    step = {"step": "Gateway", "typical": 40, "actual": 90, "behind": 50, "verdict": "late"}
+    blocks = pl.DataFrame(schema={"seconds": pl.Float64, "start_seconds": pl.Float64})
+    late = Execution(pl.DataFrame([step]), match, "Gateway", pl.DataFrame(), blocks)
+    assert bool(execution_findings(review, {2: late})) == is_slip
 
 
 def test_a_missed_nydus_gets_its_advice(replay):

@@ -16,7 +16,8 @@ from fogline.tables import GameSet
 _NOTICEABLE_SECONDS = 10
 _LEFT_OUT_AFTER_SECONDS = 90
 _STEPS_IN_A_TREND, _LAST_STEPS = 3, 5
-_LOOSE_MATCH = 0.55
+LOOSE_MATCH = 0.55
+"""A build that matches the typical one less than this is another variant."""
 _ORDINALS = {1: "", 2: "2nd ", 3: "3rd "}
 
 
@@ -38,7 +39,7 @@ class Execution(Shown):
     def summary(self) -> list[str]:
         """The findings, in sentences."""
         sentences = [self._timing(), *self._economy()]
-        if self.match < _LOOSE_MATCH:
+        if self.match < LOOSE_MATCH:
             sentences.append(
                 f"The game matches the typical build by only {self.match:.0%}, so some of these "
                 "differences are choices and not slips."

@@ -213,7 +213,7 @@ def _rule_out(dossier: Dossier, side: str) -> Iterator[Sentence]:
             place, count = firsts["place"].value_counts().sort("count", "place").row(-1)
             when = clock(firsts.select(pl.median("seconds")).item())
             share = out_of(count, firsts.height, "proxy game")
-            text += f" Search {place} at about {when}, where it stood in {share}."
+            text += f" Search {place} at about {when}, where their proxy stood in {share}."
         yield Sentence("Rule out", text, "warn" if cheese["share"] >= _NOTABLE_SHARE else "quiet")
 
 

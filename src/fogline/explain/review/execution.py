@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from fogline.explain.builds.execution import Execution
+from fogline.explain.builds.execution import LOOSE_MATCH, Execution
 from fogline.explain.review.course import Course
 from fogline.explain.review.finding import Finding
 from fogline.rules.clock import clock
@@ -35,14 +35,15 @@ def execution_findings(course: Course, executions: dict[int, Execution]) -> list
 
 
 def _delay(course: Course, execution: Execution) -> list[str]:
-    """Only a delay that lasted, and came before the first attack, which it might else answer."""
-    if execution.fell_behind_at is None:
+    """Only a delay that lasted, and came before any attack or proxy that would explain it."""
+    if execution.fell_behind_at is None or execution.match < LOOSE_MATCH:
         return []
     since = execution.steps["step"].index_of(execution.fell_behind_at)
     attacks = course.fights.filter(pl.col("kind") != "skirmish")["start_seconds"]
+    proxies = course.buildings.filter("proxy")["begun_seconds"]
     late = execution.steps[since:].filter(
         pl.col("behind") >= _FAR_BEHIND_SECONDS,
-        pl.col("actual") <= (attacks[0] if len(attacks) else course.seconds),
+        pl.col("actual") <= min([course.seconds, *attacks, *proxies]),
         pl.col("step").str.replace(r"^\d\w+ ", "").is_in(_MILESTONES),
         verdict="late",
     )

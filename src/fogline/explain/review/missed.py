@@ -130,6 +130,7 @@ def _passed_by(course: Course, clue: Clue) -> str:
     since = _looks_before(course, clue).filter(
         pl.col("end_seconds") > begun + _LOOK_SECONDS,
         pl.col("start_seconds") < clue.last_use_seconds - _LOOK_SECONDS,
+        pl.col("end_seconds") < (clue.found_seconds or math.inf),
         pl.col("share") >= _SHARE_OF_MAIN,
     )
     if since.is_empty() or not _is_in_main(clue.building):

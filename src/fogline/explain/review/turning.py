@@ -140,7 +140,9 @@ def _of_slow_lead(course: Course, winner: int, after: dict[str, Any] | None = No
         if fights.is_empty():
             return lead
         fight = fights.top_k(1, by=losses).row(0, named=True)
-        largest = "The largest later fight" if after else "No one fight turned it. The largest"
+        largest = "No one fight turned it. The largest"
+        if after:
+            largest = f"The largest fight after {clock(since)}"
         return [
             *lead,
             f"{largest} was {_fight_words(course, fight)}: {_trade(course, fight, winner)}.",
