@@ -118,11 +118,15 @@ class Book:
 
     def named(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows that have a `key`, with its `strategy` and `family` as they are called here."""
-        names = self.table().select("key", "family", strategy="name")
+        names = self.names().select("key", "strategy", "family")
         unnamed = rows.drop("strategy", "family", strict=False)
-        return unnamed.join(
-            names.select("key", "strategy", "family"), on="key", how="left", maintain_order="left"
-        )
+        return unnamed.join(names, on="key", how="left", maintain_order="left")
+
+    def names(self) -> pl.DataFrame:
+        """`side`, `method`, `key`, `strategy` and `family`. It is much quicker than `table`."""
+        schema = dict.fromkeys(("side", "method", "key", "strategy", "family"), pl.String)
+        rows = [(s.side, s.chapter, s.key, s.name, s.family) for s in self.by_key.values()]
+        return pl.DataFrame(rows, schema, orient="row")
 
     def table(self) -> pl.DataFrame:
         """A row for each strategy. `method` is its chapter."""
@@ -180,7 +184,8 @@ class Book:
             given = {names[each.key] for each in vocabulary.strategies if each.key in names}
             for each in vocabulary.strategies:
                 made = f"{each.name}, other variant" if each.name in given else each.name
-                yield replace(each, name=names.get(each.key, made))
+                name = names.get(each.key, made)
+                yield each if name == each.name else replace(each, name=name)
 
         vocabularies = [replace(own, strategies=list(renamed(own))) for own in self.vocabularies]
         return replace(self, vocabularies=vocabularies)

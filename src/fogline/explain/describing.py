@@ -35,6 +35,7 @@ _NOTABLE_DIFFERENCE, _MOST_DIFFERENCES = 0.3, 3
 _LEAST_UNIT_SHARE, _LEAST_SEQUEL_SHARE = 0.03, 0.1
 
 
+@one_blas_thread()
 def describe(
     book: Book,
     games: GameSet,
@@ -147,7 +148,6 @@ def _signs(builds: SideBuilds) -> tuple[Signs, NDArray[np.intp]]:
     return Signs(builds.clocked.rows(sample), games % 2 == 0), sample
 
 
-@one_blas_thread()
 def _tells(
     vocabulary: Vocabulary, signs: Signs, labels: NDArray[np.intp]
 ) -> list[dict[str, object]]:

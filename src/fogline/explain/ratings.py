@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fogline.threads import one_blas_thread
+
 _MMR_PER_LOGIT = 380  # The ladder gives 10 to 1 for a lead of about 880.
 _MOST_MMR_GAP = 1200
 # The prior's standard deviations, in logits.
@@ -68,7 +70,8 @@ def rate(players: pl.DataFrame) -> pl.DataFrame:
         penalty = precision * (ratings - mean)
         return log_loss + (penalty * (ratings - mean)).sum() / 2, gradient + penalty
 
-    ratings = minimize(loss, mean, jac=True, method="L-BFGS-B").x
+    with one_blas_thread():
+        ratings = minimize(loss, mean, jac=True, method="L-BFGS-B").x
     chance = expit(lead_of_first(ratings))
     return players.select(
         "game_id",

@@ -5,8 +5,9 @@ expectation) and the information that is left when each player's own rating is f
 a build that only one strong player uses proves little.
 """
 
+from statistics import NormalDist
+
 import polars as pl
-from scipy.special import ndtri
 
 from fogline.defaults import Chapter
 from fogline.explain.metagame import Z_95
@@ -151,7 +152,7 @@ def _verdict() -> pl.Expr:
         & pl.col("level").is_in(_TESTED_LEVELS)
     )
     tail = _FALSE_ADVICE_CHANCE / 2 / is_tested.sum().over("side").clip(1)
-    needed = -tail.map_batches(lambda tails: pl.Series(ndtri(tails.to_numpy())), pl.Float64)
+    needed = -tail.map_elements(NormalDist().inv_cdf, pl.Float64)
     stands_out = pl.col("score").abs() >= needed * pl.col("information").sqrt()
     word = pl.when(pl.col("score") > 0).then(pl.lit("better")).otherwise(pl.lit("worse"))
     return pl.when(is_tested & stands_out).then(word)

@@ -26,6 +26,9 @@ _HIDDEN_PIECES = ("DarkTemplar", "Observer", "WarpGate")
 _ROUTINE_PIECES = ("Overseer", "SporeCrawler", "OrbitalCommand", "Queen")
 _BASE_PLACES = {2: "their natural", 3: "their third base"}
 
+_Bits = NDArray[np.uint64]
+"""A set of players, with one bit for each along the last axis."""
+
 
 @dataclass(frozen=True)
 class Tell:
@@ -47,9 +50,10 @@ class Signs:
         self._steps = [step for step in builds.steps if can_be_seen(step, builds)]
         appears = [builds.seconds_of(step) + hidden_seconds(step) for step in self._steps]
         appeared = np.array(appears).reshape(len(appears), len(builds)) <= _MOMENTS[:, None, None]
-        self._is_running = builds.played >= _MOMENTS[:, None]
-        self._shown = appeared & self._is_running[:, None]
-        self._shown_as_numbers = self._shown.astype(np.float32)
+        is_running = builds.played >= _MOMENTS[:, None]
+        shown = appeared & is_running[:, None]
+        self._is_running, self._shown = _bits(is_running), _bits(shown)
+        self._shown_as_numbers = shown.astype(np.float32)
         self._halves = is_for_choosing, ~is_for_choosing
 
     def tell_of(
@@ -64,20 +68,21 @@ class Signs:
             return None
         signs = self._likely_signs(members & choosing, ~members & choosing)
         seconds = list(self._second_signs(signs))
-        second_shown = np.stack([shown for _, shown in seconds], axis=1).astype(np.float32)
-        first_shown = self._shown[:, signs].swapaxes(1, 2).astype(np.float32)
+        second_shown = np.stack([shown for _, shown in seconds], axis=1)
+        both_shown = second_shown[:, :, None] & self._shown[:, None, signs]
 
-        def scores(half: NDArray[np.bool_]) -> tuple[NDArray[np.float32], ...]:
-            """Each has the shape (moment, second sign, first sign)."""
-            hits = (second_shown * (members & half)) @ first_shown
-            showing = (second_shown * half) @ first_shown
+        def scores(shown: _Bits, half: NDArray[np.bool_]) -> tuple[NDArray[np.floating], ...]:
+            """Each has the shape of `shown`, without its last axis."""
+            hits, showing = _count(shown & _bits(members & half)), _count(shown & _bits(half))
             return hits / np.maximum(showing, 1), hits / max((members & half).sum(), 1), showing
 
-        precision, recall, _ = scores(choosing)
+        # These have the shape (moment, second sign, first sign).
+        precision, recall, _ = scores(both_shown, choosing)
         merit = precision * recall * (precision >= _SURE) * (recall >= _COMMON)
         merit *= precision >= members.mean() + _LEAST_LIFT
+        required = _pieces_behind(rule)
         merit *= [
-            step.piece in _pieces_behind(rule) or step.role in ("tech", "production")
+            step.piece in required or step.role in ("tech", "production")
             for step in (self._steps[sign] for sign in signs)
         ]
         merit[:, 1:] *= _SECOND_SIGN_COST
@@ -87,11 +92,12 @@ class Signs:
         # One step later, the slower half of its players often show it too.
         moment += int(merit[moment : moment + 2].max(axis=(1, 2)).argmax())
         second, first = np.unravel_index(merit[moment].argmax(), merit[moment].shape)
-        right, shown_by, showing = (float(each[moment, second, first]) for each in scores(scoring))
+        shown = both_shown[moment, second, first]
+        right, shown_by, showing = map(float, scores(shown, scoring))
         if right < _SURE_ELSEWHERE or shown_by < _COMMON_ELSEWHERE or showing < _FEWEST_SHOWING:
             return None
         words = sign_words(self._steps[signs[first]]) + seconds[second][0]
-        shows = seconds[second][1][moment] & self._shown[moment, signs[first]]
+        shows = np.unpackbits(shown.view(np.uint8), count=len(members)).astype(bool)
         return Tell(words, float(_MOMENTS[moment]), right, shown_by), shows
 
     def _likely_signs(self, members: NDArray[np.bool_], others: NDArray[np.bool_]) -> list[int]:
@@ -100,7 +106,7 @@ class Signs:
         lead = (self._shown_as_numbers @ weights.astype(np.float32)).round(4)
         return np.argsort(-lead.max(axis=0), kind="stable")[:_MOST_SIGNS].tolist()
 
-    def _second_signs(self, signs: list[int]) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+    def _second_signs(self, signs: list[int]) -> Iterator[tuple[str, _Bits]]:
         """Nothing; another step; or a missing base, which is the one absence that can be seen."""
         yield "", self._is_running
         for place in signs:
@@ -109,6 +115,17 @@ class Signs:
             if is_expansion(step) and (step.piece, step.nth) != ("CommandCenter", 3):
                 words = f" and no {label_of(step.piece)} at {_BASE_PLACES[step.nth]}"
                 yield words, ~self._shown[:, place]
+
+
+def _bits(players: NDArray[np.bool_]) -> _Bits:
+    packed = np.packbits(players, axis=-1)
+    padded = np.zeros((*packed.shape[:-1], -(-packed.shape[-1] // 8) * 8), np.uint8)
+    padded[..., : packed.shape[-1]] = packed
+    return padded.view(np.uint64)
+
+
+def _count(players: _Bits) -> NDArray[np.float32]:
+    return np.bitwise_count(players) @ np.ones(players.shape[-1], np.float32)
 
 
 def _pieces_behind(rule: Rule) -> set[str]:

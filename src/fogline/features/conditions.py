@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,6 +75,11 @@ def meets(builds: Builds, rule: Rule) -> NDArray[np.bool_]:
 def first_met(builds: Builds, rules: Sequence[Rule]) -> NDArray[np.intp]:
     """For each player, the place of the first rule that they meet, or -1."""
     places = np.full(len(builds), -1)
+    # The rules are the leaves of one tree, so most of their conditions recur.
+    who_meets = cache(lambda condition: meets(builds, (condition,)))
     for place, rule in reversed(list(enumerate(rules))):
-        places[meets(builds, rule)] = place
+        met = np.ones(len(builds), bool)
+        for condition in rule:
+            met &= who_meets(condition)
+        places[met] = place
     return places

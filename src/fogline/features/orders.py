@@ -18,6 +18,7 @@ Seconds = NDArray[np.float32]
 _ROLE_OF_KIND = {"unit": "army", "building": "tech", "upgrade": "upgrade"}
 # One of these may have several rows, since it can turn into something else and back.
 _RETURNING_UNITS = ("Drone", "Hellion", "HellionTank")
+_BEYOND_ANY_GAME_SECONDS = 1e6
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,8 @@ class Orders:
             )
             .collect(engine="streaming")
         )
-        # One piece at a time, since a copy of the whole would double the memory.
-        pieces = {
-            piece: _number(piece, kept)
-            for piece in sorted(ordered["piece"].unique())
-            if (kept := ordered.filter(~pl.col("cancelled"), piece=piece)).height
-        }
         count = games.players.height
-        return cls(count, pieces, _proxies(ordered.filter("away"), count))
+        return cls(count, _by_piece(ordered), _proxies(ordered.filter("away"), count))
 
     def seconds_of(self, piece: str, nth: int = 1, *, proxy: bool = False) -> Seconds:
         """When each player ordered their `nth` of `piece`. Infinite for never."""
@@ -87,15 +82,32 @@ class Orders:
         return seconds
 
 
-def _number(piece: str, orders: pl.DataFrame) -> PieceOrders:
-    role = PIECES[piece].role if piece in PIECES else _ROLE_OF_KIND[orders["kind"][0]]
-    orders = orders.select("row", "seconds", "tag").sort("row", "seconds")
-    if orders["tag"].count():
-        life = pl.col("row").cast(pl.UInt64) * 2**32 + pl.col("tag")
-        orders = orders.filter(pl.col("tag").is_null() | life.is_first_distinct())
-    rows = orders["row"].to_numpy()
+def _by_piece(ordered: pl.DataFrame) -> dict[str, PieceOrders]:
+    """One piece at a time, since a sorted copy of the whole would double the memory."""
+    codes, is_kept = ordered["piece"].to_physical().to_numpy(), (~ordered["cancelled"]).to_numpy()
+    rows, seconds = ordered["row"].to_numpy(), ordered["seconds"].to_numpy()
+    tags, has_tag = ordered["tag"].fill_null(0).to_numpy(), ordered["tag"].is_not_null().to_numpy()
+    names = ordered["piece"].unique()
+    pieces = {}
+    for piece, code in sorted(zip(names, names.to_physical(), strict=True)):
+        own = np.flatnonzero((codes == code) & is_kept)
+        if not len(own):
+            continue
+        own = own[np.argsort(rows[own] * _BEYOND_ANY_GAME_SECONDS + seconds[own], kind="stable")]
+        is_new = ~has_tag[own]
+        tagged = np.flatnonzero(~is_new)
+        lives = rows[own[tagged]].astype(np.uint64) * 2**32 + tags[own[tagged]]
+        is_new[tagged[np.unique(lives, return_index=True)[1]]] = True
+        role = (
+            PIECES[piece].role if piece in PIECES else _ROLE_OF_KIND[ordered["kind"][int(own[0])]]
+        )
+        pieces[piece] = _numbered(role, rows[own[is_new]], seconds[own[is_new]])
+    return pieces
+
+
+def _numbered(role: str, rows: NDArray[np.uint32], seconds: Seconds) -> PieceOrders:
     nth = np.arange(len(rows)) - rows.searchsorted(rows) + 1
-    return PieceOrders(role, rows, orders["seconds"].to_numpy(), nth.astype(np.uint16))
+    return PieceOrders(role, rows, seconds, nth.astype(np.uint16))
 
 
 def _proxies(away: pl.DataFrame, players: int) -> dict[str, Seconds]:
