@@ -31,6 +31,16 @@ _COLUMNS = {
 }
 
 
+@dataclass(frozen=True)
+class Basis:
+    """What one era's strategies were found from, so that a later discovery can keep some."""
+
+    digests: dict[str, str] = field(default_factory=dict)
+    """By side: of its games, the settings and the known builds."""
+    lag_seconds: float = 0.0
+    """By which the atlas's timings were moved."""
+
+
 @dataclass(frozen=True, repr=False)
 class StrategiesRun(Run):
     """All three chapters. `assignments` and `strategies` show the one that `settings` names."""
@@ -47,6 +57,8 @@ class StrategiesRun(Run):
     """Of the user's known builds when it was made."""
     earlier_books: dict[str, Book] = field(default_factory=dict)
     """By era: what earlier discoveries found for the sides that this one's filters left out."""
+    bases: dict[str, Basis] = field(default_factory=dict)
+    """By era."""
 
     @classmethod
     def empty(cls) -> Self:

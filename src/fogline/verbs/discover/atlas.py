@@ -22,9 +22,7 @@ _FEWEST_GAMES = 3  # Fewer would be one game's figures.
 
 def find_atlas(games: GameSet, progress: Progress = silent) -> Atlas:
     """`games` must all be of the main era."""
-    discovery = Discovery(
-        Settings(use_atlas=False), known_builds(), progress=progress, is_for_atlas=True
-    )
+    discovery = Discovery(Settings(use_atlas=False), known_builds(), progress=progress)
     found = discovery.of_era(Selection(games, MAIN_ERA, []))
     usage = [
         usage_of(material, vocabulary)

@@ -1,7 +1,8 @@
 """`discover`: each side's starts, openings and armies, in every era apart from the others."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -9,26 +10,28 @@ import polars as pl
 from fogline.defaults import CHAPTERS, OPENING_SECONDS
 from fogline.discovery.run import Settings
 from fogline.errors import NotEnoughDataError
-from fogline.explain.book import Book, Vocabulary, shipped_atlas
+from fogline.explain.book import PLACED, Book, Vocabulary, shipped_atlas
 from fogline.explain.describing import describe
 from fogline.explain.descriptions import Descriptions
 from fogline.explain.known_builds import KnownBuild, digest_of_own_rules, known_builds
 from fogline.explain.ratings import rate
 from fogline.explain.renames import RENAMES, Renames
-from fogline.explain.strategies import StrategiesRun, atlas_book, stored_strategies
-from fogline.explain.tags import match_known_builds, steps_in, tag_table
+from fogline.explain.strategies import Basis, StrategiesRun, atlas_book, stored_strategies
+from fogline.explain.tags import TAGS, match_known_builds, steps_in, tag_table
+from fogline.features.pace import era_lag_seconds
 from fogline.features.selection import Selection, select_eras
 from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
 from fogline.progress import Progress, silent, tracked
 from fogline.rules.clock import clock, to_loop
-from fogline.tables import TABLE
+from fogline.tables import TABLE, GameSet
 from fogline.verbs.discover.vocabularies import (
     Material,
     from_nothing,
     grown_from,
     names_lent_by_user,
 )
+from fogline.workspace.digests import digest
 from fogline.workspace.store import Workspace
 
 FEWEST_PLAYERS = 40
@@ -42,8 +45,8 @@ class EraStrategies:
     book: Book
     placed: pl.DataFrame
     tags: pl.DataFrame
-    materials: list[Material]
-    notes: list[str]
+    materials: list[Material] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -54,14 +57,55 @@ class Discovery:
     known: list[KnownBuild]
     renames: Renames = field(default_factory=Renames)
     progress: Progress = silent
-    is_for_atlas: bool = False
 
-    def of_era(self, selection: Selection, earlier: Book | None = None) -> EraStrategies:
+    def of_era(self, selection: Selection) -> EraStrategies:
+        sides = self._read(selection.games)
+        found = self._of_sides(selection, sides, _usual_lag(selection.era, sides), None)
+        return replace(found, notes=list(self._notes(selection, found.book)))
+
+    def again(self, selection: Selection, last: StrategiesRun) -> tuple[EraStrategies, Basis]:
+        """As `of_era` for stored games, keeping each side of `last` that has the same games."""
+        games, era = selection.games, selection.era
+        ids = games.sides().drop_nulls("side").group_by("side").agg("game_id").sort("side")
+        method = repr((self.settings, self.known))
+        digests = {side: digest(games.only(own), method) for side, own in ids.iter_rows()}
+        earlier = last.bases.get(era, Basis())
+        # A side on which the user has named a strategy is not stored as it was found.
+        named = {rename.side for rename in self.renames.renames}
+        named |= {key.rsplit("/", 2)[0] for key in last.names}
+        kept = {side for side in digests if digests[side] == earlier.digests.get(side)} - named
+
+        if era_lag_seconds(era) and digests != earlier.digests:
+            sides = self._read(games)
+            lag = _usual_lag(era, sides)
+            if lag != earlier.lag_seconds:
+                kept = set()
+        else:
+            changed = ids.remove(pl.col("side").is_in(kept))["game_id"].explode(empty_as_null=False)
+            games, lag = games.only(changed), earlier.lag_seconds
+            sides = self._read(games) if len(games) else {}
+
+        parts = [_kept_sides(last, era, kept)] if kept else []
+        if sides := {side: builds for side, builds in sides.items() if side not in kept}:
+            parts.append(self._of_sides(Selection(games, era, []), sides, lag, last.books.get(era)))
+        found = _merged(era, self.settings.horizon_seconds, parts)
+        return replace(found, notes=list(self._notes(selection, found.book))), Basis(digests, lag)
+
+    def _read(self, games: GameSet) -> dict[str, SideBuilds]:
+        horizon = max(self.settings.horizon_seconds, OPENING_SECONDS)
+        return read_sides(games, horizon, steps_in(self.known))
+
+    def _of_sides(
+        self,
+        selection: Selection,
+        sides: Mapping[str, SideBuilds],
+        lag_seconds: float,
+        earlier: Book | None,
+    ) -> EraStrategies:
         """`earlier` is the era's last book, whose descriptions are kept where they still hold."""
         games, era, horizon = selection.games, selection.era, self.settings.horizon_seconds
-        sides = read_sides(games, max(horizon, OPENING_SECONDS), steps_in(self.known))
         has_atlas = self.settings.use_atlas and era != TABLE
-        trunk = atlas_book(era, _usual_lag(sides)) if has_atlas else Book(era, horizon, [])
+        trunk = atlas_book(era, lag_seconds) if has_atlas else Book(era, horizon, [])
         materials, vocabularies = list(self._materials(era, sides)), []
         lent: dict[str, str] = {}
         for material in tracked(materials, "Finding strategies", self.progress):
@@ -79,9 +123,8 @@ class Discovery:
             borrowed=trunk.descriptions,
             earlier=earlier.descriptions if earlier and is_comparable else Descriptions(),
         )
-        notes = list(self._notes(selection, sides, book))
         book = replace(book, descriptions=descriptions)
-        return EraStrategies(book, placed, tag_table(sides, self.known), materials, notes)
+        return EraStrategies(book, placed, tag_table(sides, self.known), materials)
 
     def _materials(self, era: str, sides: Mapping[str, SideBuilds]) -> Iterator[Material]:
         for side, builds in sides.items():
@@ -99,14 +142,14 @@ class Discovery:
             return grown_from(shared, usage, material, named)
         if len(material.builds) < FEWEST_PLAYERS:
             return shared
-        return from_nothing(material, seed=self.settings.seed, fine=self.is_for_atlas)
+        return from_nothing(material, seed=self.settings.seed)
 
-    def _notes(
-        self, selection: Selection, sides: Mapping[str, SideBuilds], book: Book
-    ) -> Iterator[str]:
+    def _notes(self, selection: Selection, book: Book) -> Iterator[str]:
         horizon = self.settings.horizon_seconds
-        for side, builds in sides.items():
-            players, openings = len(builds.lag), book.vocabulary(side)
+        for side, players in sorted(
+            selection.games.sides()["side"].drop_nulls().value_counts().rows()
+        ):
+            openings = book.vocabulary(side)
             few = f"{side}: {players} players are too few for openings. It takes {FEWEST_PLAYERS}"
             if openings is None and players < FEWEST_PLAYERS:
                 yield f"{few}."
@@ -130,14 +173,14 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> StrategiesR
     discovery = Discovery(settings, known_builds(store.root), renames, progress)
     selections = select_eras(games, settings.filters, settings.matchup)
     last = stored_strategies(store) or StrategiesRun.empty()
-    notes, eras = list(selections[0].notes), {}
+    notes, eras, bases = list(selections[0].notes), {}, {}
     for selection in selections:
-        found = discovery.of_era(selection, last.books.get(selection.era))
+        found, basis = discovery.again(selection, last)
         notes += [
             f"{selection.era}: {note}" if len(selections) > 1 else note for note in found.notes
         ]
         if found.book.vocabularies:
-            eras[selection.era] = found
+            eras[selection.era], bases[selection.era] = found, basis
     if not eras:
         raise NotEnoughDataError("\n".join(notes))
 
@@ -173,9 +216,32 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> StrategiesR
         tags=pl.concat(found.tags for found in eras.values()),
         ratings=rate(games.sides()),
         earlier_books=earlier_books,
+        bases=bases,
         rules_digest=digest_of_own_rules(store.root),
     ).with_names(names)
 
 
-def _usual_lag(sides: Mapping[str, SideBuilds]) -> float:
-    return float(np.median(np.concatenate([builds.lag for builds in sides.values()])))
+def _usual_lag(era: str, sides: Mapping[str, SideBuilds]) -> float:
+    """In whole seconds, so that one more game seldom moves it."""
+    if not era_lag_seconds(era):
+        return 0.0
+    return float(np.median(np.concatenate([builds.lag for builds in sides.values()])).round())
+
+
+def _kept_sides(run: StrategiesRun, era: str, sides: Collection[str]) -> EraStrategies:
+    book = run.books[era]
+    placed = run.placed.filter(pl.col("side").is_in(sides), era=era).drop("era")
+    tags = run.tags.join(placed, on=["game_id", "player"], how="semi")
+    return EraStrategies(book.without(set(book.sides).difference(sides)), placed, tags)
+
+
+def _merged(era: str, horizon_seconds: float, parts: Sequence[EraStrategies]) -> EraStrategies:
+    """The parts have different sides."""
+    book = reduce(Book.including, (part.book for part in parts), Book(era, horizon_seconds, []))
+    placed = pl.concat([PLACED.to_frame(), *(part.placed for part in parts)])
+    tags = pl.concat([TAGS.to_frame(), *(part.tags for part in parts)])
+    return EraStrategies(
+        replace(book, vocabularies=sorted(book.vocabularies, key=lambda own: own.side)),
+        placed.sort("game_id", "player", maintain_order=True),
+        tags.sort(pl.all()),
+    )
