@@ -107,12 +107,14 @@ def flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def save(value: Any, path: Path) -> None:
+def save(value: Any, path: Path, *, compress: bool = True) -> None:
+    """Without `compress`, the file is larger, but much quicker to write and to read."""
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
 
         def write(name: str, data: bytes) -> str:
+            is_packed = compress and not name.endswith("parquet")  # Parquet packs itself.
+            packing = zipfile.ZIP_DEFLATED if is_packed else zipfile.ZIP_STORED
             # A bare ZipInfo has a fixed date, so equal values give equal files.
-            packing = zipfile.ZIP_STORED if name.endswith("parquet") else zipfile.ZIP_DEFLATED
             archive.writestr(zipfile.ZipInfo(name), data, packing, compresslevel=3)
             return name
 
@@ -158,7 +160,7 @@ def load(
             if older_format >= index["format"]:
                 value = migrate(value, members)
         if part_of and is_dataclass(kind):
-            value = {field.name: value[field.name] for field in fields(kind)}
+            value = {field.name: value[field.name] for field in fields(kind) if field.name in value}
         decoded: _T = _decoder(cast(Any, kind))(value, members)
         return decoded
 
@@ -203,7 +205,11 @@ def _decoder(hint: Any) -> _Decoder:
     if origin is dict:
         item = _decoder(arguments[1])
         return lambda value, members: value and {key: item(value[key], members) for key in value}
-    return lambda value, members: value
+    return _as_it_is
+
+
+def _as_it_is(value: Any, members: Members) -> Any:
+    return value
 
 
 @cache
@@ -213,15 +219,18 @@ def _field_decoders(hint: Any) -> dict[str, _Decoder]:
 
 
 def _decode_dataclass(hint: Any, value: Any, members: Members) -> Any:
-    if value is None or is_dataclass(value):
+    if value is None or (type(value) is not dict and is_dataclass(value)):
         return value
-    decoders = _field_decoders(hint)
-    if unknown := value.keys() - decoders.keys():
-        raise WorkspaceError(
-            f"{members.archive.filename} is from another version: this one knows no "
-            f"{min(unknown)!r} in it. Upgrade Fogline to open it."
-        )
-    return hint(**{name: decoders[name](part, members) for name, part in value.items()})
+    decoders, arguments = _field_decoders(hint), {}
+    for name, part in value.items():
+        if name not in decoders:
+            raise WorkspaceError(
+                f"{members.archive.filename} is from another version: this one knows no "
+                f"{name!r} in it. Upgrade Fogline to open it."
+            )
+        decode = decoders[name]
+        arguments[name] = part if decode is _as_it_is else decode(part, members)
+    return hint(**arguments)
 
 
 def _is_frame(value: Any) -> bool:

@@ -38,7 +38,7 @@ def run() -> None:
     """The program itself, as opposed to `main`, which another program may call."""
     # Numba and Polars make very many lasting objects. Searching those for garbage, while they load
     # and again at exit, takes a third of a short command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     logger = logging.getLogger("fogline")
     logger.setLevel(logging.INFO)

@@ -1,14 +1,18 @@
 """A map with a dot for every build, on which similar openings lie close together."""
 
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from fogline.discovery.strategies import openings as opening_chapter
 from fogline.explain.trends import UNCLASSIFIED
-from fogline.features.steps import Builds
+from fogline.features.steps import Builds, side_builds
 from fogline.reporting.page import Block, Chart, Partial
 from fogline.reporting.theme import NEUTRAL, figure, plain
+from fogline.tables import GameSet
 from fogline.threads import one_blas_thread
 
 _POINT_SCALE = 3  # Brings the distances between openings to about the size of the map.
@@ -17,16 +21,28 @@ _MOST_DESCRIBED = 4_000  # Beyond this a dot has no game details, which keeps th
 _MOST_AS_SVG = 1_500  # A browser allows a page only a few WebGL plots.
 
 
+@dataclass(frozen=True)
+class UnreadBuilds:
+    """The builds of some games, which are read only if a map has to be drawn."""
+
+    games: GameSet
+    horizon_seconds: float
+
+    @cached_property
+    def by_side(self) -> dict[str, Builds]:
+        sides = side_builds(self.games, self.horizon_seconds)
+        return {side: builds for side, (_, builds) in sides.items()}
+
+
 def blocks(
-    side: str, played: pl.DataFrame, builds: Builds, horizon_seconds: float, colours: dict[str, str]
+    side: str, played: pl.DataFrame, unread: UnreadBuilds, colours: dict[str, str]
 ) -> list[Block]:
-    """`builds` has a row for each row of `played`, and `colours` has one for each family."""
+    """`played` has the side's rows of the games of `unread`, and `colours` one for each family."""
+    builds, horizon_seconds = unread.by_side[side], unread.horizon_seconds
     rows = np.arange(0, played.height, -(-played.height // _MOST_DOTS))
-    sampled = f" It shows an even sample of {len(rows):,}." * (len(rows) < played.height)
-    played, points = (
-        played[rows],
-        opening_chapter.candidates(builds.rows(rows), horizon_seconds).points,
-    )
+    sampled = f" It shows an even sample of {len(rows):,}." if len(rows) < played.height else ""
+    played = played[rows]
+    points = opening_chapter.candidates(builds.rows(rows), horizon_seconds).points
     places = lay_out(points / _POINT_SCALE, played["opening"].to_numpy())
     facts = ["name", "strategy"]
     if played.height <= _MOST_DESCRIBED:

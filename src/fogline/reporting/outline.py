@@ -1,6 +1,8 @@
 """The report's sections: answers first, then the data, then the papers' methods."""
 
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache, partial
 
 import polars as pl
 
@@ -9,12 +11,13 @@ from fogline.explain.book import Book
 from fogline.explain.cards import pooled_evidence
 from fogline.explain.results import results
 from fogline.explain.strategies import StrategiesRun
-from fogline.features.steps import side_builds
 from fogline.prediction.model import Model
 from fogline.reporting import build_map, counters, labels, metagame, prediction, quality, strategies
-from fogline.reporting.page import Block, Section, Tabs, Text
+from fogline.reporting.page import Block, Reusable, Section, Tabs, Text
 from fogline.rules.clock import clock
 from fogline.tables import TABLE, GameSet
+
+_RATED = ("expected", "rating", "prior_precision")
 
 
 def outline(
@@ -66,23 +69,39 @@ def _era_panels(
 ) -> dict[str, list[Block]]:
     """By the title of the section."""
     fared = results(played, pooled_evidence(book))
+    cards = strategies.Cards.of(book, played, fared)
     sides = {side: own for side in book.sides if (own := played.filter(side=side)).height}
-    builds = side_builds(games.only(played["game_id"]), book.horizon_seconds)
 
     def tabs(panel: Callable[[str], list[Block]]) -> list[Block]:
         return [Tabs({side: panel(side) for side in sides}, "side")]
 
+    def unrated(side: str) -> pl.DataFrame:
+        """Every new game moves all ratings a little, so what does not show them is spared that."""
+        return sides[side].drop(_RATED)
+
+    @cache
+    def builds_of(matchups: frozenset[str]) -> build_map.UnreadBuilds:
+        """The two sides of a match-up share one reading."""
+        own = played.filter(pl.col("matchup").is_in(matchups))
+        return build_map.UnreadBuilds(games.only(own["game_id"]), book.horizon_seconds)
+
     def map_of_builds(side: str) -> list[Block]:
+        builds = builds_of(frozenset(sides[side]["matchup"].unique()))
         colours = strategies.family_colours(book, side)
-        return build_map.blocks(side, sides[side], builds[side][1], book.horizon_seconds, colours)
+        return [Reusable(partial(build_map.blocks, side, unrated(side), builds, colours))]
 
     panels = {
-        "Openings": tabs(lambda side: strategies.blocks(book, side, sides[side], fared)),
+        "Openings": tabs(lambda side: strategies.blocks(cards, side, sides[side])),
         "Counters": tabs(lambda side: counters.blocks(book, side, fared.filter(side=side))),
         "Map of builds": tabs(map_of_builds),
-        "Trends": tabs(lambda side: metagame.trend_blocks(side, sides[side])),
+        "Trends": tabs(
+            lambda side: [Reusable(partial(metagame.trend_blocks, side, unrated(side)))]
+        ),
     }
     if book.era != TABLE:
-        names = book.table().select("side", "method", "key", strategy="name")
-        panels["How early you can tell"] = prediction.blocks(model, names, list(sides), book.era)
+        names = book.names().drop("family")
+        scored = model and replace(model, networks={}, sides=[], labels=None, state=None)
+        panels["How early you can tell"] = [
+            Reusable(partial(prediction.blocks, scored, names, list(sides), book.era))
+        ]
     return panels

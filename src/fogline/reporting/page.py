@@ -5,6 +5,7 @@ All text in blocks is escaped. In figures, pass users' text through `theme.plain
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ import polars as pl
 from fogline import bundle
 from fogline.reporting.prose import Prose, Tone
 from fogline.reporting.rendering import render_saved
+from fogline.reporting.reuse import Fragments
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -181,6 +183,18 @@ class Tabs:
 
 
 @dataclass(frozen=True)
+class Reusable:
+    """Blocks that are slow to make, and are made only if their HTML was not kept (see `reuse`).
+
+    They must follow from the arguments of `make` alone. If it also reads a file, `stamp` is
+    something that changes with that file.
+    """
+
+    make: partial[list["Block"]]
+    stamp: object = None
+
+
+@dataclass(frozen=True)
 class Section:
     """With a heading. Those at the top of the tree are listed in the page's menu."""
 
@@ -200,6 +214,7 @@ Block = (
     | Row
     | Details
     | Tabs
+    | Reusable
     | Section
 )
 
@@ -210,9 +225,12 @@ class Page:
     subtitle: Prose
     blocks: Sequence[Block]
 
-    def save(self, path: Path) -> Path:
-        """Write the page as one file that needs no network."""
-        html = render_saved(self)
+    def save(self, path: Path, fragments: Fragments | None = None) -> Path:
+        """Write the page as one file that needs no network.
+
+        The Reusable blocks are taken from `fragments` where it has them, and are added to it.
+        """
+        html = render_saved(self, fragments)
         path.parent.mkdir(parents=True, exist_ok=True)
         with bundle.replacing(path) as draft:
             draft.write_text(html, encoding="utf-8")

@@ -3,6 +3,7 @@
 import functools
 import importlib.metadata
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +13,13 @@ from markupsafe import Markup
 from fogline.explain.plurals import counted
 from fogline.reporting import addresses
 from fogline.reporting.prose import Link, cell_text, prose_html
+from fogline.reporting.reuse import Fragment, Fragments
+from fogline.workspace.digests import digest
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-    from fogline.reporting.page import Page
+    from fogline.reporting.page import Page, Reusable
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Frame:
 class _Needs:
     """What the blocks turned out to need while they were rendered."""
 
+    fragments: Fragments | None = None
     assets: list[str] = field(default_factory=list)
     plotly: bool = False
 
@@ -47,16 +51,29 @@ class _Needs:
         # Plotly writes `<`, `>` and `/` as escapes, so the JSON cannot close its script element.
         return Markup(plotly.io.to_json(figure, validate=False, engine="json"))
 
+    def reusing(self, block: "Reusable", caller: "Callable[[_Needs], str]") -> Markup:
+        """The block's HTML as it was kept, or else as the template's `caller` renders it."""
+        if self.fragments is None:
+            return Markup(caller(self))
+        key = digest(block.make, block.stamp)
+        if (fragment := self.fragments.earlier.get(key)) is None:
+            own = _Needs()
+            fragment = Fragment(str(caller(own)), own.assets, own.plotly)
+        self.fragments.used[key] = fragment
+        self.assets += fragment.assets
+        self.plotly |= fragment.has_charts
+        return Markup(fragment.html)
+
     def files(self, suffix: str) -> list[str]:
         return [name for name in dict.fromkeys(self.assets) if name.endswith(suffix)]
 
 
-def render_saved(page: "Page") -> str:
-    return _render(page, None)
+def render_saved(page: "Page", fragments: Fragments | None = None) -> str:
+    return _render(page, None, _Needs(fragments))
 
 
 def render_served(page: "Page", frame: Frame) -> str:
-    return _render(page, frame)
+    return _render(page, frame, _Needs())
 
 
 def plotly_script() -> str:
@@ -65,9 +82,9 @@ def plotly_script() -> str:
     return str(plotly.offline.get_plotlyjs())
 
 
-def _render(page: "Page", frame: Frame | None) -> str:
+def _render(page: "Page", frame: Frame | None, needs: _Needs) -> str:
     template = _templates(served=frame is not None).get_template("page.html")
-    return template.render(page=page, frame=frame, needs=_Needs())
+    return template.render(page=page, frame=frame, needs=needs)
 
 
 @functools.cache

@@ -36,7 +36,8 @@ def side_page(snapshot: Snapshot, side: str | None = None, era: str | None = Non
         blocks.append(Choices(choices, era, "Era"))
     if own["strategy"].count():
         blocks.append(_index(side, own, strategies.family_colours(book, side)))
-    blocks.append(Section("Strategies", strategies.blocks(book, side, own, fared, unplayed=True)))
+    cards = strategies.Cards.of(book, own, fared)
+    blocks.append(Section("Strategies", strategies.blocks(cards, side, own, unplayed=True)))
     if own.height:
         blocks.append(Section("Counters", counters.blocks(book, side, fared.filter(side=side))))
         blocks.append(Section("Trends", metagame.trend_blocks(side, own)))

@@ -1,7 +1,10 @@
 """A side's strategies as cards, by chapter and family, with how each chapter leads to the next."""
 
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import partial
 from pathlib import PureWindowsPath
-from typing import Any
+from typing import Any, Self
 
 import polars as pl
 
@@ -11,7 +14,7 @@ from fogline.explain.builds.lines import build_order
 from fogline.explain.cards import card_table, flow
 from fogline.explain.plurals import counted
 from fogline.explain.results import CHAPTER_LEVELS, LEVELS
-from fogline.reporting.page import Block, Chart, Details, Partial, Table, Tabs, Text
+from fogline.reporting.page import Block, Chart, Details, Partial, Reusable, Table, Tabs, Text
 from fogline.reporting.theme import NEUTRAL, colour, figure, plain
 from fogline.rules.clock import clock, to_loop
 from fogline.rules.pieces import label_of
@@ -21,26 +24,58 @@ _TITLES: dict[Chapter, str] = {"openings": "Openings", "starts": "Starts", "armi
 _REPLAYS_SHOWN = 3
 _ATTACKS_FROM_SHARE = 0.4
 _LEAST_FLOW_SHARE = 0.015
+_FLOW_COLUMNS = ["era", "side", "start", "strategy", "family", "army"]
+
+_RowsByKey = dict[str, list[Any]]
 
 
-def blocks(
-    book: Book, side: str, played: pl.DataFrame, fared: pl.DataFrame, *, unplayed: bool = False
-) -> list[Block]:
-    """`played` has this side's rows in the book's era, and `fared` is their `results`.
+@dataclass(frozen=True)
+class Cards:
+    """What the cards of a book show. It is worked out at once, and then looked up by key."""
+
+    book: Book
+    table: pl.DataFrame
+    """As `card_table` gives it."""
+    steps: _RowsByKey
+    units: _RowsByKey
+    sequels: _RowsByKey
+    examples: _RowsByKey
+
+    @classmethod
+    def of(cls, book: Book, played: pl.DataFrame, fared: pl.DataFrame) -> Self:
+        """For the sides in `played`, which is of the book's era. `fared` is its `results`."""
+        described = book.descriptions
+        steps = described.steps.remove(role="worker")
+        return cls(
+            book,
+            card_table(book, played, fared),
+            steps["key", "piece", "role", "seconds", "supply", "proxy"].rows_by_key(
+                "key", named=True
+            ),
+            described.units["key", "piece", "share"].rows_by_key("key"),
+            described.sequels["key", "next_key", "share"].rows_by_key("key"),
+            _examples(played, book.horizon_seconds),
+        )
+
+
+def blocks(cards: Cards, side: str, played: pl.DataFrame, *, unplayed: bool = False) -> list[Block]:
+    """`played` has this side's rows in the book's era.
 
     With `unplayed`, the atlas's strategies that nobody played here get cards too.
     """
-    cards = card_table(book, played, fared).filter(side=side)
+    rows = cards.table.filter(side=side)
     if not unplayed:
-        cards = cards.filter(pl.col("players") > 0)
+        rows = rows.filter(pl.col("players") > 0)
     panels = {
-        title: _chapter_blocks(book, own, played, chapter)
+        title: _chapter_blocks(cards, own, chapter)
         for chapter, title in _TITLES.items()
-        if (own := cards.filter(method=chapter)).height
+        if (own := rows.filter(method=chapter)).height
     }
     if played["start"].count() and played["strategy"].count():
-        panels["What leads to what"] = _flow_blocks(book, side, played)
-    return [Text(_lead(book, side, played)), Tabs(panels, "chapter")]
+        colours = family_colours(cards.book, side)
+        flows = Reusable(partial(_flow_blocks, side, played[_FLOW_COLUMNS], colours))
+        panels["What leads to what"] = [flows]
+    return [Text(_lead(cards.book, side, played)), Tabs(panels, "chapter")]
 
 
 def family_colours(book: Book, side: str, chapter: Chapter = "openings") -> dict[str, str]:
@@ -59,27 +94,18 @@ def _lead(book: Book, side: str, played: pl.DataFrame) -> str:
     return lead
 
 
-def _chapter_blocks(
-    book: Book, cards: pl.DataFrame, played: pl.DataFrame, chapter: Chapter
-) -> list[Block]:
-    side = cards["side"][0]
-    colours = family_colours(book, side, chapter)
+def _chapter_blocks(cards: Cards, rows: pl.DataFrame, chapter: Chapter) -> list[Block]:
+    """`rows` are those of `cards.table` for one side and chapter."""
+    side, has_families = rows["side"][0], chapter == "openings"
+    colours = family_colours(cards.book, side, chapter)
     family_share = pl.col("share").sum().over("family")
-    by_family = [-family_share, pl.col("family")] if chapter == "openings" else []
-    cards = cards.with_columns(family_share=family_share).sort(*by_family, -pl.col("share"), "name")
-    examples = _examples(played, LEVELS[CHAPTER_LEVELS[chapter]][0], book.horizon_seconds)
-    groups = [
-        {
-            "family": own["family"][0] if chapter == "openings" else None,
-            "share": own["family_share"][0],
-            "cards": [
-                _card(book, row, examples) | {"colour": colours.get(row["family"], NEUTRAL)}
-                for row in own.iter_rows(named=True)
-            ],
-        }
-        for own in (cards.partition_by("family") if chapter == "openings" else [cards])
-    ]
-    table = cards.select(
+    by_family = [-family_share, pl.col("family")] if has_families else []
+    rows = rows.with_columns(family_share=family_share).sort(*by_family, -pl.col("share"), "name")
+    groups: dict[str | None, list[dict[str, Any]]] = defaultdict(list)
+    for row in rows.iter_rows(named=True):
+        card = _card(cards, row) | {"colour": colours.get(row["family"], NEUTRAL)}
+        groups[row["family"] if has_families else None].append(card)
+    table = rows.select(
         Strategy="name",
         Family="family",
         Builds="players",
@@ -97,61 +123,60 @@ def _chapter_blocks(
     formats = {"Share": ".0%", "Wins expected": ".1f", "Stability": ".2f"}
     return [
         Details("All in one table", [Table(f"{side} {chapter}", table, caption, formats)]),
-        Partial("cards.html", {"groups": groups}, ("cards.css",)),
+        Partial("cards.html", {"families": groups}, ("cards.css",)),
     ]
 
 
-def _card(book: Book, row: dict[str, Any], examples: dict[str, Any]) -> dict[str, Any]:
-    key, described = row["key"], book.descriptions
+def _card(cards: Cards, row: dict[str, Any]) -> dict[str, Any]:
+    book, key = cards.book, row["key"]
     required = {
         each.question.step.piece
         for each in book.by_key[key].rule
         if each.answer and each.question.step
     }
-    steps = book.typical_build(key).filter(pl.col("role") != "worker")
-    sequels = described.sequels.filter(key=key)["next_key", "share"].rows()
+    lines, sequels = (
+        build_order(pl.DataFrame(cards.steps.get(key, []))).to_dicts(),
+        cards.sequels.get(key, []),
+    )
     return row | {
         "tentative": row["stability"] is not None and row["stability"] < STABLE_FROM,
-        "lines": [
-            line | {"marked": line["piece"] in required}
-            for line in build_order(steps).iter_rows(named=True)
-        ],
-        "units": [
-            (label_of(piece), share)
-            for piece, share in described.units.filter(key=key)["piece", "share"].rows()
-        ],
+        "lines": [line | {"marked": line["piece"] in required} for line in lines],
+        "units": [(label_of(piece), share) for piece, share in cards.units.get(key, [])],
         "attacks": [
             f"{words} at about {clock(row[f'{kind}_seconds'])} in {share:.0%} of games"
             for kind, words in (("harassment", "Harasses"), ("push", "Pushes"))
             if (share := row[f"{kind}_share"] or 0) >= _ATTACKS_FROM_SHARE
         ],
         "sequels": [(book.by_key[k].name, share) for k, share in sequels if k in book.by_key],
-        "replays": examples.get(key, []),
+        "replays": cards.examples.get(key, []),
     }
 
 
-def _examples(played: pl.DataFrame, key: str, horizon_seconds: float) -> dict[str, Any]:
-    """By key: games to watch. Whole games that strong players won come first."""
+def _examples(played: pl.DataFrame, horizon_seconds: float) -> _RowsByKey:
+    """Games to watch. Whole games that strong players won come first."""
     merits = [
         pl.col("end_loop") > to_loop(horizon_seconds),
         pl.col("result") == "win",
         pl.col("rating"),
     ]
+    keys = [LEVELS[level][0] for level in CHAPTER_LEVELS.values()]
     best = (
-        played.sort(*merits, "game_id", descending=True, nulls_last=True)
-        .group_by(key)
-        .head(_REPLAYS_SHOWN)
-        .select(key, "game_id", "name", "against", "map", "path")
+        played.lazy()
+        .sort(*merits, "game_id", "player", descending=True, nulls_last=True)
+        .select("game_id", "name", "against", "map", "path", strategy_key=pl.concat_list(keys))
+        .explode("strategy_key", empty_as_null=False)
+        .filter(pl.int_range(pl.len()).over("strategy_key") < _REPLAYS_SHOWN)
+        .collect()
     )
-    examples: dict[str, Any] = {}
+    examples: _RowsByKey = defaultdict(list)
     for game in best.iter_rows(named=True):
         # A Windows path splits at either slash. Folders stay out of a page that is passed on.
         file = PureWindowsPath(game["path"] or "").name
-        examples.setdefault(game[key], []).append(game | {"file": file})
+        examples[game["strategy_key"]].append(game | {"file": file})
     return examples
 
 
-def _flow_blocks(book: Book, side: str, played: pl.DataFrame) -> list[Block]:
+def _flow_blocks(side: str, played: pl.DataFrame, colours: dict[str, str]) -> list[Block]:
     steps = flow(played.with_columns(strategy="family")).drop_nulls("next")
     steps = steps.filter(pl.col("players") >= _LEAST_FLOW_SHARE * played.height)
     following = {"starts": "openings", "openings": "armies"}
@@ -160,7 +185,6 @@ def _flow_blocks(book: Book, side: str, played: pl.DataFrame) -> list[Block]:
         for row in steps.iter_rows(named=True)
     ]
     nodes = list(dict.fromkeys(node for link in links for node in link[:2]))
-    colours = family_colours(book, side)
     sankey = {
         "type": "sankey",
         "arrangement": "fixed",

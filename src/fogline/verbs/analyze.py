@@ -18,7 +18,7 @@ from fogline.sources.options import TableOptions
 from fogline.sources.simulation import simulate_batches
 from fogline.threads import limit_threads
 from fogline.verbs.discover import settings_of
-from fogline.verbs.discover.stored import run_method, stored_run
+from fogline.verbs.discover.stored import run_method, stored_summary
 from fogline.verbs.ingest import Ingested, ingest
 from fogline.verbs.report import report
 from fogline.verbs.train import refresh_model, score_clusters
@@ -114,7 +114,7 @@ def _refresh_the_thesis(store: Workspace, settings: Settings, progress: Progress
     is_usual = settings.horizon_seconds == defaults.OPENING_SECONDS
     horizon = defaults.THESIS_SECONDS if is_usual else settings.horizon_seconds
     settings = replace(settings, method="timeseries", horizon_seconds=horizon)
-    stored, game_ids = stored_run(store, "timeseries"), store.games().games["game_id"]
+    stored, game_ids = stored_summary(store, "timeseries"), store.games().games["game_id"]
     if (
         stored
         and stored.settings == settings

@@ -1,7 +1,9 @@
 """`report`: write `report.html` from what a workspace holds."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 import plotly.graph_objects as go
 
@@ -12,14 +14,14 @@ from fogline.prediction.model import MODEL, load_model
 from fogline.pseudonyms import StandIns
 from fogline.reporting.heat_maps import heat_map
 from fogline.reporting.outline import outline
-from fogline.reporting.page import Block, Chart, Details, Row, Section, Table, Tabs, write_page
-from fogline.studies.sections import paper_sections
+from fogline.reporting.page import Block, Chart, Details, Page, Reusable, Row, Section, Table, Tabs
+from fogline.reporting.reuse import Fragments
+from fogline.studies.sections import cluster_blocks, paper_section
 from fogline.tables import GameSet
-from fogline.verbs.discover.stored import METHODS, stored_run
-from fogline.workspace.store import REPORT, Location, Workspace
+from fogline.verbs.discover.stored import PAPER_METHODS, stored_run, stored_summary
+from fogline.workspace.store import REPORT, SHARED_REPORT, Location, Workspace
 
-SHARED_REPORT = "report-shared.html"
-
+_FRAGMENTS = "report-fragments"
 _SHARED_NOTE = (
     "This copy is for sharing: players and files have pseudonyms, and times and ratings are "
     "rounded. Someone who has one of the replays can still recognise that game by its play."
@@ -36,9 +38,12 @@ def report(*, workspace: Location = defaults.WORKSPACE, pseudonyms: bool = False
     runs = _stored_runs(store)
     subtitle, blocks = _subtitle(store.games(), runs), _blocks(store, runs, pseudonyms)
     if pseudonyms:
-        title = "Fogline, with pseudonyms"
-        return write_page(store.root / SHARED_REPORT, title, f"{subtitle} {_SHARED_NOTE}", blocks)
-    return write_page(store.root / REPORT, "Fogline", subtitle, blocks)
+        page = Page("Fogline, with pseudonyms", f"{subtitle} {_SHARED_NOTE}", blocks)
+        return page.save(store.root / SHARED_REPORT)
+    fragments = Fragments.load(store.result_path(_FRAGMENTS))
+    path = Page("Fogline", subtitle, blocks).save(store.root / REPORT, fragments)
+    store.save(_FRAGMENTS, Fragments(fragments.used))
+    return path
 
 
 def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]:
@@ -48,7 +53,10 @@ def figures(*, workspace: Location = defaults.WORKSPACE) -> dict[str, go.Figure]
 
 
 def _stored_runs(store: Workspace) -> dict[str, Run]:
-    return {method: run for method in METHODS if (run := stored_run(store, method))}
+    """By method. The papers' are only summaries."""
+    runs = {"openings": stored_run(store, "openings")}
+    runs |= {method: stored_summary(store, method) for method in PAPER_METHODS}
+    return {method: run for method, run in runs.items() if run}
 
 
 def _subtitle(games: GameSet, runs: dict[str, Run]) -> str:
@@ -65,18 +73,25 @@ def _subtitle(games: GameSet, runs: dict[str, Run]) -> str:
 
 
 def _blocks(store: Workspace, runs: dict[str, Run], pseudonyms: bool = False) -> list[Block]:
-    games = store.games()
+    games, skipped, state = store.games(), store.skipped(), store.state()
     path = store.result_path(MODEL)
     model = load_model(path) if path.exists() else None
-    skipped = store.skipped()
-    if pseudonyms:
-        stand_ins = StandIns.of(store, games)
+    stand_ins = StandIns.of(store, games) if pseudonyms else None
+    if stand_ins:
         games, runs = stand_ins.games(games), stand_ins.result(runs)
         skipped = stand_ins.table(skipped).collect()
-    return [
-        *outline(games, skipped, runs, model, store.state()),
-        *paper_sections(runs, store.state()),
-    ]
+
+    def clusters(method: defaults.Method) -> list[Block]:
+        run = cast(Run, stored_run(store, method))
+        return cluster_blocks(stand_ins.result(run) if stand_ins else run)
+
+    blocks = outline(games, skipped, runs, model, state)
+    for method in PAPER_METHODS:
+        if method in runs:
+            stamp = store.result_path(method).read_bytes()
+            shown = Reusable(partial(clusters, method), stamp)
+            blocks.append(paper_section(runs[method], state, shown))
+    return blocks
 
 
 def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figure]]:
@@ -88,6 +103,8 @@ def _charts(blocks: Sequence[Block], place: str) -> Iterator[tuple[str, go.Figur
                 yield place + block.title, heat_map(block)
             case Row() | Details():
                 yield from _charts(block.blocks, place)
+            case Reusable():
+                yield from _charts(block.make(), place)
             case Section():
                 yield from _charts(block.blocks, f"{place}{block.title} / ")
             case Tabs():

@@ -7,6 +7,7 @@ from typing import cast, get_args
 
 import polars as pl
 
+from fogline import bundle
 from fogline.defaults import CHAPTERS, Method
 from fogline.discovery.run import Run, Settings
 from fogline.errors import UsageError
@@ -17,8 +18,11 @@ from fogline.explain.strategies import StrategiesRun
 from fogline.progress import Progress, silent
 from fogline.workspace.store import Workspace
 
-METHODS: tuple[Method, ...] = ("openings", "timeseries", "embedding")
+PAPER_METHODS: tuple[Method, ...] = ("timeseries", "embedding")
+METHODS: tuple[Method, ...] = ("openings", *PAPER_METHODS)
 """Those with a stored result of their own. That of `openings` holds all three chapters."""
+
+_KINDS = {"timeseries": "TimeseriesRun", "embedding": "EmbeddingRun"}
 
 
 def run_method(store: Workspace, settings: Settings, progress: Progress = silent) -> Run:
@@ -38,16 +42,17 @@ def run_method(store: Workspace, settings: Settings, progress: Progress = silent
 def stored_run(store: Workspace, method: Method) -> Run | None:
     if method not in CHAPTERS:
         is_there = store.result_path(method).exists()
-        run: Run | None = store.load(method, _module(method).RESULT) if is_there else None
-        if run and "era" not in run.strategies:  # Results of format 1 are of one era.
-            return replace(
-                run, strategies=run.strategies.select(pl.lit(run.era).alias("era"), pl.all())
-            )
-        return run
+        return _with_era(store.load(method, _module(method).RESULT)) if is_there else None
     if stored := strategies.stored_strategies(store):
         return _showing(stored, method)
     settings = strategies.released_settings(store)
     return run_method(store, replace(settings, method=method)) if settings else None
+
+
+def stored_summary(store: Workspace, method: Method) -> Run | None:
+    """Of a paper's stored result, only what every Run has. The rest takes scikit-learn to load."""
+    path = store.result_path(method)
+    return _with_era(bundle.load(Run, path, part_of=_KINDS[method])) if path.exists() else None
 
 
 def current_run(store: Workspace, method: Method, progress: Progress = silent) -> Run:
@@ -66,6 +71,13 @@ def is_current(run: Run, store: Workspace) -> bool:
     if isinstance(run, StrategiesRun) and run.rules_digest != digest_of_own_rules(store.root):
         return False
     return run.state == store.state()
+
+
+def _with_era(run: Run | None) -> Run | None:
+    """Results of format 1 are of one era, and their `strategies` do not say which."""
+    if run is None or "era" in run.strategies:
+        return run
+    return replace(run, strategies=run.strategies.select(pl.lit(run.era).alias("era"), pl.all()))
 
 
 def _showing(run: Run, method: Method) -> Run:
