@@ -37,6 +37,12 @@ def test_where_a_build_fell_behind(execution_of):
     ]
 
 
+def test_a_late_last_step_alone_is_no_falling_behind(execution_of):
+    found = execution_of(planted([delayed("Oracle")]))
+    assert found.steps.filter(verdict="late")["step"].to_list() == ["Oracle"]
+    assert found.summary() == ["Kept up with the typical build, and ended it on time."]
+
+
 def test_another_build_is_not_called_badly_played(execution_of):
     found = execution_of(planted([[("Pylon", 18), ("Forge", 40), ("PhotonCannon", 75)]]))
     assert "choices and not slips" in found.summary()[-1]

@@ -7,11 +7,10 @@ import polars as pl
 
 from fogline.cli import display
 from fogline.explain.builds.described import Build
-from fogline.explain.builds.execution import Execution
+from fogline.explain.builds.execution import LAST_MINUTE_TOLD, Execution
 from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
 
-_LAST_MINUTE_SHOWN = 8
 _CHAPTERS = {"starts": "Start", "openings": "Opening", "armies": "Army"}
 
 
@@ -59,7 +58,7 @@ def _show_execution(execution: Execution) -> None:
     display.show_table(
         "Against the typical build", execution.steps.with_columns(times), {"behind": "+d"}
     )
-    minutes = execution.minutes.filter(pl.col("minute") <= _LAST_MINUTE_SHOWN)
+    minutes = execution.minutes.filter(pl.col("minute") <= LAST_MINUTE_TOLD)
     if not minutes.is_empty():
         rows = minutes.select(
             "minute",

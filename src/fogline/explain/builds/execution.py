@@ -13,6 +13,8 @@ from fogline.rules.clock import LOOPS_PER_SECOND, clock
 from fogline.rules.pieces import label_of
 from fogline.tables import GameSet
 
+LAST_MINUTE_TOLD = 8
+"""Later workers and supply blocks say more about the game's fights than about its build."""
 _NOTICEABLE_SECONDS = 10
 _LEFT_OUT_AFTER_SECONDS = 90
 _STEPS_IN_A_TREND, _LAST_STEPS = 3, 5
@@ -53,6 +55,8 @@ class Execution(Shown):
         delay = last.sort()[len(last) // 2]
         ending = f"{abs(delay)} s {'behind' if delay > 0 else 'ahead'}"
         ending = "on time" if abs(delay) < _NOTICEABLE_SECONDS else ending
+        if self.fell_behind_at is None and delay >= _NOTICEABLE_SECONDS:
+            return f"Ended the typical build {ending}."
         if self.fell_behind_at is None:
             return f"Kept up with the typical build, and ended it {ending}."
         step = self.steps.row(by_predicate=pl.col("step") == self.fell_behind_at, named=True)
@@ -62,7 +66,9 @@ class Execution(Shown):
         )
 
     def _economy(self) -> list[str]:
-        compared = self.minutes.drop_nulls("workers_low")
+        compared = self.minutes.filter(pl.col("minute") <= LAST_MINUTE_TOLD).drop_nulls(
+            "workers_low"
+        )
         if compared.is_empty():
             return []
         last = compared.row(-1, named=True)
@@ -149,8 +155,8 @@ def _against(typical: pl.DataFrame, own: pl.DataFrame, played: float) -> pl.Data
 
 
 def _first_lasting_delay(steps: pl.DataFrame) -> str | None:
-    """One late step before others that are on time is only another order of the same build."""
+    """One late step, last or before others that are on time, is only another order of a build."""
     made = steps.drop_nulls("behind")
-    trend = pl.col("behind").reverse().rolling_min(_STEPS_IN_A_TREND, min_samples=1).reverse()
+    trend = pl.col("behind").reverse().rolling_min(_STEPS_IN_A_TREND, min_samples=2).reverse()
     lasting = made.filter(pl.col("verdict") == "late", trend >= _NOTICEABLE_SECONDS / 2)
     return None if lasting.is_empty() else lasting["step"][0]
