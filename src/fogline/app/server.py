@@ -1,6 +1,5 @@
 """`serve`: run the app on this computer."""
 
-import os
 import socket
 import threading
 import time
@@ -17,7 +16,7 @@ from fogline.app.routes import create_app, warm_up
 from fogline.errors import FoglineError, UsageError
 from fogline.explain.snapshot import Snapshots
 from fogline.progress import Progress, silent
-from fogline.sources.files import find_replays
+from fogline.sources.files import find_replays, path_list
 from fogline.sources.game_folders import game_folders
 from fogline.sources.urls import is_url
 from fogline.verbs.following import Follower
@@ -103,8 +102,7 @@ def serving(
 def _paths_to_watch(
     paths: Location | Iterable[Location], workspace: Location, progress: Progress
 ) -> list[str]:
-    named = [paths] if isinstance(paths, str | os.PathLike) else paths
-    given = [os.fspath(path) for path in named]
+    given = path_list(paths)
     if not given:
         try:
             return [*map(str, game_folders())]

@@ -4,6 +4,7 @@ A command imports the library only when it runs, so that help is instant.
 """
 
 import atexit
+import errno
 import gc
 import importlib
 import io
@@ -68,9 +69,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _migrate(Path(workspace), jobs)
         command(*bound.args, **bound.kwargs)
         sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader, such as `head`, has had enough. Python's last flush must not fail too.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except CycloptsError:
         return _MISUSED
     except KeyboardInterrupt:
@@ -80,6 +78,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
         return _INTERRUPTED
     except (FoglineError, OSError) as error:
+        if _is_closed_pipe(error):
+            # The reader, such as `head`, has had enough. Python's last flush must not fail too.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
         if os.environ.get("FOGLINE_DEBUG"):
             raise
         from fogline.cli.display import complain
@@ -87,6 +89,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         complain(error)
         return _MISUSED if isinstance(error, UsageError) else _FAILED
     return 0
+
+
+def _is_closed_pipe(error: FoglineError | OSError) -> bool:
+    if isinstance(error, FoglineError):
+        return False
+    is_as_on_windows = os.name == "nt" and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or is_as_on_windows
 
 
 def _set_encoding() -> None:

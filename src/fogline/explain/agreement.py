@@ -4,7 +4,7 @@ import polars as pl
 
 from fogline.tables import GameSet
 
-UNCLASSIFIED = "(unclassified)"
+UNCLASSIFIED = "Unclassified"
 
 
 def labelled_assignments(assignments: pl.DataFrame, games: GameSet) -> pl.DataFrame:

@@ -53,7 +53,7 @@ class ComparisonQuery(Query):
     second: str | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison(Shown):
     """Each figure has columns for both groups, such as `first_share`, `first_low`, `first_high`.
 

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from fogline.errors import UsageError
-from fogline.explain.game_list import GameList, GameQuery
+from fogline.explain.game_list import GameList, GameQuery, local_time
 from fogline.explain.plurals import counted
 from fogline.reporting import addresses
 from fogline.reporting.filter_form import Field, filter_form
@@ -127,7 +127,7 @@ def _rows(found: GameList, query: GameQuery, page: int) -> Iterator[Block]:
 
 
 def _entry(row: Mapping[str, Any]) -> dict[str, object]:
-    moment = row["played_at"] and row["played_at"].astimezone()
+    moment = row["played_at"] and local_time(row["played_at"])
     their_result = {"win": "loss", "loss": "win"}.get(row["result"], row["result"])
     return {
         **({"match": row["match"]} if "match" in row else {}),

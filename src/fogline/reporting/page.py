@@ -78,7 +78,7 @@ class Bar:
 
 
 @dataclass(frozen=True)
-class Bars:
+class BarList:
     """Labelled bars in plain HTML, which grow from `baseline` in either direction.
 
     `limits` are the values at the ends of the track. By default they fit the bars.
@@ -206,7 +206,7 @@ Block = (
     Text
     | Headlines
     | Tiles
-    | Bars
+    | BarList
     | Chart
     | Table
     | Partial

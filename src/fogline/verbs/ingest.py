@@ -12,7 +12,7 @@ from fogline import defaults
 from fogline.errors import BAD_TABLE, UNREADABLE, FoglineError, UsageError
 from fogline.notebook import Shown
 from fogline.progress import Progress, silent
-from fogline.sources.files import find_replays
+from fogline.sources.files import find_replays, path_list
 from fogline.sources.found import CONTAINERS, Found
 from fogline.sources.options import ReadOptions, TableOptions
 from fogline.sources.urls import is_url
@@ -26,7 +26,7 @@ from fogline.workspace.workers import cluster_workers, local_workers
 _MOST_CAUSES = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Ingested(Shown):
     files: int
     """Found at the given paths. Each game of a pack or a database counts as one."""
@@ -72,7 +72,7 @@ def ingest(
         tables=tables or TableOptions(),
     )
     options.tables.check()
-    paths = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    paths = path_list(paths)
     found = find_replays(paths)
     given = [source.path for source in found]
     with ExitStack() as stack:

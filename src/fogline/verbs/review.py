@@ -2,9 +2,6 @@
 
 import os
 from functools import lru_cache
-from pathlib import Path
-
-import polars as pl
 
 from fogline import defaults
 from fogline.errors import UsageError
@@ -16,14 +13,12 @@ from fogline.explain.strategies import RESULT, StrategiesRun, stored_strategies
 from fogline.prediction.model import MODEL, Model
 from fogline.prediction.stored_history import Past
 from fogline.prediction.timeline import timelines_of
-from fogline.rules.threats import THREATS
 from fogline.tables import DETAIL_TABLES, GameSet
 from fogline.threads import one_blas_thread
 from fogline.verbs.one_game import game_at
 from fogline.verbs.predict import workspace_model
 from fogline.workspace.store import Location, Workspace
-
-_PAGE_SUFFIXES = (".html", ".htm")
+from fogline.writing import page_path
 
 
 def review(
@@ -35,9 +30,7 @@ def review(
     `game_id`. It needs no workspace and stores nothing. If there is one, its names for strategies,
     its predictor and its earlier games of both players are used.
     """
-    page = None if to is None else Path(to).expanduser()
-    if page and page.suffix.lower() not in _PAGE_SUFFIXES:
-        raise UsageError(f"A review is saved as a page, so {to} must end in .html.")
+    page = None if to is None else page_path(to)
     store = Workspace.open_if_there(workspace)
     stored = store.games() if store else None
     game = game_at(os.fspath(replay), GameSet.of({}) if stored is None else stored)
@@ -79,14 +72,11 @@ def _review(game: GameSet, stored: GameSet | None, run: StrategiesRun, model: Mo
         moments = range(STEP_SECONDS, min(int(course.seconds), LAST_SECONDS) + 1, STEP_SECONDS)
         with one_blas_thread():
             timelines = timelines_of(game, model, moments, past)
-        labels = {name: threat.label for name, threat in THREATS.items()}
-        label = pl.col("threat").replace_strict(labels, return_dtype=pl.String)
         inference = Inference.checked(
             game,
             placed,
             calls=book.named(timelines.calls).with_columns(timelines.calls["strategy"]),
             forecast=timelines.forecast,
-            warnings=timelines.warnings.with_columns(label=label),
+            warnings=timelines.warnings,
         )
-    advice = {piece: threat.advice for piece, threat in THREATS.items()}
-    return review_game(game, course, book=book, placed=placed, inference=inference, advice=advice)
+    return review_game(game, course, book=book, placed=placed, inference=inference)

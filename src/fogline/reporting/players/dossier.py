@@ -15,7 +15,7 @@ from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.plurals import counted
 from fogline.features.fights import ATTACKS
 from fogline.reporting import addresses
-from fogline.reporting.page import Bar, Bars, Block, Page, Row, Section, Table, Text, Tile, Tiles
+from fogline.reporting.page import Bar, BarList, Block, Page, Row, Section, Table, Text, Tile, Tiles
 from fogline.reporting.players import parts
 from fogline.reporting.players.proxy_maps import proxy_maps
 from fogline.reporting.prose import Link
@@ -78,7 +78,7 @@ def _strategies(dossier: Dossier, side: str) -> Iterator[Block]:
     )
 
 
-def _share_bars(dossier: Dossier, title: str, shares: pl.DataFrame) -> Bars:
+def _share_bars(dossier: Dossier, title: str, shares: pl.DataFrame) -> BarList:
     def bar(row: Cells) -> Bar:
         name = row["strategy"]
         games = parts.games_address(dossier, side=row["side"], strategy=name) if name else None
@@ -101,10 +101,10 @@ def _share_bars(dossier: Dossier, title: str, shares: pl.DataFrame) -> Bars:
         counts = (f"{family} ({count})" for family, count, _ in commonest.rows())
         caption += f"By family: {'; '.join(counts)}."
     bars = [bar(row) for row in shares.head(_MOST_BARS).to_dicts()]
-    return Bars(title, bars, caption, limits=(0, 1))
+    return BarList(title, bars, caption, limits=(0, 1))
 
 
-def _known_builds(dossier: Dossier, side: str) -> Iterator[Bars]:
+def _known_builds(dossier: Dossier, side: str) -> Iterator[BarList]:
     # The strategies already show a known build that lent one of them its name.
     named = pl.concat(each["strategy"] for each in (dossier.starts, dossier.armies))
     builds = dossier.known_builds.filter(side=side)
@@ -124,7 +124,7 @@ def _known_builds(dossier: Dossier, side: str) -> Iterator[Bars]:
     ]
     if bars:
         caption = "All games weigh the same here, and one may match several. Cheese is in amber."
-        yield Bars("Known builds", bars, caption, limits=(0, 1))
+        yield BarList("Known builds", bars, caption, limits=(0, 1))
 
 
 def _note(row: Cells, games_address: str | None) -> list[Link | str]:
@@ -145,7 +145,7 @@ def _timings(dossier: Dossier, side: str) -> Iterator[Block]:
             "The share of their games with the step ordered by then; the tick is the field's. "
             "Only differences beyond chance are listed."
         )
-        figures.append(Bars("What stands out from the field", bars, caption, limits=(0, 1)))
+        figures.append(BarList("What stands out from the field", bars, caption, limits=(0, 1)))
     if (tells := dossier.tells.filter(side=side)).height:
         figures.append(_tells(tells))
     if figures:

@@ -10,11 +10,12 @@ import polars as pl
 from fogline.explain.dossier import Profile
 from fogline.explain.dossier.dossiers import Scope
 from fogline.explain.dossier.wording import Row as Cells
+from fogline.explain.game_list import local_time
 from fogline.explain.plurals import counted
 from fogline.reporting import addresses
 from fogline.reporting.page import (
     Bar,
-    Bars,
+    BarList,
     Block,
     Choices,
     Details,
@@ -54,7 +55,7 @@ def subtitle(profile: Profile, scope: Scope) -> Prose:
     games = counted(profile.games, noun) + (f" since {scope.since}" if scope.since else "")
     parts = [games if profile.era == TABLE else f"{games} in the {profile.era} era"]
     if latest := profile.recent["played_at"][0]:
-        parts.append(f"last played {latest.astimezone():%Y-%m-%d}")
+        parts.append(f"last played {local_time(latest):%Y-%m-%d}")
     if profile.other_names:
         parts.append(f"also known as {', '.join(profile.other_names)}")
     return Link(" · ".join([*parts, *profile.accounts]), None)
@@ -126,7 +127,7 @@ def results(profile: Profile, side: str) -> Iterator[Block]:
         yield Details("Opening by opening", opening)
 
 
-def _record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
+def _record_bars(profile: Profile, side: str, level: str) -> Iterator[BarList]:
     def bar(row: Cells) -> Bar:
         is_listable = level != "family"
         address = games_address(profile, side=side, against=row["against"]) if is_listable else None
@@ -147,7 +148,7 @@ def _record_bars(profile: Profile, side: str, level: str) -> Iterator[Bars]:
     is_shown = (pl.int_range(pl.len()) < most) | pl.col("verdict").is_not_null()
     if bars := [bar(row) for row in records.filter(is_shown).to_dicts()]:
         caption = "The share won, with its 95% interval. The tick is what ratings expected."
-        yield Bars(f"Against opponents' {_LEVEL_TITLES[level]}", bars, caption, limits=(0, 1))
+        yield BarList(f"Against opponents' {_LEVEL_TITLES[level]}", bars, caption, limits=(0, 1))
 
 
 def latest_games(profile: Profile, unscouted: Sequence[Sequence[str] | None] = ()) -> list[Block]:
@@ -174,7 +175,7 @@ def _game_entry(row: Cells) -> dict[str, object]:
         "opponent": Link(
             row["against"] or "an unnamed player", opponent and addresses.player(opponent)
         ),
-        "facts": " · ".join(filter(None, (day and f"{day.astimezone():%Y-%m-%d}", *facts))),
+        "facts": " · ".join(filter(None, (day and f"{local_time(day):%Y-%m-%d}", *facts))),
         "played": row["strategy"] or row["start"],
         "faced": row["opponent_strategy"] or row["opponent_start"],
         "address": addresses.game(row["game_id"]),

@@ -14,7 +14,7 @@ from fogline.explain.plurals import counted
 from fogline.reporting import addresses
 from fogline.reporting.page import (
     Bar,
-    Bars,
+    BarList,
     Block,
     Choices,
     Page,
@@ -102,7 +102,9 @@ def _threats(review: SelfReview, side: str) -> Iterator[Block]:
             "was ready, and the tick is all the games in which you faced it. What you saw is an "
             "estimate."
         )
-        yield Bars("Threats that you did not see coming", [*map(bar, threats.to_dicts())], caption)
+        yield BarList(
+            "Threats that you did not see coming", [*map(bar, threats.to_dicts())], caption
+        )
 
 
 def _form(review: SelfReview) -> Partial:
