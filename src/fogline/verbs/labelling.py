@@ -35,10 +35,10 @@ def strategy_names(store: Workspace | None) -> pl.DataFrame:
     """`side`, `method`, `key` and `strategy`: the names that the strategies have today."""
     run = _run(store)
     books = [*run.all_books().values(), shipped_atlas().book.with_names(run.names)]
-    names = pl.concat(book.table() for book in books).unique(
+    names = pl.concat(book.names() for book in books).unique(
         "key", keep="first", maintain_order=True
     )
-    return names.select("side", "method", "key", strategy="name")
+    return names.select("side", "method", "key", "strategy")
 
 
 def _run(store: Workspace | None) -> StrategiesRun:

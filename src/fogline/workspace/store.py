@@ -181,7 +181,7 @@ class Workspace:
         """Store a result (see `bundle`) in place of the last one of that name."""
         with writing_to(self.root.absolute()):
             self.result_path(name).parent.mkdir(exist_ok=True)
-        bundle.save(result, self.result_path(name))
+        bundle.save(result, self.result_path(name), compress=False)
 
     def load(
         self, name: str, kind: type[_T], *, migrations: Mapping[int, bundle.Migration] | None = None

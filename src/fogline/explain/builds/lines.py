@@ -1,5 +1,6 @@
 """Steps folded into the lines that players write, such as `23  2:05  Adept x2`."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,9 +33,14 @@ class _Line:
 
 def build_order(steps: pl.DataFrame) -> pl.DataFrame:
     """The LINES of one player's steps or of one typical build."""
+    return pl.DataFrame(fold_steps(steps.iter_rows(named=True)), LINES)
+
+
+def fold_steps(steps: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """As `build_order`, from rows to rows, which is quicker for a page of many builds."""
     lines: list[_Line] = []
     latest: dict[tuple[str, bool], _Line] = {}
-    for step in steps.iter_rows(named=True):
+    for step in steps:
         window = _ROUND_SECONDS if step["role"] == "army" else _TOGETHER_SECONDS
         line = latest.get((step["piece"], step["proxy"]))
         if line and step["seconds"] - line.first["seconds"] <= window:
@@ -42,7 +48,7 @@ def build_order(steps: pl.DataFrame) -> pl.DataFrame:
         else:
             lines.append(_Line(step))
             latest[step["piece"], step["proxy"]] = lines[-1]
-    rows = [
+    return [
         line.first
         | {
             "time": clock(line.first["seconds"]),
@@ -51,7 +57,6 @@ def build_order(steps: pl.DataFrame) -> pl.DataFrame:
         }
         for line in lines
     ]
-    return pl.DataFrame(rows, LINES)
 
 
 def step_text(name: str, count: int, is_proxy: bool) -> str:
