@@ -3,6 +3,7 @@
 Times are game loops and places are map cells.
 """
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -249,8 +250,12 @@ class GameSet(Shown):
 
     def in_memory(self, *tables: str) -> Self:
         """The same games with `tables` read once, for work that scans them many times."""
-        loaded = {table: self.scan(table).collect().lazy() for table in tables}
-        return replace(self, details={**self.details, **loaded})
+        return self.with_details(**{table: self.scan(table).collect() for table in tables})
+
+    def with_details(self, **tables: pl.DataFrame) -> Self:
+        """The same games with other rows in these tables. The rest stay unopened."""
+        given = {name: rows.lazy() for name, rows in tables.items()}
+        return replace(self, details=ChainMap(given, self.details))  # type: ignore[arg-type]
 
     def sides(self) -> pl.DataFrame:
         """`players`, each with the game's columns, the `opponent`, and a `side` such as `ZvP`."""

@@ -1,6 +1,5 @@
 """What has to be read from the games' details: builds, first attacks and looks into the base."""
 
-from collections import ChainMap
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -79,8 +78,7 @@ def early_pieces(games: GameSet, players: pl.DataFrame, later: Collection[str] =
         for (seat,), rows in players.select(PLAYER).group_by("player")
     ]
     is_wanted = (is_early & pl.any_horizontal(seats)) | pl.col("piece").is_in(list(later))
-    pieces = games.scan("pieces").filter(is_wanted).collect()
-    return replace(games, details=ChainMap({"pieces": pieces.lazy()}, games.details))  # type: ignore[arg-type]
+    return games.with_details(pieces=games.scan("pieces").filter(is_wanted).collect())
 
 
 def observe(games: GameSet, players: pl.DataFrame) -> dict[str, Observed]:
@@ -103,8 +101,7 @@ def first_events(games: GameSet, players: pl.DataFrame) -> pl.DataFrame:
     A game has no row for an event that it cannot tell of: it has no fights or no vision, or it
     ended before a look was due.
     """
-    details = {table: games.scan(table).collect().lazy() for table in ("fights", "base_visits")}
-    games = replace(games, details=details)
+    games = games.in_memory("fights", "base_visits")
     rows = players.select(*PLAYER, "side", "end_loop")
     with_fights = rows.join(games.scan("fights").collect(), on="game_id", how="semi")
     with_vision = rows.join(games.with_vision().games, on="game_id", how="semi")

@@ -28,14 +28,13 @@ def win_chances(
     *,
     step_seconds: int = 30,
     history: GameSet | None = None,
-    model: WinModel | None = None,
 ) -> pl.DataFrame:
     """WIN_CHANCES rows from 0:00 on. A row rests on nothing that happened after its moment.
 
     The favourite is told by MMR and by the players' earlier results among `games` and `history`.
     The games of tables have no rows.
     """
-    model = model or shipped_win_model()
+    model = shipped_win_model()
     games = games.where(pl.col("source").ne_missing(TABLE))
     form = earlier_leads(games, history)
     parts = [WIN_CHANCES.to_frame()]

@@ -48,6 +48,7 @@ _STATISTICS = (
     *("year", "season", "round", "patch", "version", "index", "row", "unnamed0"),
 )
 """Columns that are not read, and whose values alone could pass for times or strategies."""
+_MOST_LISTED = 12
 _NOT_PIECES = set(_STATISTICS).union(*(_NAMES[role] for role in ROLES if role != "piece"))
 
 
@@ -115,8 +116,8 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def _listed(names: list[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
 
 
 def _is_text(cells: Cells, name: str) -> bool:

@@ -34,13 +34,12 @@ def simulate(
     matchups: Sequence[str] | None = None,
     seed: int = 0,
     until_seconds: float = 1200,
-    timings: Timings | None = None,
 ) -> GameSet:
-    """Games drawn from the atlas's timings, or from others, with scouting.
+    """Games drawn from the atlas's timings, with scouting.
 
     Nothing happens after `until_seconds`, which saves memory where only the start matters.
     """
-    batches = list(simulate_batches(games, matchups, seed, until_seconds, timings))
+    batches = list(simulate_batches(games, matchups, seed, until_seconds))
     return GameSet.of({name: pl.concat(batch[name] for batch in batches) for name in GAME_TABLES})
 
 
@@ -49,10 +48,9 @@ def simulate_batches(
     matchups: Sequence[str] | None = None,
     seed: int = 0,
     until_seconds: float = 1200,
-    timings: Timings | None = None,
 ) -> Iterator[dict[str, pl.DataFrame]]:
     """The tables of `simulate`, a few thousand games at a time, for `Workspace.add`."""
-    timings = timings or bundle.load(Timings, atlas.TIMINGS)
+    timings = bundle.load(Timings, atlas.TIMINGS)
     cycle = np.array([parse_matchup(matchup) for matchup in matchups or MATCHUPS])
     for first in range(0, games, _BATCH):
         random = np.random.default_rng([seed, first])
