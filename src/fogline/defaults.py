@@ -18,3 +18,5 @@ LONGEST_THESIS_GAME = "33:00"
 MIN_CLUSTER_SHARE = 0.05
 SPLIT_SHARES = (0.8, 0.1, 0.1)
 SEED = 0
+UNCLASSIFIED = "Unclassified"
+"""What a build is called that fits no strategy."""

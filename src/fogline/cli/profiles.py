@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from fogline.cli.display import say, say_notes, show_table, suggest
-from fogline.explain.agreement import UNCLASSIFIED
+from fogline.defaults import UNCLASSIFIED
 from fogline.explain.dossier import Dossier, Profile, SelfReview
 from fogline.explain.dossier.briefing import timing_words
 from fogline.explain.dossier.form import MEASURES

@@ -11,7 +11,8 @@ import polars as pl
 from fogline.cli import answers
 from fogline.cli.display import say, say_notes, show_json, show_table, suggest
 from fogline.cli.options import DEFAULT_WORKSPACE
-from fogline.explain.agreement import FORMATS, UNCLASSIFIED
+from fogline.defaults import UNCLASSIFIED
+from fogline.explain.agreement import FORMATS
 
 if TYPE_CHECKING:
     from fogline.discovery.run import Run

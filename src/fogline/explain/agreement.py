@@ -2,9 +2,8 @@
 
 import polars as pl
 
+from fogline.defaults import UNCLASSIFIED
 from fogline.tables import GameSet
-
-UNCLASSIFIED = "Unclassified"
 
 
 def labelled_assignments(assignments: pl.DataFrame, games: GameSet) -> pl.DataFrame:

@@ -2,11 +2,10 @@
 
 import polars as pl
 
+from fogline.defaults import UNCLASSIFIED
 from fogline.explain.changes import PERSON
 from fogline.explain.game_groups import NUMBERS_IN_GROUP
 from fogline.explain.metagame import Breakdown, group_of
-
-UNCLASSIFIED = "Unclassified"
 
 
 def trend(played: pl.DataFrame, breakdown: Breakdown) -> pl.DataFrame:

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from fogline.defaults import UNCLASSIFIED
 from fogline.discovery.strategies import openings as opening_chapter
-from fogline.explain.trends import UNCLASSIFIED
 from fogline.features.steps import Builds, side_builds
 from fogline.reporting.page import Block, Chart, Partial
 from fogline.reporting.theme import NEUTRAL, figure, plain

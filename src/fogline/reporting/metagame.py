@@ -4,8 +4,9 @@ from typing import get_args
 
 import polars as pl
 
+from fogline.defaults import UNCLASSIFIED
 from fogline.explain.metagame import Breakdown
-from fogline.explain.trends import UNCLASSIFIED, trend
+from fogline.explain.trends import trend
 from fogline.reporting.page import Block, Table, Tabs, Text
 
 _TITLES = {"date": "Over time", "patch": "By patch", "map": "By map", "skill": "By skill"}

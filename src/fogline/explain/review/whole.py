@@ -54,7 +54,6 @@ def review_game(
     book: Book,
     placed: pl.DataFrame,
     inference: Inference,
-    advice: object = None,
 ) -> Review:
     """`placed` is the game's rows of `book.place`."""
     players = course.players

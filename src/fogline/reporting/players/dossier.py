@@ -5,7 +5,7 @@ from functools import partial
 
 import polars as pl
 
-from fogline.explain.agreement import UNCLASSIFIED
+from fogline.defaults import UNCLASSIFIED
 from fogline.explain.dossier import Dossier
 from fogline.explain.dossier.dossiers import Scope
 from fogline.explain.dossier.habits import HALF_LIFE_GAMES
