@@ -12,7 +12,6 @@ from fogline.explain.dossier.wording import (
     Sentence,
     beside_field,
     findings,
-    listed,
     name_at,
     no_findings,
     out_of,
@@ -20,7 +19,7 @@ from fogline.explain.dossier.wording import (
     record_words,
     sentence_table,
 )
-from fogline.explain.plurals import counted
+from fogline.explain.plurals import counted, listed
 from fogline.rules.clock import clock
 
 _MOST_SIDES, _MOST_TIMINGS, _MOST_LOOKS, _MOST_NAMED = 3, 2, 4, 3

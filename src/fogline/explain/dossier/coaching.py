@@ -11,14 +11,13 @@ from fogline.explain.dossier.wording import (
     Row,
     Sentence,
     findings,
-    listed,
     no_findings,
     out_of,
     plan_table,
     record_words,
     sentence_table,
 )
-from fogline.explain.plurals import counted
+from fogline.explain.plurals import counted, listed
 from fogline.rules.clock import clock
 
 _MOST_THREATS, _MOST_RECORDS, _MOST_SIDES = 2, 2, 3

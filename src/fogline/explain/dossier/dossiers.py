@@ -25,8 +25,7 @@ from fogline.explain.dossier.records import proven_answers, records_against
 from fogline.explain.dossier.tells import own_tells
 from fogline.explain.dossier.threats import THREATS_AND_SIGNS, threat_summary, threats_faced
 from fogline.explain.dossier.timings import standout_timings
-from fogline.explain.dossier.wording import listed
-from fogline.explain.plurals import counted
+from fogline.explain.plurals import counted, listed
 from fogline.explain.queries import Query
 from fogline.explain.snapshot import Snapshot
 from fogline.explain.strategies import atlas_book

@@ -1,6 +1,6 @@
 """What the sentences about a player have in common."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -37,11 +37,6 @@ def out_of(count: int, total: int, noun: str = "game") -> str:
     if count != total:
         return f"{count or 'none'} of {counted(total, noun)}"
     return {1: f"the only {noun}", 2: f"both {noun}s"}.get(total, f"all {counted(total, noun)}")
-
-
-def listed(words: Sequence[str], joiner: str = "and") -> str:
-    *first, last = words
-    return f"{', '.join(first)} {joiner} {last}" if first else last
 
 
 def beside_field(share: float | None) -> str:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fogline.explain.dossier.wording import listed
 from fogline.explain.review.places import Geography
-from fogline.explain.review.words import number_of
+from fogline.explain.review.words import losses_in_words
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
 
@@ -32,9 +31,6 @@ FIGHTS = pl.Schema(
 )
 
 _WORKER_VALUE, _USUAL_BUILDING_VALUE = 50, 150
-_MOST_NAMED = 4
-_SMALL_SHARE = 0.06
-_WEIGHT_OF_ECONOMY = 2
 
 
 def fight_table(
@@ -101,19 +97,3 @@ def _seconds_alone(fight: dict[str, Any], larger: list[dict[str, Any]]) -> tuple
     starts = [other["start_loop"] for other in larger if other["start_loop"] > middle]
     first, last = max([fight["start_loop"], *ends]), min([fight["end_loop"], *starts])
     return first / LOOPS_PER_SECOND, last / LOOPS_PER_SECOND
-
-
-def losses_in_words(lost: Counter[str]) -> str:
-    """Such as `14 Drones, 6 Roaches and more`. Workers and bases count for more than they cost."""
-
-    def weight(piece: str) -> int:
-        factor = _WEIGHT_OF_ECONOMY if PIECES[piece].role in ("worker", "base") else 1
-        return factor * PIECES[piece].value * lost[piece]
-
-    if not lost:
-        return "nothing"
-    ranked = sorted(lost, key=lambda piece: (-weight(piece), piece))
-    total = sum(map(weight, ranked))
-    named = [piece for piece in ranked[:_MOST_NAMED] if weight(piece) >= _SMALL_SHARE * total]
-    words = [number_of(lost[piece], piece) for piece in named]
-    return listed([*words, "more"] if len(named) < len(ranked) else words)

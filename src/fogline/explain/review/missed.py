@@ -8,9 +8,8 @@ import polars as pl
 
 from fogline.explain.review.clues import AFTERMATH_SECONDS, LEAST_NOTICE_SECONDS, Clue
 from fogline.explain.review.course import Course
-from fogline.explain.review.fights import losses_in_words
 from fogline.explain.review.finding import Finding
-from fogline.explain.review.words import percent, plural
+from fogline.explain.review.words import losses_in_words, percent, plural
 from fogline.rules.clock import LOOPS_PER_SECOND, clock, to_loop
 from fogline.rules.pieces import PIECE_CODES, PIECES, label_of
 from fogline.rules.threats import THREATS

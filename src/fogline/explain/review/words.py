@@ -1,9 +1,15 @@
 """Pieces and chances, as they stand in a sentence."""
 
-from fogline.rules.pieces import label_of
+from collections import Counter
+
+from fogline.explain.plurals import listed
+from fogline.rules.pieces import PIECES, label_of
 
 _PLURALS = {"Colossus": "Colossi", "Roach": "Roaches", "Nexus": "Nexuses", "Phoenix": "Phoenixes"}
 _UNCHANGED = ("Templar", "s")
+_MOST_NAMED = 4
+_SMALL_SHARE = 0.06
+_WEIGHT_OF_ECONOMY = 2
 
 
 def plural(piece: str) -> str:
@@ -20,6 +26,22 @@ def number_of(count: int, piece: str) -> str:
         return f"{count} {plural(piece)}"
     label = label_of(piece)
     return f"{'an' if label[0] in 'AEIOU' or label == 'SCV' else 'a'} {label}"
+
+
+def losses_in_words(lost: Counter[str]) -> str:
+    """Such as `14 Drones, 6 Roaches and more`. Workers and bases count for more than they cost."""
+
+    def weight(piece: str) -> int:
+        factor = _WEIGHT_OF_ECONOMY if PIECES[piece].role in ("worker", "base") else 1
+        return factor * PIECES[piece].value * lost[piece]
+
+    if not lost:
+        return "nothing"
+    ranked = sorted(lost, key=lambda piece: (-weight(piece), piece))
+    total = sum(map(weight, ranked))
+    named = [piece for piece in ranked[:_MOST_NAMED] if weight(piece) >= _SMALL_SHARE * total]
+    words = [number_of(lost[piece], piece) for piece in named]
+    return listed([*words, "more"] if len(named) < len(ranked) else words)
 
 
 def percent(chance: float) -> str:
