@@ -7,6 +7,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+from s2protocol.decoders import BitPackedDecoder
 
 from fogline.errors import DamagedReplayError
 from fogline.replay import commands
@@ -32,8 +33,22 @@ def oracle(build):
     return runpy.run_path(str(files("s2protocol") / "versions" / f"protocol{build}.py"))
 
 
+@pytest.fixture(autouse=True)
+def masks_in_words(monkeypatch):
+    """The game writes a mask in words of 32 bits, which s2protocol takes for one number."""
+
+    def read_mask(decoder, bounds):
+        size, number = decoder._int(bounds), 0
+        for start in range(0, size, 32):
+            width = min(32, size - start)
+            number = number << width | decoder._buffer.read_bits(width)
+        return size, number
+
+    monkeypatch.setattr(BitPackedDecoder, "_bitarray", read_mask)
+
+
 def set_bits(size, number):
-    """s2protocol's mask is one number: bytes from the top, each read from its lowest bit."""
+    """A mask's bytes come from the top of its number, and each is read from its lowest bit."""
     digits = format(number, f"0{size}b") if size else ""
     ordered = "".join(digits[start : start + 8][::-1] for start in range(0, size, 8))
     return [place for place, digit in enumerate(ordered) if digit == "1"]

@@ -18,6 +18,7 @@ _PARTS = ("action", "width", "base", "field", "target")
 _ACTION, _TARGET = _PARTS.index("action"), _PARTS.index("target")
 _INSTRUCTION = np.dtype([(part, np.int64) for part in _PARTS])
 _MAX_NESTING = 8
+_WORD_BITS = 32
 
 FIELD, ITEM, VALUE = range(3)
 """A token's columns. ITEM is the value's place in the outermost array around it."""
@@ -182,10 +183,14 @@ def run(
 def _emit_mask(
     data: NDArray[np.uint8], bit: int, size: int, field: int, tokens: NDArray[np.int64], count: int
 ) -> int:
-    """Read as one number, a mask is a row of bytes, the short one last, each lowest bit first."""
+    """A mask is written as numbers of 32 bits, the short one last. Each is a row of bytes, the
+    short one last, and each byte has its lowest bit first.
+
+    s2protocol reads a mask as one number, which misplaces the bits on both sides of each join.
+    """
     done = 0
     while done < size:
-        taken = min(size - done, 8 - (bit + done & 7))
+        taken = min(size - done, 8 - (bit + done & 7), _WORD_BITS - done % _WORD_BITS)
         chunk = read_bits(data, bit + done, taken)
         for place in range(done, done + taken):
             if chunk >> (done + taken - 1 - place) & 1:

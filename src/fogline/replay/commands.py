@@ -15,7 +15,7 @@ from fogline.replay.tracker import ABSENT
 ORDER, NEW_POINT, NEW_UNIT, REPEAT, SELECT, GROUP, CAMERA = range(7)
 """REPEAT gives the last ORDER again, with the target of any NEW_POINT or NEW_UNIT since."""
 KEEP_ALL, REMOVE_BITS, REMOVE_LISTED, KEEP_LISTED = range(4)
-"""What a `mask` does with the places that it lists."""
+"""What a `mask` does with the places that it lists. They count a group's units in tag order."""
 SET, APPEND, RECALL, CLEAR, STEAL_SET, STEAL_APPEND = range(6)
 """The `action` of a GROUP event."""
 
