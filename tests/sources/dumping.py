@@ -1,8 +1,10 @@
 """A replay as SC2EGSet's JSON, by way of Blizzard's own decoder."""
 
 import io
+from unittest.mock import patch
 
 import mpyq
+from s2protocol.decoders import BitPackedDecoder
 
 from fogline.replay.layouts import protocol_build
 from fogline.replay.reader import open_replay
@@ -22,17 +24,18 @@ def _plain(value, scale=1):
 
 
 def _field(key, value, scale):
-    if key == "Mask":
-        count, bits = value
-        short = count % 8
-        whole = (bits >> short).to_bytes(count // 8, "big")
-        last = bytes([bits & (1 << short) - 1]) if short else b""
-        return {"Count": count, "Data": f"0x{(whole + last).hex()}"}
     if key in ("x", "y", "z") and scale != 1:
         return value / scale
     return _plain(value, 8192 if key == "m_target" else scale)
 
 
+def _mask_as_s2prot_reads_it(decoder, bounds):
+    count = decoder._int(bounds)
+    data = bytes(decoder._buffer.read_bits(min(8, count - done)) for done in range(0, count, 8))
+    return {"Count": count, "Data": f"0x{data.hex()}"}
+
+
+@patch.object(BitPackedDecoder, "_bitarray", _mask_as_s2prot_reads_it)
 def _events(decoded):
     return [
         _plain(event)

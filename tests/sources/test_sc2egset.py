@@ -1,6 +1,7 @@
 """SC2EGSet's JSON must give what the replay itself gives."""
 
 import json
+import zipfile
 
 import numpy as np
 import polars as pl
@@ -24,7 +25,9 @@ def assert_dump_matches(data):
     assert tracker.names == original.tracker.names
     assert np.array_equal(tracker.events, original.tracker.events)
     stream = original.archive.read("replay.game.events")
-    assert np.array_equal(orders.events, decode_commands(stream, original.header.base_build).events)
+    decoded = decode_commands(stream, original.header.base_build)
+    assert np.array_equal(orders.events, decoded.events)
+    assert np.array_equal(np.sort(orders.items), np.sort(decoded.items))
     own = to_tables([read_game(data, "", ReadOptions())])
     dumped = to_tables([read_sc2egset(json.dumps(dump).encode(), "", ReadOptions())])
     assert own["sightings"].height
@@ -73,6 +76,21 @@ def test_the_real_packs(shared, ingest, workspace):
     for view in ("sightings", "camera_sightings"):
         halls = table(view, workspace).filter(pl.col("piece").is_in(["Hatchery", "CommandCenter"]))
         assert halls.n_unique(["game_id", "observer"]) == 4
+
+
+def test_a_real_dumps_masks_end_on_a_set_bit_as_the_game_writes_them(shared):
+    with zipfile.ZipFile(shared / "data/sc2egset/older-layout.zip") as pack:
+        (name,) = (name for name in pack.namelist() if name.endswith(".SC2Replay.json"))
+        events = json.loads(pack.read(name))["gameEvents"]
+    ends = []
+    for event in events:
+        choice = event.get("delta", {}).get("removeMask") or event.get("mask") or {}
+        if "Mask" in choice and choice["Mask"]["Count"] > 8:
+            orders = commands_of([event])
+            ends.append(
+                orders.items[: orders.events["listed"][0]].max() + 1 - choice["Mask"]["Count"]
+            )
+    assert ends == [0] * 77
 
 
 @pytest.mark.parametrize("order", [("g.SC2Replay", "pack.zip"), ("pack.zip", "g.SC2Replay")])

@@ -18,7 +18,7 @@ _PARTS = ("action", "width", "base", "field", "target")
 _ACTION, _TARGET = _PARTS.index("action"), _PARTS.index("target")
 _INSTRUCTION = np.dtype([(part, np.int64) for part in _PARTS])
 _MAX_NESTING = 8
-_WORD_BITS = 32
+WORD_BITS = 32
 
 FIELD, ITEM, VALUE = range(3)
 """A token's columns. ITEM is the value's place in the outermost array around it."""
@@ -190,7 +190,7 @@ def _emit_mask(
     """
     done = 0
     while done < size:
-        taken = min(size - done, 8 - (bit + done & 7), _WORD_BITS - done % _WORD_BITS)
+        taken = min(size - done, 8 - (bit + done & 7), WORD_BITS - done % WORD_BITS)
         chunk = read_bits(data, bit + done, taken)
         for place in range(done, done + taken):
             if chunk >> (done + taken - 1 - place) & 1:

@@ -4,12 +4,14 @@ The dump is icza/s2prot's: the protocol's field names without `m_`, and masks as
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fogline.replay import commands, tracker
+from fogline.replay.bitpacked import WORD_BITS
 from fogline.replay.commands import COMMAND, EVENT_FIELDS, Commands
 from fogline.replay.tracker import ABSENT, EVENT, Tracker, checked_tracker
 
@@ -62,6 +64,8 @@ _COMMAND_FIELDS = {
     for name, (kind, paths) in EVENT_FIELDS.items()
 }
 _MASKS = ("None", "Mask", "OneIndices", "ZeroIndices")
+# How far into a byte of the stream each kind of event has its mask, from version 3 on.
+_MASK_OFFSETS = {commands.SELECT: 4, commands.GROUP: 6}
 _RESCALED = 8192  # The dump divides the points of a `target` by this, and no others.
 # The kernels trust the widths of the bit-packed stream, which JSON does not enforce.
 _MOST = {"user": 31, "group": 15, "action": 7, "owner": 15, "ability": 2**16 - 1, "command": 31}
@@ -115,7 +119,7 @@ def commands_of(events: Sequence[Event]) -> Commands:
             if (value := _at(event, path)) is None:
                 continue
             if column == "mask":
-                row["mask"], listed = _mask(value)
+                row["mask"], listed = _mask(value, kind)
             elif column == "added":
                 added = value
             else:
@@ -138,12 +142,35 @@ def _at(value: Any, path: list[str]) -> Any:
     return value
 
 
-def _mask(choice: Event) -> tuple[int, list[int]]:
+def _mask(choice: Event, kind: int) -> tuple[int, list[int]]:
     ((name, value),) = choice.items()
     if (case := _MASKS.index(name)) != commands.REMOVE_BITS:
         return case, value or []
+    if not 0 <= value["Count"] <= _MOST["listed"]:
+        raise ValueError("a mask is too long")
     bits = int.from_bytes(bytes.fromhex(value["Data"].removeprefix("0x")), "little")
-    return case, [place for place in range(bits.bit_length()) if bits >> place & 1]
+    places = _true_places(value["Count"], _MASK_OFFSETS[kind])
+    return case, [place for place, dumped in enumerate(places) if bits >> dumped & 1]
+
+
+@cache
+def _true_places(size: int, offset: int) -> list[int]:
+    """For each place of a mask, where the dump has it.
+
+    s2prot reads a mask byte by byte and the game writes it in words, which orders the bits
+    differently unless the mask begins at the start of a byte.
+    """
+    as_dumped = _stream_bits(size, offset, 8)
+    return [as_dumped.index(bit) for bit in _stream_bits(size, offset, WORD_BITS)]
+
+
+def _stream_bits(size: int, offset: int, word_bits: int) -> list[int]:
+    """Which bit of the stream each place gets, as in `bitpacked.read_bits` and its masks."""
+    digits: list[int] = []
+    while (done := len(digits)) < size:
+        taken = min(size - done, 8 - (offset + done) % 8, word_bits - done % word_bits)
+        digits += reversed(range(done, done + taken))
+    return [bit for start in range(0, size, 8) for bit in reversed(digits[start : start + 8])]
 
 
 def _in_time(records: np.ndarray) -> np.ndarray:
