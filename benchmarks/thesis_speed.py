@@ -52,7 +52,7 @@ def compare_sweeps(games: int = 10_000) -> None:
     parts = ", ".join(f"{name} {cpu:.0f}" for name, cpu in plain.items())
     print(f"{games:,} games, {same} of {len(swept.labels)} partitions equal")
     print(f"CPU seconds: SciPy {plain.total():.0f} ({parts}), Fogline {ours.cpu:.1f}")
-    print(f"{plain.total() / ours.cpu:.1f} times less")
+    print(f"{plain.total() / ours.cpu:.1f} times less. Fogline took {ours.wall:.1f} wall seconds")
 
 
 def cluster_without_matrix(games: int = 100_000) -> None:

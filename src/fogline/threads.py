@@ -1,10 +1,12 @@
 """Bounding the threads that the numerical libraries start."""
 
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 _JOBLIB_CORES = "LOKY_MAX_CPU_COUNT"
 
@@ -12,8 +14,14 @@ _JOBLIB_CORES = "LOKY_MAX_CPU_COUNT"
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Also a decorator. On small products, BLAS's threads mostly wait for each other."""
-    with threadpool_limits(1, "blas"):
+    with _loaded_libraries(len(sys.modules)).limit(limits=1, user_api="blas"):
         yield
+
+
+@lru_cache(maxsize=1)
+def _loaded_libraries(imported_modules: int) -> ThreadpoolController:
+    """Finding them takes milliseconds, and only an import can have added one."""
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial.distance import cdist
+
+from fogline.kernels import kernel
 
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
@@ -33,8 +34,9 @@ def points_for(X: Floats, distance: Distance) -> Floats:
     if distance != "cosine":
         return X
     lengths = np.sqrt(np.einsum("ij,ij->i", X, X))
-    points = np.column_stack([X, lengths == 0])
-    points /= np.where(lengths == 0, 1, lengths)[:, None]
+    points = np.empty((len(X), X.shape[1] + 1))
+    np.divide(X, np.where(lengths == 0, 1, lengths)[:, None], out=points[:, :-1])
+    points[:, -1] = lengths == 0
     return points
 
 
@@ -83,15 +85,16 @@ def _arrays(compressed: sparse.sparray) -> _Compressed:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _subtract_products(tile: Floats, by_row: _Compressed, by_axis: _Compressed) -> None:
     """Subtract the product of two sparse matrices from `tile`, in place."""
     (row_starts, axes, values), (axis_starts, columns, their_values) = by_row, by_axis
     for row in range(len(tile)):
+        distances = tile[row]
         for entry in range(row_starts[row], row_starts[row + 1]):
             axis, value = axes[entry], values[entry]
             for other in range(axis_starts[axis], axis_starts[axis + 1]):
-                tile[row, columns[other]] -= value * their_values[other]
+                distances[columns[other]] -= value * their_values[other]
 
 
 def membership(labels: Labels, clusters: int | None = None) -> Floats:

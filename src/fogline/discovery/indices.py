@@ -17,10 +17,12 @@ from fogline.discovery.distances import (
     spans,
     tiles,
 )
+from fogline.threads import one_blas_thread
 
 Index = Literal["modified", "original"]
 
 
+@one_blas_thread()
 def modified_dunn(points: Floats, partitions: Sequence[Labels], distance: Distance) -> Floats:
     """Mean distance between clusters over mean distance within them (the thesis's 3.2.2).
 

@@ -10,7 +10,7 @@ from fogline.defaults import MIN_CLUSTER_SHARE
 from fogline.discovery.checks import check_at_least, check_min_share
 from fogline.discovery.distances import Floats, Labels, between, points_for, spans
 from fogline.discovery.indices import INDICES, Index
-from fogline.discovery.linkage import Linkage, distance_of, ward
+from fogline.discovery.linkage import Linkage, distance_of, ward_of_points
 from fogline.discovery.linkage.tree import cuts
 from fogline.errors import UsageError
 
@@ -48,8 +48,8 @@ class WardClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.check_settings()
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         distance = distance_of(self.linkage)
-        self.tree_ = ward(X, self.linkage, scratch=scratch)
         self.points_ = points_for(X, distance)
+        self.tree_ = ward_of_points(self.points_, self.linkage, scratch)
         whole, *partitions = cuts(self.tree_, self.max_clusters)
         self.smallest_shares_ = np.array([np.bincount(cut).min() / len(X) for cut in partitions])
         self.indices_ = np.empty(0)

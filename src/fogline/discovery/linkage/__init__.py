@@ -4,12 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from fogline.discovery.distances import Distance, Floats, points_for
+from fogline.discovery.distances import Distance, Floats, Labels, points_for
 from fogline.discovery.linkage import centroids, matrix
 from fogline.discovery.linkage.tree import tree_of
 from fogline.errors import UsageError
-
-__all__ = ["Linkage", "check_linkage", "distance_of", "needs_matrix", "scratch_for", "ward"]
 
 Linkage = Literal["cosine", "chord", "euclidean", "manhattan"]
 """`cosine` gives Ward's update cosine dissimilarities as if they were distances, as the thesis's
@@ -54,20 +52,20 @@ def ward(X: Floats, linkage: Linkage = "cosine", *, scratch: Floats | None = Non
     same `scratch` from `scratch_for`, since fresh memory is slow to write to for the first time.
     Raises UsageError for an unknown linkage, or a matrix that does not fit in memory.
     """
+    return ward_of_points(points_for(X, distance_of(linkage)), linkage, scratch)
+
+
+def ward_of_points(points: Floats, linkage: Linkage, scratch: Floats | None) -> Floats:
+    """As `ward`, for a caller who has the rows as `points_for` gives them."""
     if scratch is None:
-        scratch = scratch_for(linkage, len(X))
-    distance = distance_of(linkage)
-    points = np.ascontiguousarray(points_for(X, distance), dtype=np.float64)
+        scratch = scratch_for(linkage, len(points))
+    points = np.ascontiguousarray(points, dtype=np.float64)
     # Early in a game most vectors are equal. They merge first anyway, so they start as one.
-    as_bytes = points.view(f"V{points.itemsize * points.shape[1]}").ravel()
-    _, distinct, groups, counts = np.unique(
-        as_bytes, return_index=True, return_inverse=True, return_counts=True
-    )
-    originals = distinct[groups]
+    distinct, counts, originals = _equal_rows(points)
     copies = np.flatnonzero(originals != np.arange(len(points)))
     points, sizes = points[distinct], counts.astype(np.float64)
     if needs_matrix(linkage):
-        pairs, costs = matrix.merges(points, sizes, distance, scratch)
+        pairs, costs = matrix.merges(points, sizes, distance_of(linkage), scratch)
     else:
         pairs, costs = centroids.merges(points, sizes)
     # A cost is the rise in the sum of squares, which is half of SciPy's height squared.
@@ -76,3 +74,16 @@ def ward(X: Floats, linkage: Linkage = "cosine", *, scratch: Floats | None = Non
         np.vstack([np.column_stack([originals[copies], copies]), distinct[pairs]]),
         np.concatenate([np.zeros(len(copies)), heights]),
     )
+
+
+def _equal_rows(points: Floats) -> tuple[Labels, Labels, Labels]:
+    """The first row of each kind, how many are of that kind, and each row's first equal.
+
+    The kinds are in the order of their bytes, so ties do not depend on the order of the rows.
+    `np.unique` gives the same, but copies all rows several times.
+    """
+    as_bytes = points.view(f"V{points.itemsize * points.shape[1]}").ravel()
+    order = as_bytes.argsort(kind="stable")
+    first_places = as_bytes.searchsorted(as_bytes, sorter=order)
+    places, counts = np.unique(first_places, return_counts=True)
+    return order[places], counts, order[first_places]

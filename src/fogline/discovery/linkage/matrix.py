@@ -9,20 +9,20 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from numba import njit
 from numpy.typing import NDArray
 
 from fogline.discovery.distances import Distance, Floats, Labels, tiles
 from fogline.errors import UsageError
+from fogline.kernels import inlined, kernel, unsigned
+from fogline.threads import one_blas_thread
 
 _GONE = -np.inf
 """As the spread of a cluster that was merged away, this makes any merge with it infinitely dear."""
-_RUN = 64
+_RUN = 32
 """How many clusters are screened at once for a cheaper merge."""
 _USABLE_MEMORY = 0.85
 _BYTES_PER_ENTRY = 8
-_ENTRIES_PER_CACHE_LINE = 8
-_MANY_MERGES = 200
+_MANY_MERGES = 50
 
 
 def free_bytes() -> int:
@@ -54,10 +54,10 @@ def merges(
     """
     count = len(points)
     squares = scratch[: count**2].reshape(count, count)
-    for rows, columns, tile in tiles(points, distance):
-        squares[rows, columns] = np.square(tile, out=tile)
-        squares[columns, rows] = tile.T
-    # These are made here because allocating in Numba doubles its time to compile.
+    with one_blas_thread():  # Others would share only the products, and spin through the rest.
+        for rows, columns, tile in tiles(points, distance):
+            squares[rows, columns] = np.square(tile, out=tile)
+            squares[columns, rows] = tile.T
     pairs, costs = np.empty((count - 1, 2), np.intp), np.empty(count - 1)
     _follow_chain(
         squares,
@@ -73,7 +73,7 @@ def merges(
     return pairs, costs
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _follow_chain(
     squares: Floats,
     inverse_sizes: Floats,
@@ -127,26 +127,25 @@ def _follow_chain(
         length -= 2
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def _catch_up(row: Floats, pairs: Labels, shares: Floats, first: int, last: int) -> None:
     """Apply the merges from `first` up to `last` to one row's columns."""
     if last - first > _MANY_MERGES:
         # The merges jump about the row, and would wait for memory at every step. Touching it in
         # order first streams it into the cache, which more than halves the chain's time.
-        for column in range(0, len(row), _ENTRIES_PER_CACHE_LINE):
-            row[np.uintp(column)] += 0.0
-    for merge in range(first, last):
-        # Unsigned indices spare Numba the test for negative ones.
-        kept, gone = np.uintp(pairs[merge, 0]), np.uintp(pairs[merge, 1])
+        for column in range(len(row)):
+            row[column] += 0.0
+    for merge in range(unsigned(first), unsigned(last)):
+        kept, gone = unsigned(pairs[merge, 0]), unsigned(pairs[merge, 1])
         row[kept] += shares[merge] * (row[gone] - row[kept])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _cost(row: Floats, spread: Floats, inverse_sizes: Floats, own: int, other: int) -> float:
     return (row[other] - spread[own] - spread[other]) / (inverse_sizes[own] + inverse_sizes[other])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@inlined
 def _cheapest(
     row: Floats, spread: Floats, inverse_sizes: Floats, own: int, best: int, lowest: float
 ) -> int:
@@ -156,7 +155,7 @@ def _cheapest(
         end = min(start + _RUN, len(row))
         # Few runs hold an improvement, and without a branch or a division this test vectorises.
         hopeful = False
-        for other in range(np.uintp(start), np.uintp(end)):
+        for other in range(unsigned(start), unsigned(end)):
             excess = row[other] - own_spread - spread[other]
             hopeful |= excess < lowest * (own_inverse_size + inverse_sizes[other])
         if hopeful:
