@@ -12,10 +12,10 @@ from sklearn.model_selection import PredefinedSplit
 from fogline.discovery.timeseries import Recipe
 from fogline.features.selection import select
 from fogline.filters import Filters
-from fogline.prediction.recovery import score, trials
 from fogline.studies.thesis import ThesisStudy
 from fogline.studies.thesis.accuracy import levels_in_both_views
 from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, Protocol
+from fogline.studies.thesis.recovery import score, trials
 from fogline.verbs.ingest import ingest
 from fogline.verbs.study import study
 from fogline.workspace.store import Workspace

@@ -12,10 +12,10 @@ from fogline.discovery.timeseries import (
 )
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.series import game_series
-from fogline.prediction.recovery import Recovery, score_recovery, summarise, trials
 from fogline.rules.races import MATCHUPS
 from fogline.sources.simulation import simulate
 from fogline.studies.thesis.figures.clusters import recovery_blocks
+from fogline.studies.thesis.recovery import Recovery, score_recovery, summarise, trials
 from fogline.tables import GameSet
 from papers.planted import planted
 from thesis_recipe import plain_clusters, same_partition

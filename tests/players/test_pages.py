@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 
 from fogline.app import players
 from fogline.explain.snapshot import Snapshot
-from fogline.reporting.rendering import Frame, render_served
+from fogline.reporting.rendering import AppChrome, render_served
 from fogline.workspace.store import Workspace
 from strategies.planting import add
 
@@ -16,7 +16,7 @@ MARKUP = "<img src=x>`x`"
 
 
 def html(page):
-    return render_served(page, Frame({}, None, "", {}))
+    return render_served(page, AppChrome({}, None, "", {}))
 
 
 @pytest.fixture(scope="module")

@@ -23,7 +23,7 @@ from fogline.errors import FoglineError
 from fogline.explain.snapshot import Snapshot, Snapshots
 from fogline.reporting import addresses, notices
 from fogline.reporting.page import Page
-from fogline.reporting.rendering import Frame, plotly_script, render_served
+from fogline.reporting.rendering import AppChrome, plotly_script, render_served
 from fogline.verbs.following import Follower
 from fogline.verbs.rename import rename
 
@@ -62,7 +62,7 @@ def create_app(snapshots: Snapshots, follower: Follower) -> Starlette:
 
 def warm_up(snapshot: Snapshot) -> None:
     """Load the models and libraries that the first visit would otherwise wait for."""
-    latest, frame = snapshot.played.row(0, named=True), Frame(_MENU, None, "", {})
+    latest, chrome = snapshot.played.row(0, named=True), AppChrome(_MENU, None, "", {})
     for make in (
         functools.partial(pages.review, game_id=latest["game_id"]),
         functools.partial(players.player, account=latest["opponent_account"] or ""),
@@ -71,7 +71,7 @@ def warm_up(snapshot: Snapshot) -> None:
         pages.metagame,
     ):
         with suppress(FoglineError, HTTPException):
-            render_served(make(snapshot, {}), frame)
+            render_served(make(snapshot, {}), chrome)
 
 
 class _Site:
@@ -136,7 +136,7 @@ class _Site:
         status: dict[str, Any],
         code: int = 200,
     ) -> Response:
-        html = render_served(page, Frame(_MENU, entry, request.state.nonce, status))
+        html = render_served(page, AppChrome(_MENU, entry, request.state.nonce, status))
         return HTMLResponse(html, code, {"Cache-Control": "no-cache"})
 
 

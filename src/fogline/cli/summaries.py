@@ -105,7 +105,8 @@ def _say_ingested(result: "Ingested") -> None:
         .sort("len", "reason", descending=True)
     )
     for reason, files, detail in reasons.rows():
-        say(f"Skipped {files:,}: {reason}. {'One of them: ' * (files > 1)}{detail}", "yellow")
+        example = f"One of them: {detail}" if files > 1 else detail
+        say(f"Skipped {files:,}: {reason}. {example}", "yellow")
     say_notes(result.notes)
 
 

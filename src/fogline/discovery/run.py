@@ -52,11 +52,6 @@ class Run(Shown):
     games: int = field(default=0, kw_only=True)
     """How many the workspace had when it was made."""
 
-    @property
-    def identity(self) -> str:
-        """Differs between any two runs whose results may differ."""
-        return f"{self.state} {self.settings}"
-
 
 def check_seed(seed: int) -> None:
     if not 0 <= seed < 2**32:
@@ -82,14 +77,13 @@ def count_strategies(rows: pl.DataFrame) -> pl.DataFrame:
 
 def matchups_by_era(selections: Sequence[Selection]) -> dict[str, tuple[str, GameSet]]:
     """Each match-up's era and games, by a title: `PvT`, or `PvT (6-worker)` in an older era."""
-    return {
-        matchup if selection is selections[0] else f"{matchup} ({selection.era})": (
-            selection.era,
-            selection.games.where(pl.col("matchup") == matchup),
-        )
-        for selection in selections
-        for matchup in selection.games.games["matchup"].unique().sort()
-    }
+    found = {}
+    for selection in selections:
+        games, era = selection.games, selection.era
+        for matchup in games.games["matchup"].unique().sort():
+            title = matchup if selection is selections[0] else f"{matchup} ({era})"
+            found[title] = era, games.where(pl.col("matchup") == matchup)
+    return found
 
 
 def for_each(

@@ -1,5 +1,7 @@
 """Two patches, periods or maps side by side: shares, timings and results."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast, get_args
 
@@ -87,13 +89,11 @@ def complete(played: pl.DataFrame, query: ComparisonQuery) -> ComparisonQuery:
     sides = (
         played["side"].drop_nulls().value_counts().sort("count", "side", descending=True)["side"]
     )
-    side = next((own for own in sides if own.lower() == (query.side or own).lower()), None)
-    for value, choices in (
-        (side or query.side, sorted(sides)),
-        (query.by or "patch", get_args(Grouping)),
-    ):
-        if value not in choices:
-            raise UsageError(f"{value!r} cannot be compared. Choose from {', '.join(choices)}.")
+    wanted = query.side or str(sides.first())
+    side = next((own for own in sides if own.lower() == wanted.lower()), query.side)
+    _check_choice(side, sorted(sides))
+    if query.by:
+        _check_choice(query.by, get_args(Grouping))
     own = of_side(played, side)
     for by in [cast(Grouping, query.by)] if query.by else get_args(Grouping):
         if pair := default_pair(groups_of(own, by), by):
@@ -102,6 +102,11 @@ def complete(played: pl.DataFrame, query: ComparisonQuery) -> ComparisonQuery:
     return ComparisonQuery(
         side=side, by=by, first=query.first or first, second=query.second or second
     )
+
+
+def _check_choice(value: str | None, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"{value!r} cannot be compared. Choose from {', '.join(choices)}.")
 
 
 def compare(played: pl.DataFrame, games: GameSet, query: ComparisonQuery) -> Comparison:
@@ -261,7 +266,7 @@ def _mean_shares(per_player: pl.DataFrame) -> pl.DataFrame:
 
 
 def _timings(groups: list[pl.DataFrame], games: GameSet) -> pl.DataFrame:
-    samples = [rows.gather_every(-(-rows.height // MOST_TIMED_BUILDS)) for rows in groups]
+    samples = [rows.gather_every(math.ceil(rows.height / MOST_TIMED_BUILDS)) for rows in groups]
     steps = (
         ordered_steps(games, pl.concat(samples), TIMED_SECONDS)
         .filter(~pl.col("role").is_in(_UNTIMED_ROLES), pl.col("nth") <= _LAST_TIMED_COPY)

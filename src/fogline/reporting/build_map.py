@@ -1,5 +1,6 @@
 """A map with a dot for every build, on which similar openings lie close together."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,16 @@ _POINT_SCALE = 3  # Brings the distances between openings to about the size of t
 _MOST_DOTS = 40_000
 _MOST_DESCRIBED = 4_000  # Beyond this a dot has no game details, which keeps the page small.
 _MOST_AS_SVG = 1_500  # A browser allows a page only a few WebGL plots.
+_SMALL_DOTS_FROM = 3_000
+
+# In the layout, a disc that held every build would have a radius of 1.
+_START_SCALE, _DISC_GAP = 0.2, 0.08
+_PACKING_ROUNDS, _PUSH = 200, 0.4
+_PULL_BY_AXIS = (0.998, 0.98)  # Stronger upright, since a page is wider than it is high.
+_DISC_JITTER, _TIE_JITTER, _TURN_JITTER = 0.01, 0.001, 0.08
+_WHOLE_NUMBER_SCALE = 4_000  # Whole numbers keep the page small.
+
+_Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -39,7 +50,7 @@ def blocks(
 ) -> list[Block]:
     """`played` has the side's rows of the games of `unread`, and `colours` one for each family."""
     builds, horizon_seconds = unread.by_side[side], unread.horizon_seconds
-    rows = np.arange(0, played.height, -(-played.height // _MOST_DOTS))
+    rows = np.arange(0, played.height, math.ceil(played.height / _MOST_DOTS))
     sampled = f" It shows an even sample of {len(rows):,}." if len(rows) < played.height else ""
     played = played[rows]
     points = opening_chapter.candidates(builds.rows(rows), horizon_seconds).points
@@ -67,7 +78,7 @@ def blocks(
             "hoverinfo": "text",
             "marker": {
                 "color": colours.get(own["family"][0], NEUTRAL),
-                "size": 7 if len(rows) < 3000 else 3,
+                "size": 7 if len(rows) < _SMALL_DOTS_FROM else 3,
             },
             "selected": {"marker": {"size": 12, "opacity": 1}},
             "unselected": {"marker": {"opacity": 0.12}},
@@ -86,39 +97,54 @@ def blocks(
         "resemble it, with its most typical builds in the middle. Its colour is its family's. "
         f"Point at a dot, or tap it, to name it.{sampled}"
     )
-    return [Partial("search.html", {}), Chart(f"Every {side} build", chart, caption)]
+    search = Partial("search.html", {}, ("search.css", "search.js"))
+    return [search, Chart(f"Every {side} build", chart, caption)]
 
 
 @one_blas_thread()
-def lay_out(points: NDArray[np.float64], openings: NDArray[np.intp]) -> NDArray[np.int16]:
+def lay_out(points: _Floats, openings: NDArray[np.intp]) -> NDArray[np.int16]:
     """Shape (build, 2). Each opening is a disc whose area is its share."""
     groups = [np.flatnonzero(openings == opening) for opening in np.unique(openings)]
     centres = np.array([points[group].mean(axis=0) for group in groups])
     radii = np.sqrt([len(group) / len(points) for group in groups])
-    random = np.random.default_rng(0)
-    middles = 0.2 * _flatten(centres) + random.normal(0, 0.01, (len(groups), 2))
-    for _ in range(200):  # Push overlapping discs apart, while drawing all of them inward.
-        apart = middles[:, None] - middles
-        gaps = np.linalg.norm(apart, axis=2) + np.eye(len(groups))
-        overlaps = np.maximum(radii[:, None] + radii + 0.08 - gaps, 0)
-        middles = middles * (0.998, 0.98) + 0.4 * (apart * (overlaps / gaps)[..., None]).sum(axis=1)
+    rng = np.random.default_rng(0)
+    starts = _START_SCALE * _flatten(centres) + rng.normal(0, _DISC_JITTER, (len(groups), 2))
+    middles = _packed(starts, radii)
     places = np.zeros((len(points), 2))
     for group, centre, middle, radius in zip(groups, centres, middles, radii, strict=True):
-        offsets = points[group] - centre
-        flat = _flatten(offsets) @ (1, 1j) + random.normal(0, 1e-3, len(group))
-        # Ranks in place of angles and distances fill the disc evenly and keep their order.
-        turn, way = (
-            (values.argsort().argsort() + 0.5) / len(group)
-            for values in (np.angle(flat), (offsets**2).sum(axis=1))
-        )
-        turn = 2 * np.pi * (turn + random.normal(0, 0.08, len(group)))
-        places[group] = middle + radius * np.sqrt(way)[:, None] * np.c_[np.cos(turn), np.sin(turn)]
-    return np.round(4000 * places).astype(np.int16)
+        places[group] = middle + radius * _in_unit_disc(points[group] - centre, rng)
+    return np.round(_WHOLE_NUMBER_SCALE * places).astype(np.int16)
 
 
-def _flatten(points: NDArray[np.float64]) -> NDArray[np.float64]:
+def _packed(middles: _Floats, radii: _Floats) -> _Floats:
+    """Push overlapping discs apart, while drawing all of them inward."""
+    for _ in range(_PACKING_ROUNDS):
+        apart = middles[:, None] - middles
+        distances = np.linalg.norm(apart, axis=2) + np.eye(len(radii))
+        overlaps = np.maximum(radii[:, None] + radii + _DISC_GAP - distances, 0)
+        pushes = (apart * (overlaps / distances)[..., None]).sum(axis=1)
+        middles = middles * _PULL_BY_AXIS + _PUSH * pushes
+    return middles
+
+
+def _in_unit_disc(offsets: _Floats, rng: np.random.Generator) -> _Floats:
+    """Ranks in place of angles and distances fill the disc evenly and keep their order."""
+    x, y = _flatten(offsets).T
+    directions = np.arctan2(y, x + rng.normal(0, _TIE_JITTER, len(offsets)))
+    angles = 2 * np.pi * (_quantiles(directions) + rng.normal(0, _TURN_JITTER, len(offsets)))
+    distances = np.sqrt(_quantiles((offsets**2).sum(axis=1)))
+    return distances[:, None] * np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _quantiles(values: _Floats) -> _Floats:
+    ranks = values.argsort().argsort()
+    return (ranks + 0.5) / len(values)
+
+
+def _flatten(points: _Floats) -> _Floats:
     """The first two principal components."""
     centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 2)))
     if len(centred) < centred.shape[1]:  # Most openings have fewer builds than there are steps.
         centred = centred @ np.linalg.qr(np.pad(centred, ((0, 2), (0, 0))).T)[0]
-    return centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-3:-1]
+    _, axes = np.linalg.eigh(centred.T @ centred)  # The longest come last.
+    return centred @ axes[:, [-1, -2]]

@@ -75,7 +75,9 @@ def comparison_page(
     """`query` is complete, and `found` is what it gave. The choices offer what is in `played`."""
     controls = list(_controls(query, played))
     if isinstance(found, FoglineError):
-        return Page("Metagame", side_words(str(query.side)), [*controls, Text(str(found), True)])
+        return Page(
+            "Metagame", side_words(str(query.side)), [*controls, Text(str(found), warning=True)]
+        )
     sizes = [
         Tile(
             row["group"], counted(row["builds"], "build"), f"by {counted(row['players'], 'player')}"

@@ -1,5 +1,6 @@
 """The page that lists games."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -16,9 +17,9 @@ from fogline.rules.clock import LOOPS_PER_SECOND, clock
 from fogline.tables import TABLE
 
 GAMES_PER_PAGE = 50
+RESULT_WORDS = {"win": "Won", "loss": "Lost", "tie": "Tied"}
+RESULT_TONES = {"win": "good", "loss": "bad"}
 
-_RESULT_WORDS = {"win": "Won", "loss": "Lost", "tie": "Tied"}
-_RESULT_TONES = {"win": "good", "loss": "bad"}
 _SORTS = {
     "Newest": "-date",
     "Oldest": "date",
@@ -42,7 +43,9 @@ def game_list_page(
     """`found` is the mistake in `query`, if it has one. The filters offer what is in `played`."""
     form = _form(query, played)
     if isinstance(found, UsageError):
-        return Page("Games", "", [form, *(Text(line, True) for line in str(found).splitlines())])
+        return Page(
+            "Games", "", [form, *(Text(line, warning=True) for line in str(found).splitlines())]
+        )
     notes = [Text(note, warning=True) for note in found.notes[:_MOST_NOTES]]
     return Page("Games", _summary(found.games, query), [form, *notes, *_rows(found, query, page)])
 
@@ -86,7 +89,7 @@ def _form(query: GameQuery, played: pl.DataFrame) -> Block:
     fields = [
         Field("player", "Player", options=suggested("name"), hint="Any name"),
         Field("side", "Match-up", "select", listed(options(played, "side"))),
-        Field("result", "Result", "select", {"": "Any", **_RESULT_WORDS}),
+        Field("result", "Result", "select", {"": "Any", **RESULT_WORDS}),
         Field("strategy", "Strategy", "select", listed(options(own, *chapters))),
         Field("against", "Opponent's strategy", "select", listed(options(own, *theirs))),
         Field("map", "Map", options=suggested("map"), hint="Any map"),
@@ -105,7 +108,7 @@ def _rows(found: GameList, query: GameQuery, page: int) -> Iterator[Block]:
     if found.games.is_empty():
         yield Text(["No game passes these filters. ", Link("Clear them", addresses.games()), "."])
         return
-    last_page = -(-found.games.height // GAMES_PER_PAGE)
+    last_page = math.ceil(found.games.height / GAMES_PER_PAGE)
     page = min(max(page, 1), last_page)
     games = found.games.slice((page - 1) * GAMES_PER_PAGE, GAMES_PER_PAGE)
     key, descends = query.order
@@ -136,21 +139,23 @@ def _entry(row: Mapping[str, Any]) -> dict[str, object]:
         "time": f"{moment:%H:%M}" if moment else "",
         "map": row["map"] or "",
         "length": clock(row["end_loop"] / LOOPS_PER_SECOND) if row["end_loop"] else "",
-        "sides": [
-            _side(row, "", row["name"], row["result"]),
-            _side(row, "opponent_", row["against"], their_result),
+        "players": [
+            _player(row, "", row["name"], row["result"]),
+            _player(row, "opponent_", row["against"], their_result),
         ],
     }
 
 
-def _side(row: Mapping[str, Any], prefix: str, name: str | None, result: str) -> dict[str, object]:
+def _player(
+    row: Mapping[str, Any], prefix: str, name: str | None, result: str
+) -> dict[str, object]:
     account, race, mmr, start, opening, army = (
         row[prefix + column] for column in ("account", "race", "mmr", "start", "strategy", "army")
     )
     who = account or name
     return {
-        "result": _RESULT_WORDS.get(result, ""),
-        "tone": _RESULT_TONES.get(result, "quiet"),
+        "result": RESULT_WORDS.get(result, ""),
+        "tone": RESULT_TONES.get(result, "quiet"),
         "name": Link(name or "Unnamed", who and addresses.player(who)),
         "race": " ".join(str(part) for part in (race, mmr) if part),
         "opening": opening or start or "",

@@ -36,7 +36,9 @@ def sections(
                 Tabs({str(group): [_crossed(own)] for (group,), own in groups.items()}, "side"),
             ]
     if model is None or model.state != state:
-        blocks.append(Text("Run `fogline train` to learn the labels of the current games.", True))
+        blocks.append(
+            Text("Run `fogline train` to learn the labels of the current games.", warning=True)
+        )
     if model:
         blocks.append(Table("Telling the label", model.shown_scores(), _SCORES, FORMATS))
     return [Section("Your labels", blocks)]

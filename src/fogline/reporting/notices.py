@@ -17,8 +17,8 @@ def waiting_page(paths: Sequence[str], skipped: pl.DataFrame) -> Page:
     lines = [Headline(redacted(path), "Watching") for path in paths]
     advice = (
         "Play a 1v1 game against a person, or copy replays into a watched folder. This page opens "
-        "by itself when the first game has been read. Right after installing, that takes about a "
-        "minute, while Fogline compiles its decoder."
+        "by itself when the first game has been read. Right after installing, that takes some "
+        "seconds longer, while Fogline compiles its replay reader."
         if paths
         else "No folder is being watched. Start again with `fogline serve FOLDER`."
     )

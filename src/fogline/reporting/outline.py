@@ -12,7 +12,16 @@ from fogline.explain.cards import pooled_evidence
 from fogline.explain.results import results
 from fogline.explain.strategies import StrategiesRun
 from fogline.prediction.model import Model
-from fogline.reporting import build_map, counters, labels, metagame, prediction, quality, strategies
+from fogline.reporting import (
+    build_map,
+    counters,
+    labels,
+    metagame,
+    prediction,
+    quality,
+    strategies,
+    vision,
+)
 from fogline.reporting.page import Block, Reusable, Section, Tabs, Text
 from fogline.rules.clock import clock
 from fogline.tables import TABLE, GameSet
@@ -24,26 +33,23 @@ def outline(
     games: GameSet, skipped: pl.DataFrame, runs: Mapping[str, Run], model: Model | None, state: str
 ) -> list[Block]:
     """`state` is the workspace's, by which results that predate its games are flagged."""
-    blocks: list[Block] = []
-    if (games.games["source"] == "simulated").any():
-        blocks.append(Text("These games are simulated. No figure here describes real play.", True))
-    if "openings" in runs and runs["openings"].state != state:
-        blocks.append(
-            Text("The games or their decoder changed after `fogline discover`. Run it again.", True)
-        )
-    if not runs:
-        blocks.append(
-            Text("No strategies yet. Run `fogline discover`, then `fogline report`.", True)
-        )
+    blocks: list[Block] = [Text(words, warning=True) for words in _warnings(games, runs, state)]
     if isinstance(found := runs.get("openings"), StrategiesRun):
         blocks += _strategy_sections(games, found, model)
     blocks += labels.sections(games, runs, model.labels if model else None, state)
     if len(watched := games.with_vision()):
-        from fogline.reporting import vision
-
         blocks.append(Section("Who saw what", vision.blocks(watched)))
     blocks.append(Section("The data", quality.blocks(games, skipped)))
     return blocks
+
+
+def _warnings(games: GameSet, runs: Mapping[str, Run], state: str) -> Iterator[str]:
+    if (games.games["source"] == "simulated").any():
+        yield "These games are simulated. No figure here describes real play."
+    if "openings" in runs and runs["openings"].state != state:
+        yield "The games or their decoder changed after `fogline discover`. Run it again."
+    if not runs:
+        yield "No strategies yet. Run `fogline discover`, then `fogline report`."
 
 
 def _strategy_sections(games: GameSet, run: StrategiesRun, model: Model | None) -> Iterator[Block]:
@@ -100,6 +106,7 @@ def _era_panels(
     }
     if book.era != TABLE:
         names = book.names().drop("family")
+        # Only its scores and notes are shown, and its state changes with every game.
         scored = model and replace(model, networks={}, sides=[], labels=None, state=None)
         panels["How early you can tell"] = [
             Reusable(partial(prediction.blocks, scored, names, list(sides), book.era))

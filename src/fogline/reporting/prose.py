@@ -1,5 +1,6 @@
 """Sentences with links and emphasis, and the way that pages write values."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,12 +23,19 @@ class Link:
 
 
 @dataclass(frozen=True)
+class Verbatim:
+    """Text in which backticks mean nothing, as in the name of a player or a map."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Strong:
     text: str
     tone: Tone = ""
 
 
-Prose = str | Link | Strong | Sequence["Prose"]
+Prose = str | Verbatim | Link | Strong | Sequence["Prose"]
 """Text, or parts that follow each other. In text, `backticks` set a command as code."""
 
 _COMMAND = re.compile("`([^`]+)`")
@@ -42,6 +50,8 @@ def prose_html(prose: Prose, *, served: bool) -> Markup:
                 Markup("<code>{}</code>").format(part) if place % 2 else part
                 for place, part in enumerate(_COMMAND.split(prose))
             )
+        case Verbatim(text):
+            return escape(text)
         case Link(text, address):
             if address and (served or address.startswith("#")):
                 return Markup('<a href="{}">{}</a>').format(address, text)
@@ -54,7 +64,7 @@ def prose_html(prose: Prose, *, served: bool) -> Markup:
 
 def cell_text(value: Any, spec: str | None = None) -> str:
     """A value as a page shows it. `spec` is a format spec, or `clock` for seconds as `4:30`."""
-    if value is None or value != value:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if spec == "clock":
         return clock(value)

@@ -6,7 +6,7 @@ from fogline.explain.plurals import counted
 from fogline.reporting.page import Block, Row, Table, Text
 from fogline.tables import WITH_VISION, GameSet
 
-_MOST_FILES = 200
+_MOST_FILES, _MOST_NAMES = 200, 30
 _FOLDERS = r"(?:[A-Za-z]:\\|/|\\\\).*[/\\]"
 
 
@@ -58,9 +58,8 @@ def _oddities(games: pl.DataFrame) -> list[Block]:
         .sort()
     )
     if len(names):
-        notes.append(
-            f"These are not in the standard game and were left out: {', '.join(names[:30])}."
-        )
+        listed = ", ".join(names[:_MOST_NAMES])
+        notes.append(f"These are not in the standard game and were left out: {listed}.")
     return [Text(note) for note in notes]
 
 

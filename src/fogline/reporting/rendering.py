@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Frame:
+class AppChrome:
     """What the app puts around a page.
 
     `menu` has the addresses of the app's pages by label, and `current` is the label to mark.
@@ -72,8 +72,8 @@ def render_saved(page: "Page", fragments: Fragments | None = None) -> str:
     return _render(page, None, _Needs(fragments))
 
 
-def render_served(page: "Page", frame: Frame) -> str:
-    return _render(page, frame, _Needs())
+def render_served(page: "Page", chrome: AppChrome) -> str:
+    return _render(page, chrome, _Needs())
 
 
 def plotly_script() -> str:
@@ -82,9 +82,9 @@ def plotly_script() -> str:
     return str(plotly.offline.get_plotlyjs())
 
 
-def _render(page: "Page", frame: Frame | None, needs: _Needs) -> str:
-    template = _templates(served=frame is not None).get_template("page.html")
-    return template.render(page=page, frame=frame, needs=needs)
+def _render(page: "Page", chrome: AppChrome | None, needs: _Needs) -> str:
+    template = _templates(served=chrome is not None).get_template("page.html")
+    return template.render(page=page, chrome=chrome, needs=needs)
 
 
 @functools.cache

@@ -22,7 +22,7 @@ from fogline.reporting.page import (
     Table,
     Text,
 )
-from fogline.reporting.prose import Link, Prose, Tone
+from fogline.reporting.prose import Link, Prose, Tone, Verbatim
 from fogline.reporting.viewer import VISION_IS_AN_ESTIMATE, scouting, viewer
 from fogline.rules.clock import clock, to_seconds
 
@@ -39,7 +39,7 @@ _VERDICT_TONES = {"right": "good", "right family": "good", "wrong": "bad"}
 _CHAPTERS = {"starts": "Start", "openings": "Opening", "armies": "Army"}
 _TIME = re.compile(r"\b(\d{1,3}:[0-5]\d)\b")
 _LEAST_LOSSES = 200
-_LAST_MINUTE = 8
+_FIRST_MINUTE, _LAST_MINUTE = 2, 8
 
 
 def review_page(review: Review) -> Page:
@@ -64,7 +64,7 @@ def _subtitle(review: Review) -> Prose:
     played = review.played_at
     day = f"{played.day} {played:%B %Y}" if played else None
     parts = (review.players["side"][0], review.map, day, clock(review.seconds))
-    return Link(" · ".join(filter(None, parts)), None)
+    return Verbatim(" · ".join(filter(None, parts)))
 
 
 def _moment(seconds: float, view: int | None = None) -> str:
@@ -73,10 +73,10 @@ def _moment(seconds: float, view: int | None = None) -> str:
 
 
 def _headline(review: Review, finding: Finding) -> Headline:
-    """Each time is a link. The rest is passed as links to nowhere, since names must stay text."""
+    """Each time is a link. Splitting on a group puts the times at the odd places."""
     view = None if finding.player is None else review.players["player"].index_of(finding.player)
     parts = [
-        Link(part, _moment(to_seconds(part), view) if place % 2 else None)
+        Link(part, _moment(to_seconds(part), view)) if place % 2 else Verbatim(part)
         for place, part in enumerate(_TIME.split(finding.text))
     ]
     return Headline(parts, finding.topic, _TONES[finding.topic])
@@ -134,16 +134,16 @@ def _fights(review: Review) -> list[Block]:
     is_large = pl.col("attacker_lost") + pl.col("defender_lost") >= _LEAST_LOSSES
     rows: list[dict[str, Any]] = []
     for fight in review.fights.filter(is_large | (pl.col("kind") != "skirmish")).to_dicts():
-        parts = ["attacker" if player == fight["attacker"] else "defender" for player in ids]
+        roles = ["attacker" if player == fight["attacker"] else "defender" for player in ids]
         swing = round(fight["chance_after"] - fight["chance_before"], 2)
-        sides = {
+        shown = {
             "address": _moment(fight["start_seconds"]),
             "by": review.name_of(fight["attacker"]) if fight["kind"] in ATTACKS else None,
-            "lost": [fight[f"{part}_lost"] for part in parts],
-            "losses": [fight[f"{part}_losses"] for part in parts],
-            "gains": [swing if part == "attacker" else -swing for part in parts],
+            "lost": [fight[f"{role}_lost"] for role in roles],
+            "losses": [fight[f"{role}_losses"] for role in roles],
+            "gains": [swing if role == "attacker" else -swing for role in roles],
         }
-        rows.append(fight | sides)
+        rows.append(fight | shown)
     if not rows:
         return []
     most = max(max(row["lost"]) for row in rows)
@@ -173,7 +173,7 @@ def _execution(player: dict[str, Any], execution: Execution) -> Partial:
         "summary": execution.summary(),
         "steps": execution.steps.to_dicts(),
         "minutes": execution.minutes.filter(
-            pl.col("minute").is_between(2, _LAST_MINUTE)
+            pl.col("minute").is_between(_FIRST_MINUTE, _LAST_MINUTE)
         ).to_dicts(),
     }
     return Partial("execution.html", variables, ("viewer.css",))

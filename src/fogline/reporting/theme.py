@@ -2,11 +2,12 @@
 
 import html
 from collections.abc import Sequence
-from typing import Any
-
-import plotly.graph_objects as go
+from typing import TYPE_CHECKING, Any
 
 from fogline.rules.clock import clock
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
 
 # Okabe and Ito's colours, then Paul Tol's: both sets are made for colour-blind readers.
 PALETTE = (
@@ -14,8 +15,8 @@ PALETTE = (
     *("#44AA99", "#AA4499", "#999933", "#EE8866", "#117733", "#CC6677", "#77AADD", "#A6761D"),
 )
 NEUTRAL = "#9aa0a6"
-SEQUENTIAL = ("rgba(0,114,178,0.04)", "rgba(0,114,178,0.7)")
 
+_TICK_SECONDS, _MOST_TICKS = (30, 60, 120, 300, 600, 1800, 7200), 8
 _INK, _GRID = "#6f7782", "rgba(128,136,148,0.2)"
 _AXIS = {"gridcolor": _GRID, "zerolinecolor": _GRID, "linecolor": _GRID, "automargin": True}
 _TEMPLATE = {
@@ -38,11 +39,13 @@ def colour(number: int) -> str:
     return NEUTRAL if number < 0 else PALETTE[number % len(PALETTE)]
 
 
-def figure(traces: Sequence[dict[str, Any]], *, height: int = 340, **layout: Any) -> go.Figure:
+def figure(traces: Sequence[dict[str, Any]], *, height: int = 340, **layout: Any) -> "go.Figure":
     """A figure from plain, fully nested Plotly dicts, each trace with its `type`.
 
     Plotly's validation takes longer than everything else in a page, so tests do it instead.
     """
+    import plotly.graph_objects as go  # Only pages with a chart wait for it.
+
     whole = {"template": _TEMPLATE, "height": height, **layout}
     return go.Figure({"data": list(traces), "layout": whole}, _validate=False)
 
@@ -53,9 +56,15 @@ def axis(title: str, **options: Any) -> dict[str, Any]:
 
 def clock_axis(last_second: float, title: str = "Game time", **options: Any) -> dict[str, Any]:
     """An axis in seconds, labelled as the game's clock."""
-    step = next((step for step in (30, 60, 120, 300, 600) if last_second <= 8 * step), 1800)
+    step = tick_step(last_second, _MOST_TICKS)
     ticks = list(range(0, int(last_second) + 1, step))
     return axis(title, tickvals=ticks, ticktext=[clock(tick) for tick in ticks], **options)
+
+
+def tick_step(last_second: float, most_ticks: int) -> int:
+    """The shortest round number of seconds that gives no more ticks than that."""
+    fitting = (step for step in _TICK_SECONDS if last_second <= most_ticks * step)
+    return next(fitting, _TICK_SECONDS[-1])
 
 
 def plain(text: str | None) -> str:

@@ -11,6 +11,7 @@ from fogline.explain.review.inference import LAST_SECONDS, Inference, warning_sp
 from fogline.explain.review.inference import STEP_SECONDS as INFERENCE_STEP_SECONDS
 from fogline.explain.review.words import plural
 from fogline.reporting.page import Block, Details, Partial, Row, Table
+from fogline.reporting.theme import tick_step
 from fogline.rules.pieces import PIECES, label_of
 
 VISION_IS_AN_ESTIMATE = (
@@ -25,7 +26,6 @@ _VALUE = pl.col("piece").replace_strict({name: piece.value for name, piece in PI
 _IS_MORPHED_HALL = pl.col("piece").is_in(["OrbitalCommand", "PlanetaryFortress"])
 _IS_LISTED = IS_TELLING | pl.col("role").is_in(["base", "production", "tech"]) & ~_IS_MORPHED_HALL
 _LIKELY_FROM, _MOST_LIKELY = 0.3, 3
-_TICK_SECONDS = (30, 60, 120, 300, 600, 1800, 7200)
 _MOST_TICKS = 9
 _MOST_LANES = 14
 
@@ -125,9 +125,7 @@ def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dic
 
 
 def _ticks(seconds: float) -> list[int]:
-    step = next(
-        (each for each in _TICK_SECONDS if seconds / each <= _MOST_TICKS), _TICK_SECONDS[-1]
-    )
+    step = tick_step(seconds, _MOST_TICKS)
     return list(range(0, int(seconds - step / 3), step))
 
 
@@ -139,7 +137,7 @@ def scouting(course: Course) -> list[Block]:
         theirs = course.buildings.filter(player=owner)
         variables = {
             "title": f"What {name} found of {course.name_of(owner)}",
-            "side": course.players["player"].index_of(observer),
+            "view": course.players["player"].index_of(observer),
             "seconds": course.seconds,
             "looks": course.looks.filter(observer=observer).to_dicts(),
             "buildings": _lanes(theirs, course.seconds).to_dicts(),

@@ -10,6 +10,7 @@ import polars as pl
 _SETTINGS = pl.Schema({"setting": pl.String, "value": pl.String, "default": pl.String})
 _CHANGED = pl.col("value") != pl.col("default")
 _CODE_BYTES = 4
+_LONGEST_NAME = 60
 
 
 def settings_table(used: Mapping[str, Any], defaults: Mapping[str, Any]) -> pl.DataFrame:
@@ -26,7 +27,7 @@ def folder_name(title: str, settings: pl.DataFrame) -> str:
 
 def file_name(title: str) -> str:
     """A name that is safe on any system. A table's match-up may hold any text."""
-    safe = re.sub(r"[^\w -]", "_", title)[:60].strip()
+    safe = re.sub(r"[^\w -]", "_", title)[:_LONGEST_NAME].strip()
     return title if safe == title else f"{safe}-{_code(title)}"
 
 

@@ -67,9 +67,11 @@ def _subtitle(games: GameSet, runs: dict[str, Run]) -> str:
     if len(used) < len(games):
         count = f"{len(used):,} of the workspace's {count}"
     days = used.games["played_at"].drop_nulls().sort()
-    months = list(dict.fromkeys(f"{day:%B %Y}" for day in (*days.head(1), *days.tail(1))))
-    span = {0: "", 1: ", played in {}", 2: ", played from {} to {}"}[len(months)].format(*months)
-    return f"The strategies in {count}{span}."
+    if days.is_empty():
+        return f"The strategies in {count}."
+    first, last = f"{days[0]:%B %Y}", f"{days[-1]:%B %Y}"
+    span = f"in {first}" if first == last else f"from {first} to {last}"
+    return f"The strategies in {count}, played {span}."
 
 
 def _blocks(store: Workspace, runs: dict[str, Run], pseudonyms: bool = False) -> list[Block]:

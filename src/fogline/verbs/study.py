@@ -17,7 +17,7 @@ from fogline.filters import Filters
 from fogline.notebook import Shown
 from fogline.prediction.classifiers import NetworkClassifier
 from fogline.progress import Progress, silent
-from fogline.reporting.page import Block, Section, Table, Text, write_page
+from fogline.reporting.page import Block, Page, Section, Table, Text
 from fogline.rules.clock import to_seconds
 from fogline.studies.embedding import EmbeddingStudy, study_embedding
 from fogline.studies.embedding import figures as embedding_page
@@ -114,7 +114,7 @@ def study(
         f"({', '.join(matchups)}; {chosen.era} era) with seed {seed}."
     )
     blocks = [*_preface(chosen), *blocks, _settings_section(record)]
-    page = write_page(folder / "index.html", f"Fogline: the {paper} study", subtitle, blocks)
+    page = Page(f"Fogline: the {paper} study", subtitle, blocks).save(folder / "index.html")
     return Studied(page, tables, result, [*chosen.notes, *result.notes, *sampling])
 
 

@@ -18,7 +18,7 @@ from fogline.reporting import addresses
 from fogline.reporting.page import Bar, BarList, Block, Page, Row, Section, Table, Text, Tile, Tiles
 from fogline.reporting.players import parts
 from fogline.reporting.players.proxy_maps import proxy_maps
-from fogline.reporting.prose import Link
+from fogline.reporting.prose import Link, Verbatim
 from fogline.rules.clock import clock
 
 _MOST_BARS = 6
@@ -112,7 +112,7 @@ def _known_builds(dossier: Dossier, side: str) -> Iterator[BarList]:
     is_shown = (pl.int_range(pl.len()) < _MOST_BARS) | pl.col("is_cheese")
     bars = [
         Bar(
-            Link(row["tag"], None),
+            Verbatim(row["tag"]),
             row["share"],
             row["low"],
             row["high"],
@@ -169,7 +169,7 @@ def _timing_bar(row: Cells) -> Bar:
     note = f"{row['count']} of {row['games']} · field {row['field']:.0%}"
     if row["median"] is not None and row["field_median"] is not None:
         note += f" · usually {clock(row['median'])}, field {clock(row['field_median'])}"
-    label = Link(f"{row['step']} by {clock(row['seconds'])}", None)
+    label = Verbatim(f"{row['step']} by {clock(row['seconds'])}")
     return Bar(label, row["share"], mark=row["field"], note=note)
 
 

@@ -13,6 +13,7 @@ from fogline.explain.dossier.wording import Row as Cells
 from fogline.explain.game_list import local_time
 from fogline.explain.plurals import counted
 from fogline.reporting import addresses
+from fogline.reporting.game_list import RESULT_TONES, RESULT_WORDS
 from fogline.reporting.page import (
     Bar,
     BarList,
@@ -28,14 +29,14 @@ from fogline.reporting.page import (
     Text,
     Tile,
 )
-from fogline.reporting.prose import Link, Prose
+from fogline.reporting.prose import Link, Prose, Tone, Verbatim
 from fogline.rules.clock import clock
 from fogline.tables import TABLE
 
 _PERIODS = {"Last 30 days of play": 30, "Last 90": 90}
 _FEWEST_FOR_PERIODS = 10
-_MOST_BARS = 7
-_RESULTS = {"win": ("Won", "good"), "loss": ("Lost", "bad"), "tie": ("Tied", "")}
+_MOST_BARS, _MOST_SIDE_TILES = 7, 3
+_VERDICT_TONES: dict[str, Tone] = {"better": "good", "worse": "bad"}
 _LEVEL_TITLES = {"start": "starts", "family": "families of openings", "opening": "openings"}
 
 
@@ -58,7 +59,7 @@ def subtitle(profile: Profile, scope: Scope) -> Prose:
         parts.append(f"last played {local_time(latest):%Y-%m-%d}")
     if profile.other_names:
         parts.append(f"also known as {', '.join(profile.other_names)}")
-    return Link(" · ".join([*parts, *profile.accounts]), None)
+    return Verbatim(" · ".join([*parts, *profile.accounts]))
 
 
 def scope_choices(profile: Profile, scope: Scope, address: str, **kept: object) -> Iterator[Block]:
@@ -82,9 +83,8 @@ def scope_choices(profile: Profile, scope: Scope, address: str, **kept: object) 
 
 
 def headlines(sentences: pl.DataFrame) -> Headlines:
-    # As a Link without an address, since backticks in a name must not become code.
     rows = sentences["text", "label", "tone"].rows()
-    return Headlines([Headline(Link(text, None), label, tone) for text, label, tone in rows])
+    return Headlines([Headline(Verbatim(text), label, tone) for text, label, tone in rows])
 
 
 def section_by_side(
@@ -95,7 +95,10 @@ def section_by_side(
     if not any(panels.values()):
         return []
     filled = {side: panel or [Text(nothing, quiet=True)] for side, panel in panels.items()}
-    return [Section(title, [Tabs(filled, "side")] if len(filled) > 1 else [*filled.popitem()[1]])]
+    if len(filled) > 1:
+        return [Section(title, [Tabs(filled, "side")])]
+    (only,) = filled.values()
+    return [Section(title, only)]
 
 
 def plan_section(profile: Profile, title: str) -> list[Section]:
@@ -110,7 +113,7 @@ def record_tiles(profile: Profile) -> Iterator[Tile]:
     if wins + losses:
         yield Tile("Record", f"{wins}–{losses}", f"{wins / (wins + losses):.0%} won")
         if profile.sides.height > 1:
-            for row in profile.sides.head(3).to_dicts():
+            for row in profile.sides.head(_MOST_SIDE_TILES).to_dicts():
                 note = f"{row['expected']:.1f} wins expected"
                 yield Tile(row["side"], f"{row['wins']}–{row['losses']}", note)
     # Outside the ladder, only one player may have an MMR, and often just a placeholder.
@@ -140,7 +143,7 @@ def _record_bars(profile: Profile, side: str, level: str) -> Iterator[BarList]:
             mark=row["expected"] / row["games"],
             text=f"{row['wins']}–{row['losses']}",
             note=f"{expected}: {row['verdict']}, beyond chance" if row["verdict"] else expected,
-            tone={"better": "good", "worse": "bad"}.get(row["verdict"], "quiet"),  # type: ignore[arg-type]
+            tone=_VERDICT_TONES.get(row["verdict"], "quiet"),
         )
 
     records = profile.records.filter(side=side, level=level)
@@ -166,12 +169,11 @@ def footnotes(profile: Profile) -> list[Block]:
 
 
 def _game_entry(row: Cells) -> dict[str, object]:
-    result, tone = _RESULTS.get(row["result"], ("Played", "quiet"))
     opponent, day = row["opponent_account"] or row["against"], row["played_at"]
     facts = (row["side"], row["map"], row["seconds"] and clock(row["seconds"]))
     return {
-        "result": result,
-        "tone": tone,
+        "result": RESULT_WORDS.get(row["result"], "Played"),
+        "tone": RESULT_TONES.get(row["result"], "quiet"),
         "opponent": Link(
             row["against"] or "an unnamed player", opponent and addresses.player(opponent)
         ),

@@ -29,7 +29,9 @@ def proxy_maps(proxies: pl.DataFrame) -> list[Block]:
         map="map",
         review=pl.Series([addresses.game(game_id) for game_id in proxies["game_id"]]),
     )
-    table = Table("Proxies", rows, "", {"Begun": "clock"}, {"Game": "review"}, {}, {"Game": "map"})
+    table = Table(
+        "Proxies", rows, formats={"Begun": "clock"}, links={"Game": "review"}, notes={"Game": "map"}
+    )
     return [
         Partial("proxy_maps.html", {"maps": maps}, ("players.css",)),
         Details(f"List the {counted(rows.height, 'building')}", [table]),

@@ -30,6 +30,7 @@ from fogline.rules.clock import clock
 
 _MOST_THREATS = 8
 _GAMES_IN_AVERAGE = 15
+_HEADROOM = 1.1
 _VERDICTS = {"better": ("Improving", "good"), "worse": ("Slipping", "bad")}
 
 
@@ -124,7 +125,8 @@ def _form_card(row: Cells, form: pl.DataFrame) -> dict[str, Any]:
     values = form.drop_nulls("played_at")[row["measure"]].drop_nulls().reverse()
     averages = values.rolling_mean(_GAMES_IN_AVERAGE).drop_nulls().to_numpy()
     # Scaled to the games' own spread, so that a small wobble looks small.
-    spread = max(2 * values.to_numpy().std(), 2.2 * abs(averages - row["mean"]).max()) or 1
+    reach = max(values.to_numpy().std(), _HEADROOM * abs(averages - row["mean"]).max())
+    spread = 2 * reach or 1
     heights = 0.5 - (averages - row["mean"]) / spread
     verdict, tone = _VERDICTS.get(row["verdict"], ("Within chance", "quiet"))
     return card | {

@@ -1,7 +1,7 @@
 // Draws what `vision.minimap.pack_minimap` packed, at each "moment" event of its viewer.
 const COLOURS = ["#56b4e9", "#f5a04a"];
 const [NEVER_FOUND, HALLUCINATION, NIGHT] = ["#ff5c85", "#c9a2ff", "#0b0f16"];
-const BITS = ["side", "inSight", "isUnfinished", "wasSeen", "isEverSeen", "isDoubtful", "isHallucination"];
+const BITS = ["seat", "inSight", "isUnfinished", "wasSeen", "isEverSeen", "isDoubtful", "isHallucination"];
 const FINGER_PIXELS = 16;
 const POINTER_PIXELS = 5;
 
@@ -13,7 +13,7 @@ async function inflate(text) {
 
 // What the observer knows of a unit. Their own units, and all units without fog, are "plain".
 function stateOf(unit, observer) {
-  if (observer === null || unit.side === observer) return "plain";
+  if (observer === null || unit.seat === observer) return "plain";
   if (unit.inSight) return "in sight";
   if (!unit.isBuilding) return "in the fog";
   if (unit.wasSeen) return "scouted earlier";
@@ -83,7 +83,7 @@ async function setUp(minimap) {
   }
 
   function drawUnit(unit) {
-    const colour = unit.isHallucination ? HALLUCINATION : COLOURS[unit.side];
+    const colour = unit.isHallucination ? HALLUCINATION : COLOURS[unit.seat];
     const state = stateOf(unit, moment.observer);
     const [fill, stroke] = {
       plain: [colour, NIGHT],
@@ -142,13 +142,13 @@ async function setUp(minimap) {
     minimap.style.setProperty("--hostile", COLOURS[1 - (moment.observer ?? 0)]);
 
     const step = Math.min(Math.round(moment.seconds / map.seconds), map.starts.length - 2);
-    const watches = (side) => moment.observer === null || side === moment.observer;
+    const watches = (seat) => moment.observer === null || seat === moment.observer;
     units = unitsAt(step);
-    drawGround(units.filter((unit) => watches(unit.side)));
+    drawGround(units.filter((unit) => watches(unit.seat)));
     units = units.filter((unit) => unit.radius).sort((one, other) => other.isBuilding - one.isBuilding);
     units.forEach(drawUnit);
     pen.beginPath();
-    for (const side of [0, 1].filter(watches)) square(...map.cameras[side][step], map.screen);
+    for (const seat of [0, 1].filter(watches)) square(...map.cameras[seat][step], map.screen);
     Object.assign(pen, { strokeStyle: "#ffffff88", lineWidth: 1 });
     pen.stroke();
     pen.beginPath();
@@ -162,7 +162,7 @@ async function setUp(minimap) {
     const state = stateOf(unit, moment.observer);
     const name = `${unit.isHallucination ? "Hallucinated " : ""}${unit.name}${unit.isUnfinished ? ", unfinished" : ""}`;
     const isDoubtful = unit.isDoubtful && (unit.inSight || unit.isBuilding);
-    return `${name}: ${state === "plain" ? moment.names[unit.side] : (isDoubtful ? "probably " : "") + state}`;
+    return `${name}: ${state === "plain" ? moment.names[unit.seat] : (isDoubtful ? "probably " : "") + state}`;
   }
 
   function nameUnits({ offsetX, offsetY, pointerType }) {

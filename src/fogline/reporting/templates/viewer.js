@@ -17,7 +17,7 @@ function standing(game, seconds) {
   const step = Math.min(Math.floor(seconds / game.chanceStep), game.players[0].chances.length - 1);
   const chance = Math.round(100 * game.players[0].chances[step]) / 100;
   const chances = [chance, 1 - chance];
-  const [first, second] = chances.map((chance, side) => make("b", `side${side}`, percent(chance)));
+  const [first, second] = chances.map((chance, seat) => make("b", `seat${seat}`, percent(chance)));
   const split = make("div", "split", make("i", ""));
   split.firstChild.style.width = percent(chances[0]);
   const parts = [make("div", "versus odds", first, make("span", "", "Chance of winning"), second), split];
@@ -31,7 +31,7 @@ function standing(game, seconds) {
     Unspent: (own) => own("bank"),
   };
   const cells = Object.entries(figures).flatMap(([label, figure]) => {
-    const [left, right] = game.players.map(({ economy }, side) => figure((column) => economy[column][samples[side]]));
+    const [left, right] = game.players.map(({ economy }, seat) => figure((column) => economy[column][samples[seat]]));
     return [left, label, right].map((value) => make("span", "", value.toLocaleString("en")));
   });
   return [...parts, make("div", "versus", ...cells)];
@@ -39,16 +39,16 @@ function standing(game, seconds) {
 
 function armies(game, seconds) {
   const passed = (times) => times.filter((at) => at <= seconds).length;
-  const [left, right] = game.players.map(({ units }, side) => {
+  const [left, right] = game.players.map(({ units }, seat) => {
     const alive = units.map((unit) => ({ ...unit, count: passed(unit.starts) - passed(unit.ends) })).filter(({ count }) => count);
     alive.sort((one, other) => other.count * other.value - one.count * one.value);
-    return make("div", `chips side${side}`, ...alive.map(({ label, plural, count }) => make("span", "", make("b", "", String(count)), ` ${count > 1 ? plural : label}`)));
+    return make("div", `chips seat${seat}`, ...alive.map(({ label, plural, count }) => make("span", "", make("b", "", String(count)), ` ${count > 1 ? plural : label}`)));
   });
   return make("div", "armies", left, right);
 }
 
 function fightNote(game, fight) {
-  const [attacker, defender] = [fight.attacker, fight.defender].map((side) => game.players[side].name);
+  const [attacker, defender] = [fight.attacker, fight.defender].map((seat) => game.players[seat].name);
   const title = `${fight.kind[0].toUpperCase()}${fight.kind.slice(1)} ${fight.where}. `;
   const losses = `${attacker} lost ${fight.attacker_losses}; ${defender} lost ${fight.defender_losses}.`;
   return make("p", "fighting", make("b", "", title), losses);

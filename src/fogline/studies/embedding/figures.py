@@ -7,6 +7,7 @@ import polars as pl
 
 from fogline.discovery.embedding import EmbeddingResult, SideResult
 from fogline.discovery.embedding.comparison import METHODS
+from fogline.explain.plurals import counted
 from fogline.reporting.page import Block, Chart, Row, Section, Table, Tabs, Text
 from fogline.reporting.theme import axis, clock_axis, colour, figure, plain
 from fogline.rules.clock import clock
@@ -40,7 +41,7 @@ def blocks(result: EmbeddingResult) -> list[Block]:
 
 def _side_blocks(side: SideResult) -> list[Block]:
     unplaced = 1 - side.clusters["players"].sum() / side.players
-    clusters = "one cluster" if side.clusters.height == 1 else f"{side.clusters.height} clusters"
+    clusters = counted(side.clusters.height, "cluster")
     shown: list[Block] = [
         Text(
             f"{side.players:,} {side.side} players fall into {clusters}, by "

@@ -9,7 +9,6 @@ from fogline.discovery.timeseries import Recipe, TimeseriesResult, discover_time
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import game_series
 from fogline.notebook import Shown
-from fogline.prediction.recovery import games_to_score, vision_notes
 from fogline.progress import Progress, silent
 from fogline.rules.clock import clock
 from fogline.studies.thesis.accuracy import Experiments, levels_in_both_views
@@ -20,6 +19,7 @@ from fogline.studies.thesis.open_questions import (
     variants,
 )
 from fogline.studies.thesis.protocol import Protocol
+from fogline.studies.thesis.recovery import games_to_score, vision_notes
 from fogline.studies.thesis.sweep import Sweep, games_remaining, mds, sweep
 from fogline.tables import GameSet
 

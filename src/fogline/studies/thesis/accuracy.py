@@ -13,7 +13,9 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 from fogline.discovery.timeseries.recipe import Recipe
 from fogline.prediction.classifiers import penalty_setting
-from fogline.prediction.recovery import (
+from fogline.progress import Progress, silent
+from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, PLAIN_NETWORK, Protocol
+from fogline.studies.thesis.recovery import (
     InformationLevels,
     Trial,
     examples,
@@ -22,8 +24,6 @@ from fogline.prediction.recovery import (
     summarise,
     trials,
 )
-from fogline.progress import Progress, silent
-from fogline.studies.thesis.protocol import FOREST, LINEAR, NETWORK, PLAIN_NETWORK, Protocol
 from fogline.tables import GameSet
 
 GRIDS: dict[str, dict[str, list[Any]]] = {

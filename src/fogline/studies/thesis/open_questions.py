@@ -16,7 +16,7 @@ from fogline.discovery.timeseries.recipe import MIN_GAMES, Recipe, cluster_serie
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import Series
 from fogline.notebook import Shown
-from fogline.prediction.recovery import held_out_folds, trials
+from fogline.studies.thesis.recovery import held_out_folds, trials
 from fogline.tables import GameSet
 
 SYMMETRIC, SPLIT, WEIGHTED = "symmetric", "split", "weighted"

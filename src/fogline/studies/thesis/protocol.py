@@ -17,7 +17,7 @@ from fogline.prediction.classifiers import (
     quick_forest,
     thesis_network,
 )
-from fogline.prediction.recovery import Classifier
+from fogline.studies.thesis.recovery import Classifier
 
 FOREST, NETWORK, LINEAR = "Random forest", "Neural network", "Linear"
 PLAIN_NETWORK = "Neural network, plain epochs"

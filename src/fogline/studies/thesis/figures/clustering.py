@@ -5,7 +5,7 @@ import polars as pl
 
 from fogline.discovery.timeseries import TimeseriesResult
 from fogline.reporting.page import Chart
-from fogline.reporting.theme import axis, clock_axis, colour, figure
+from fogline.reporting.theme import NEUTRAL, axis, clock_axis, colour, figure
 from fogline.rules.clock import clock
 from fogline.studies.thesis import ThesisStudy
 from fogline.studies.thesis.figures.lines import cluster_counts, line, marker_at
@@ -74,7 +74,7 @@ def mds_chart(study: ThesisStudy) -> Chart:
         .partition_by("cluster", as_dict=True)
         .items()
     ]
-    bare = {"title": {"text": ""}, "showticklabels": False, "gridcolor": "#9aa0a6"}
+    bare = {"title": {"text": ""}, "showticklabels": False, "gridcolor": NEUTRAL}
     scene = {f"{name}axis": bare for name in "xyz"} | {"aspectmode": "cube"}
     caption = "Multidimensional scaling keeps the games' distances as well as it can. Drag to turn."
     if study.clustering.assignments.height > MDS_GAMES:

@@ -7,11 +7,11 @@ import polars as pl
 
 from fogline.discovery.linkage.tree import leaf_spans
 from fogline.discovery.timeseries import TimeseriesResult
-from fogline.prediction.recovery import Recovery
 from fogline.reporting.page import Block, Chart, Row, Table, Tabs, Text
 from fogline.reporting.theme import NEUTRAL, axis, clock_axis, colour, figure, plain
 from fogline.rules.clock import clock
 from fogline.rules.pieces import label_of
+from fogline.studies.thesis.recovery import Recovery
 
 KNOWLEDGE = {
     "1": "Own pieces only",
