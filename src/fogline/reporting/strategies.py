@@ -10,7 +10,7 @@ import polars as pl
 
 from fogline.defaults import Chapter
 from fogline.explain.book import STABLE_FROM, Book
-from fogline.explain.builds.lines import build_order
+from fogline.explain.builds.lines import fold_steps
 from fogline.explain.cards import card_table, flow
 from fogline.explain.plurals import counted
 from fogline.explain.results import CHAPTER_LEVELS, LEVELS
@@ -134,10 +134,7 @@ def _card(cards: Cards, row: dict[str, Any]) -> dict[str, Any]:
         for each in book.by_key[key].rule
         if each.answer and each.question.step
     }
-    lines, sequels = (
-        build_order(pl.DataFrame(cards.steps.get(key, []))).to_dicts(),
-        cards.sequels.get(key, []),
-    )
+    lines, sequels = fold_steps(cards.steps.get(key, [])), cards.sequels.get(key, [])
     return row | {
         "tentative": row["stability"] is not None and row["stability"] < STABLE_FROM,
         "lines": [line | {"marked": line["piece"] in required} for line in lines],
