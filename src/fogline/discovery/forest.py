@@ -1,8 +1,11 @@
 """The thesis's random forest, made of scikit-learn's trees."""
 
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
+from joblib import cpu_count
 from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from fogline.discovery.distances import Floats, membership
 
 _LARGEST_SEED = np.iinfo(np.int32).max
+_THREADS_FROM_ROWS = 2_000
 
 
 class QuickForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -46,9 +50,17 @@ class QuickForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, labels = np.unique(y, return_inverse=True)
         one_hot = membership(labels)
         seeds = check_random_state(self.random_state).randint(_LARGEST_SEED, size=self.n_estimators)
+        grow = partial(self._grow, X, one_hot)
+        # Small trees spend most of their time in Python, where threads only hinder each other.
+        threads = cpu_count() if len(X) >= _THREADS_FROM_ROWS else 1
+        with ThreadPoolExecutor(threads) as pool:
+            groves = pool.map(grow, np.array_split(seeds, threads))
+            self.estimators_ = [tree for grove in groves for tree in grove]
+        return self
+
+    def _grow(self, X: Any, one_hot: Floats, seeds: NDArray[np.integer]) -> list[Any]:
         # Seeding one generator again is much quicker than making one for each tree.
-        generator = np.random.RandomState()
-        self.estimators_ = []
+        generator, trees = np.random.RandomState(), []
         with config_context(skip_parameter_validation=True, assume_finite=True):
             for seed in seeds:
                 generator.seed(seed)
@@ -60,8 +72,8 @@ class QuickForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                     min_samples_leaf=self.min_samples_leaf,
                     random_state=generator,
                 )
-                self.estimators_.append(tree.fit(X, one_hot, times_drawn, check_input=False))
-        return self
+                trees.append(tree.fit(X, one_hot, times_drawn, check_input=False))
+        return trees
 
     @property
     def feature_importances_(self) -> Floats:

@@ -25,6 +25,8 @@ from fogline.tables import ASSIGNMENTS, GameSet, conform
 __all__ = ["Recipe", "TimeseriesResult", "discover_timeseries", "split_cluster"]
 
 METHOD = "timeseries"
+MOST_LEAVES = 15_000
+"""The default of `max_games`. Their matrix takes 1.8 GB."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -73,15 +75,16 @@ def discover_timeseries(
     horizon_seconds: float = THESIS_SECONDS,
     seed: int = 0,
     trees: int = 300,
-    max_games: int | None = 15_000,
+    max_games: int | None = MOST_LEAVES,
+    scratch: Floats | None = None,
     **settings: Any,
 ) -> TimeseriesResult:
     """Cluster the games of one match-up that last until the horizon, and explain the clusters.
 
     `settings` are the fields of Recipe, such as `linkage="chord"`. A linkage that needs a matrix
-    builds its tree from at most `max_games`, drawn at random, and places the rest. Raises
-    NotEnoughDataError if there are too few games or no cut of the tree is valid, and UsageError
-    for a bad setting or for games of several match-ups.
+    builds its tree from at most `max_games`, drawn at random, and places the rest. `scratch` is
+    as for `linkage.ward`. Raises NotEnoughDataError if there are too few games or no cut of the
+    tree is valid, and UsageError for a bad setting or for games of several match-ups.
     """
     recipe, matchup = Recipe(**settings), matchup_in(games)
     if trees < 1 or (max_games is not None and max_games < MIN_GAMES):
@@ -99,9 +102,10 @@ def discover_timeseries(
             f"The tree is of {max_games:,} games drawn at random from {count:,}, and the others "
             "joined their nearest cluster. The chord linkage puts every game in the tree."
         )
-    check_linkage(recipe.linkage, len(leaves))
+    if scratch is None:
+        check_linkage(recipe.linkage, len(leaves))
     series = game_series(games, horizon_seconds).at(horizon_seconds)
-    clustering = cluster_series(series.take(leaves), recipe)
+    clustering = cluster_series(series.take(leaves), recipe, scratch=scratch)
     clustering.require_clusters(horizon_seconds)
     labels = np.full(count, -1)
     labels[leaves] = clustering.ward.labels_

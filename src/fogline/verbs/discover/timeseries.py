@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from fogline.defaults import LONGEST_THESIS_GAME
+from fogline.discovery.linkage import scratch_for
 from fogline.discovery.run import Run, Settings, count_strategies, for_each, in_era, matchups_by_era
-from fogline.discovery.timeseries import TimeseriesResult, discover_timeseries
+from fogline.discovery.timeseries import MOST_LEAVES, TimeseriesResult, discover_timeseries
 from fogline.errors import NotEnoughDataError
 from fogline.explain.plurals import counted
 from fogline.features.selection import select_eras
@@ -38,6 +39,9 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesR
             stored = stored.where(~is_long)
     selections = select_eras(stored, filters, settings.matchup)
     matchups, newest = matchups_by_era(selections), selections[0]
+    lasts = pl.col("end_loop") >= to_loop(settings.horizon_seconds)
+    largest = max(len(games.where(lasts)) for _, games in matchups.values())
+    scratch = scratch_for(settings.linkage, min(largest, MOST_LEAVES))
 
     def cluster(title: str) -> TimeseriesResult:
         _, games = matchups[title]
@@ -50,6 +54,7 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesR
             games,
             horizon_seconds=settings.horizon_seconds,
             seed=settings.seed,
+            scratch=scratch,
             linkage=settings.linkage,
             min_share=settings.min_share,
         )
