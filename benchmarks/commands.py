@@ -17,6 +17,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import textwrap
 import time
 import urllib.request
 from collections import defaultdict
@@ -159,7 +160,7 @@ def run(words: Sequence[object], workspace: Path) -> Cost:
         _, status, usage = os.wait4(child.pid, 0)
         wall = (answered if is_server else time.perf_counter()) - start
         errors.seek(0)
-        failure = errors.read().strip()[-200:] if status and not is_server else ""
+        failure = errors.read().rpartition("Error: ")[2] if status and not is_server else ""
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 2**20, failure)
 
 
@@ -181,8 +182,9 @@ def measured(work: Work, once: Callable[[], Cost]) -> Cost:
         costs.append(once())
     median = statistics.median_low(cost.wall for cost in costs)
     cost = next(cost for cost in costs if cost.wall == median)
+    reason = textwrap.shorten(cost.failure, 80)
     figures = f"{cost.wall:6.2f} s, {cost.cpu:6.2f} CPU s, {cost.gigabytes:4.1f} GB"
-    print(f"  {work.title:36} {figures} {cost.failure}", flush=True)
+    print(f"  {work.title:36} {figures} {reason}", flush=True)
     return cost
 
 
@@ -250,6 +252,7 @@ def time_column(
     slow = {title for title, cost in commands.items() if cost.wall > _REPEATED_UP_TO_SECONDS}
     if "report" in slow:
         slow.add("figures")
+    column.facts = in_child(facts_of, column.workspace)  # The commands have changed the games.
     print(f"Calls, on {column.facts['games']} games", flush=True)
     titles = [work.title for work in works if work.call and work.title not in slow]
     return commands, in_child(library_calls, column, replay, titles)
@@ -268,7 +271,7 @@ def print_table(heading: str, columns: dict[str, dict[str, Cost]]) -> None:
     rows: dict[str, dict[str, str]] = defaultdict(dict)
     for size, costs in columns.items():
         for title, cost in costs.items():
-            seconds = f"{cost.wall:.0f}" if cost.wall >= 10 else f"{cost.wall:.2g}"
+            seconds = f"{cost.wall:.2f}" if cost.wall < 2 else f"{cost.wall:.1f}"
             rows[title][size] = "refused" if cost.failure else seconds
             if cost.gigabytes and size == list(columns)[-1]:
                 rows[title]["Its peak GB"] = f"{cost.gigabytes:.1f}"
