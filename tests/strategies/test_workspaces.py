@@ -73,8 +73,8 @@ def test_a_build_that_the_atlas_lacks_is_new_and_keeps_the_users_name(tmp_path):
 
 @pytest.mark.parametrize(("accounts", "is_new"), [(40, False), (2, True)])
 def test_a_step_that_everybody_takes_is_new_only_among_few_people(tmp_path, accounts, is_new):
-    core = ("MothershipCore", 130)
-    games = plant([[*DARK, core], [*BLINK, core]] * 20, extras=())
+    novelty = ("Mothership", 200)
+    games = plant([[*DARK, novelty], [*BLINK, novelty]] * 20, extras=())
     account = (pl.int_range(pl.len()) % accounts).cast(pl.String)
     games = replace(games, players=games.players.with_columns(account=account))
     run = fogline.discover(workspace=add(tmp_path, games))

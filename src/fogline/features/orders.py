@@ -35,7 +35,7 @@ class PieceOrders:
 
 
 @dataclass(frozen=True)
-class Orders:
+class OrderTimes:
     players: int
     pieces: dict[str, PieceOrders]
     proxies: dict[str, Seconds]

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from fogline.features.orders import Orders, Seconds
+from fogline.features.orders import OrderTimes, Seconds
 from fogline.rules.pieces import PIECES
 
 MOST_LAG_SECONDS = 90
@@ -20,7 +20,7 @@ _TICK_SECONDS = 2
 _USUAL_WORKERS, _LAG_PER_MISSING_WORKER = 12, 8.0
 
 
-def lag_seconds(orders: Orders, played: Seconds) -> Seconds:
+def lag_seconds(orders: OrderTimes, played: Seconds) -> Seconds:
     """How far each player's first two minutes ran behind the usual. `orders` must reach 4:00."""
     ticks = PACE_SECONDS // _TICK_SECONDS
     spent = np.zeros((orders.players, ticks), np.float32)

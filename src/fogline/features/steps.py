@@ -9,8 +9,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from fogline.features.armies import army_shares
-from fogline.features.orders import Orders, Seconds
+from fogline.features.orders import OrderTimes, Seconds
 from fogline.features.pace import MOST_LAG_SECONDS, PACE_SECONDS, lag_seconds, on_even_clock
+from fogline.notebook import Shown
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES, label_of
 from fogline.tables import TABLE, GameSet
@@ -51,8 +52,8 @@ def step_of(piece: str, nth: int = 1, *, proxy: bool = False) -> Step:
     return Step(piece, nth, proxy, PIECES[piece].role)
 
 
-@dataclass(frozen=True)
-class Builds:
+@dataclass(frozen=True, repr=False)
+class Builds(Shown):
     """When some players ordered each step, and what their armies were made of."""
 
     steps: tuple[Step, ...]
@@ -129,7 +130,7 @@ def read_sides(
     until = max(horizon_seconds + MOST_LAG_SECONDS, PACE_SECONDS)
     latest_last = sorted(extra_steps.items(), key=lambda pair: pair[1])
     longer = {step.piece: seconds + MOST_LAG_SECONDS for step, seconds in latest_last}
-    orders = Orders.of(games, until, longer)
+    orders = OrderTimes.of(games, until, longer)
     played = (players["end_loop"] / LOOPS_PER_SECOND).to_numpy().astype(np.float32)
     # A table may be of another game, whose pieces only share their names with ours.
     is_table = players["source"].eq_missing(TABLE).to_numpy()
@@ -156,7 +157,7 @@ def side_builds(games: GameSet, horizon_seconds: float) -> dict[str, tuple[pl.Da
 
 
 def _times(
-    orders: Orders, steps: Iterable[Step], places: Mapping[str, NDArray[np.intp]]
+    orders: OrderTimes, steps: Iterable[Step], places: Mapping[str, NDArray[np.intp]]
 ) -> dict[str, dict[Step, Seconds]]:
     """For each side, the times of the steps that any of its players took."""
     times: dict[str, dict[Step, Seconds]] = {side: {} for side in places}
@@ -175,7 +176,7 @@ def _as_builds(
     return Builds(tuple(times), table.T, played, army)
 
 
-def _all_steps(orders: Orders) -> list[Step]:
+def _all_steps(orders: OrderTimes) -> list[Step]:
     steps = [
         Step(name, nth, False, piece.role)
         for name, piece in orders.pieces.items()

@@ -10,7 +10,7 @@ from fogline.features.conditions import Question
 from fogline.features.steps import Builds
 from fogline.threads import one_blas_thread
 
-MOST_STRATEGIES = {"starts": 8, "openings": 32, "armies": 16}
+MOST_STRATEGIES = {"starts": 10, "openings": 32, "armies": 16}
 MOST_PLAYERS = 6000
 """A larger side is fitted on an even sample of this size."""
 
@@ -23,21 +23,17 @@ def find_strategies(
     chapter: Chapter,
     horizon_seconds: float,
     *,
-    fine: bool = False,
     min_share: float = MIN_SHARE,
     min_gain: float = MIN_GAIN,
 ) -> list[Leaf]:
     """One side's strategies, the commonest first. Empty if its builds differ only by chance.
 
-    `horizon_seconds` ends the opening. The other two chapters have fixed ends. `fine` gives up
-    some stability for finer openings, which suits the atlas, since that is found only once.
+    `horizon_seconds` ends the opening. The other two chapters have fixed ends.
     """
     builds = builds.rows(has_chapter(builds, chapter)).sample(MOST_PLAYERS)
     if not len(builds):
         return []
     candidates: Candidates = _CHAPTERS[chapter].candidates(builds, horizon_seconds)
-    if chapter == "openings" and not fine:
-        candidates = candidates.cautious()
     return grow_tree(builds, candidates, MOST_STRATEGIES[chapter], min_share, min_gain)
 
 

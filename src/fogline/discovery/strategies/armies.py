@@ -12,14 +12,16 @@ from fogline.rules.pieces import PIECES
 
 _SHARES = [percent / 100 for percent in range(5, 70, 5)]
 _WATCHED_SHARES = (0.2, 0.35, 0.5)
-_RARITY_POWER, _LEAST_DEVIATION = 0.5, 0.03
-_LEAST_DISTANCE = 0.7
+# What an army is mostly made of says more than what it has a few of.
+_SHARE_POWER = 1.2
+_RARITY_POWER, _LEAST_DEVIATION = 0.8, 0.04
+_LEAST_DISTANCE = 1.2
 _BASIC_TECH = "CyberneticsCore"  # Nearly everything needs it, so it makes no group.
 
 
 def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
     groups = [*((unit,) for unit in builds.army), *_related(builds.army)]
-    shares = np.array([builds.army_share(group) for group in groups], float).T
+    shares = np.array([builds.army_share(group) for group in groups], float).T ** _SHARE_POWER
     points = shares / (shares.std(axis=0) + _LEAST_DEVIATION) ** _RARITY_POWER
     questions = [Question(units=group, over=share) for group in groups for share in _SHARES]
     pieces = [group[0] for group in groups]

@@ -11,21 +11,28 @@ COMMITMENT = 1.0
 
 _GAS_IN_MINERALS = 3
 _COST_OF_A_COMMITMENT = 400
+_COST_POWER = 0.8
 _ROLE_WEIGHTS = {
-    "base": 1.25,
+    "production": 1.0,
+    "army": 1.15,
+    "base": 1.2,
     "tech": 1.3,
-    "upgrade": 1.4,
-    "addon": 0.4,
-    "defence": 0.4,
-    "gas": 0.4,
+    "upgrade": 1.45,
+    "addon": 0.2,
+    "defence": 0.3,
+    "gas": 0.3,
     "supply": 0,
 }
-_PROXY, _MINOR_PROXY, _WORKERS = 1.7, 0.6, 0.5
-_ANOTHER_BUILDING, _MORE_UNITS = 0.5, 0.25
+_PROXY, _MINOR_PROXY, _WORKERS = 1.4, 0.6, 0.5
+_ANOTHER_BUILDING, _MORE_UNITS = 0.8, 0.3
+_ANOTHER_IN_A_TABLE = 0.5
 # These serve to scout or to hold the fort, whatever the plan.
-_SUPPORT_PIECES, _SUPPORT = ("Queen", "Observer", "Overseer", "overlordspeed"), 0.3
+_SUPPORT_PIECES, _SUPPORT = ("Queen", "Sentry", "Observer", "Overseer", "overlordspeed"), 0.3
 # These come as a matter of course.
-_ROUTINE = ("WarpGate", "WarpGateResearch", "OrbitalCommand")
+_ROUTINE = ("WarpGate", "WarpGateResearch", "OrbitalCommand", "MothershipCore")
+# A Roach Warren is cheap, but it chooses an army.
+_UNLOCKING = {need for piece in PIECES.values() if piece.role == "army" for need in piece.needs}
+_LEAST_COST_OF_UNLOCKING = 0.85
 _NO_CHOICE_ROLES = ("defence", "addon", "worker", "supply")
 
 
@@ -33,7 +40,7 @@ def importances(builds: Builds) -> dict[Step, float]:
     """For each of the builds' steps. In a table of another game, every piece counts alike."""
     if is_starcraft(builds):
         return {step: importance(step) for step in builds.steps}
-    return {step: COMMITMENT if step.nth == 1 else _ANOTHER_BUILDING for step in builds.steps}
+    return {step: COMMITMENT if step.nth == 1 else _ANOTHER_IN_A_TABLE for step in builds.steps}
 
 
 def is_starcraft(builds: Builds) -> bool:
@@ -50,13 +57,20 @@ def importance(step: Step) -> float:
         return 0.0
     if piece.role == "worker":
         return _WORKERS
-    cost = (piece.minerals + _GAS_IN_MINERALS * piece.gas) / _COST_OF_A_COMMITMENT
-    weight = _SUPPORT if piece.name in _SUPPORT_PIECES else _ROLE_WEIGHTS.get(piece.role, 1.0)
+    weight = _SUPPORT if piece.name in _SUPPORT_PIECES else _ROLE_WEIGHTS[piece.role]
     if step.nth > 1 and piece.role == "army":
-        return weight * _MORE_UNITS * math.sqrt(cost * step.nth / 2)
-    if step.nth > 1 and piece.role != "base":
+        weight *= _MORE_UNITS * math.sqrt(step.nth / 2)
+    elif step.nth > 1 and piece.role != "base":
         weight *= _ANOTHER_BUILDING
-    return weight * math.sqrt(cost)
+    cost = cost_of(piece.name)
+    if piece.role == "tech" and piece.name in _UNLOCKING:
+        cost = max(cost, _LEAST_COST_OF_UNLOCKING)
+    return weight * math.pow(cost, _COST_POWER)
+
+
+def cost_of(piece: str) -> float:
+    """In commitments: 1 for 400 minerals, or for 100 minerals and 100 gas."""
+    return (PIECES[piece].minerals + _GAS_IN_MINERALS * PIECES[piece].gas) / _COST_OF_A_COMMITMENT
 
 
 @cache

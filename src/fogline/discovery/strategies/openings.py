@@ -1,61 +1,76 @@
 """The opening: which commitments a player has ordered by about 5:30, which first, and how early."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.discovery.strategies.importance import COMMITMENT, importances, is_starcraft, rivals
+from fogline.discovery.strategies.clearness import clearness
+from fogline.discovery.strategies.importance import (
+    COMMITMENT,
+    cost_of,
+    importances,
+    is_starcraft,
+    rivals,
+)
 from fogline.discovery.strategies.tree import Candidate, Candidates
 from fogline.features.conditions import Question
 from fogline.features.steps import Builds, Step, step_of
 from fogline.rules.pieces import PIECES
-from fogline.rules.races import TOWN_HALLS, WORKERS
+from fogline.rules.races import TOWN_HALLS
 
-# A step counts in full this long before the horizon, and not at all this long after it.
-_FULL_BEFORE_SECONDS, _NONE_AFTER_SECONDS = 45, 15
-_EARLINESS, _EARLINESS_SECONDS = 0.3, 180
-# A rush begins this far ahead of the step's usual time, and is complete so much further.
-_RUSH_FROM_SECONDS, _RUSH_SECONDS = 20, 30
-# Tech before a base is a one-base or two-base build, and an army before workers is an all-in.
-_CHOSEN_FIRST, _BEFORE_A_BASE, _BEFORE_WORKERS = 0.7, 0.5, 1.6
-_ARMY_FROM, _WORKER_COUNTS = 4, (32, 44)
-# Dividing by this power of the deviation lets a rare commitment outweigh a common choice.
-_RARITY_POWER, _LEAST_DEVIATION = 0.7, 0.05
-_FEWEST_TAKERS = 3
-_TIMED_ROLES = ("base", "tech", "production")
 _EARLY_ASKED_ROLES = ("base", "tech")
 _EARLY_PARTS = (8 / 11, 6 / 11)  # 4:00 and 3:00 of 5:30.
-_MINOR_ROLES, _MINOR_WORTH = ("addon", "defence", "gas"), 0.5
-_LEAST_DISTANCE = 1.5
+# Tech before a base is a one-base or a two-base build.
+_BASE_COUNTS, _BEFORE_A_BASE = (2, 3), 0.7
+# A Zerg's larvae make either Drones or army, so an army before Drones is an attack.
+_DRONE_COUNTS, _BEFORE_DRONES = (32, 44), 1.1
+_ARMY_FROM, _LEAST_ARMY_COST = 4, 0.75
+_LEAST_SHARE = 0.02
+_NEWS_POWER = 0.25
+_FEWEST_TAKERS = 3
+# Two openings lie this far apart, both outright and as a part of how far the side's builds spread.
+_LEAST_DISTANCE, _PART_OF_THE_SPREAD = 1.6, 0.45
+# That holds for this many builds. Fewer must differ more, to be found again in another sample.
+_USUAL_BUILDS, _SAMPLE_POWER = 500, 0.2
+# Rare builds would take up all of the families, and leave the common ones in a single one.
+_FAMILY_SHARE = 0.04
 _WATCHED_FROM = 0.5
 
 
 def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
+    """Builds are compared by their answers to the very questions that may part them."""
     questions: list[Candidate] = []
     columns, pieces = [], []
+    answered: dict[str | Step, list[NDArray[np.bool_]]] = defaultdict(list)
     weights, has_tech_tree = _chosen_steps(builds, horizon_seconds), is_starcraft(builds)
     for step, weight in weights.items():
-        seconds = builds.seconds_of(step).astype(np.float64)
-        if (seconds <= horizon_seconds).sum() < _FEWEST_TAKERS:
-            continue
-        asked = list(_deadlines(step, horizon_seconds))
-        coordinates = list(_timing(step, seconds, horizon_seconds))
-        for others, emphasis in _orderings(step, weights) if has_tech_tree else ():
-            asked.append(Question(step, horizon_seconds, others))
-            coordinates.append(emphasis * coordinates[0] * asked[-1].ask(builds))
-        for values in coordinates:
-            columns.append(weight * values / (values.std() + _LEAST_DEVIATION) ** _RARITY_POWER)
+        asked = dict.fromkeys(_deadlines(step, horizon_seconds), weight)
+        for others, own_weight in _orderings(step, weight, weights) if has_tech_tree else ():
+            asked[Question(step, horizon_seconds, others)] = own_weight
+        # Counts of one unit say much the same, while another building is another commitment.
+        earlier = answered[step.piece if step.role == "army" else step]
+        for question, own_weight in asked.items():
+            answers = question.ask(builds)
+            if (takers := np.count_nonzero(answers)) < _FEWEST_TAKERS:
+                continue
+            scale = own_weight * _rarity(step, takers / len(builds)) * _news(answers, earlier)
+            columns.append(scale * clearness(question, builds))
             pieces.append(step.piece)
-        if step.role != "worker":
-            questions += [_candidate(question, weight, horizon_seconds) for question in asked]
+            questions.append(
+                Candidate(question, stands_alone=max(weight, own_weight) >= COMMITMENT)
+            )
+            earlier.append(answers)
     landmarks = [
         Question(step, horizon_seconds)
         for step in sorted(weights, key=lambda step: (-weights[step], -step.nth))
-        if step.role != "worker" and (step.role, step.nth) != ("base", 2)
+        if (step.role, step.nth) != ("base", 2)
     ]
     points = np.array(columns).reshape(len(columns), len(builds)).T
-    return Candidates(questions, points, pieces, _LEAST_DISTANCE, tuple(landmarks))
+    part = _PART_OF_THE_SPREAD * (_USUAL_BUILDS / len(builds)) ** _SAMPLE_POWER
+    least_distance = max(_LEAST_DISTANCE, part * np.sqrt(points.var(axis=0).sum()))
+    return Candidates(questions, points, pieces, least_distance, tuple(landmarks), _FAMILY_SHARE)
 
 
 def watched(builds: Builds, horizon_seconds: float) -> dict[Question, float]:
@@ -63,7 +78,7 @@ def watched(builds: Builds, horizon_seconds: float) -> dict[Question, float]:
     return {
         Question(step, horizon_seconds): weight
         for step, weight in _chosen_steps(builds, horizon_seconds).items()
-        if weight >= _WATCHED_FROM and step.role != "worker"
+        if weight >= _WATCHED_FROM
     }
 
 
@@ -72,32 +87,9 @@ def _chosen_steps(builds: Builds, horizon_seconds: float) -> dict[Step, float]:
     return {
         step: weight
         for step, weight in importances(builds).items()
-        if weight and ((seconds := builds.seconds_of(step)) > 0).any()
+        if weight and step.role != "worker" and ((seconds := builds.seconds_of(step)) > 0).any()
         if (seconds <= horizon_seconds).any()
     }
-
-
-def _candidate(question: Question, weight: float, horizon_seconds: float) -> Candidate:
-    step = question.steps[0]
-    return Candidate(
-        question,
-        worth=_MINOR_WORTH if step.role in _MINOR_ROLES and not step.proxy else 1.0,
-        stands_alone=weight >= COMMITMENT,
-        is_deadline=question.by != horizon_seconds,
-    )
-
-
-def _orderings(step: Step, chosen: Collection[Step]) -> Iterator[tuple[tuple[Step, ...], float]]:
-    """What it is telling for a step to come before, each with the weight of its coordinate."""
-    race = PIECES[step.piece].race
-    if others := tuple(other for other in rivals(step) if other in chosen):
-        yield others, _CHOSEN_FIRST
-    if step.role == "tech" and not step.proxy:
-        for bases in (2, 3):
-            yield (step_of(TOWN_HALLS[race], bases),), _BEFORE_A_BASE
-    if step.role == "army" and step.nth >= _ARMY_FROM:
-        for workers in _WORKER_COUNTS:
-            yield (step_of(WORKERS[race], workers),), _BEFORE_WORKERS
 
 
 def _deadlines(step: Step, horizon_seconds: float) -> Iterator[Question]:
@@ -106,14 +98,33 @@ def _deadlines(step: Step, horizon_seconds: float) -> Iterator[Question]:
         yield from (Question(step, round(part * horizon_seconds)) for part in _EARLY_PARTS)
 
 
-def _timing(
-    step: Step, seconds: NDArray[np.float64], horizon_seconds: float
-) -> Iterator[NDArray[np.float64]]:
-    """Whether it was taken; and for a building, how early, and whether it was rushed."""
-    to_spare = horizon_seconds - seconds
-    fading = _FULL_BEFORE_SECONDS + _NONE_AFTER_SECONDS
-    yield ((to_spare + _NONE_AFTER_SECONDS) / fading).clip(0, 1)
-    if step.role in _TIMED_ROLES and not step.proxy:
-        yield _EARLINESS * (to_spare / _EARLINESS_SECONDS).clip(0, 1)
-        usual = np.median(seconds[to_spare >= 0])
-        yield ((usual - _RUSH_FROM_SECONDS - seconds) / _RUSH_SECONDS).clip(0, 1)
+def _orderings(
+    step: Step, weight: float, chosen: Collection[Step]
+) -> Iterator[tuple[tuple[Step, ...], float]]:
+    """What it is telling for a step to come before, each with how much that matters."""
+    race = PIECES[step.piece].race
+    if others := tuple(other for other in rivals(step) if other in chosen):
+        yield others, weight
+    if step.role == "tech" and not step.proxy:
+        for bases in _BASE_COUNTS:
+            yield (step_of(TOWN_HALLS[race], bases),), weight * _BEFORE_A_BASE
+    is_from_larvae = race == "Zerg" and step.role == "army" and step.piece != "Queen"
+    is_army = step.nth >= _ARMY_FROM and step.nth * cost_of(step.piece) >= _LEAST_ARMY_COST
+    if is_from_larvae and is_army:
+        for drones in _DRONE_COUNTS:
+            yield (step_of("Drone", drones),), _BEFORE_DRONES
+
+
+def _rarity(step: Step, share: float) -> float:
+    """Lets a rare commitment outweigh a common choice. To forgo a base is a commitment too."""
+    if step.role == "base":
+        share = min(share, 1 - share)
+    return float((share + _LEAST_SHARE) ** -0.5)
+
+
+def _news(answers: NDArray[np.bool_], earlier: list[NDArray[np.bool_]]) -> float:
+    """From 0 if an earlier question about the same thing has the same answers, up to 1."""
+    distances = [
+        np.count_nonzero(answers ^ other) / np.count_nonzero(answers | other) for other in earlier
+    ]
+    return float(min(distances, default=1) ** _NEWS_POWER)

@@ -4,8 +4,8 @@ It asks about order and not about time, so it reads the same with any number of 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fogline.discovery.strategies.clearness import clearness
 from fogline.discovery.strategies.importance import COMMITMENT, importance
 from fogline.discovery.strategies.tree import Candidate, Candidates
 from fogline.features.conditions import Question
@@ -20,7 +20,6 @@ _ROUTINE = ("OrbitalCommand",)
 # The first order of nearly every Zerg, so that only the earliest Pools come before it.
 _FIRST_OVERLORD = step_of("Overlord", 2)
 _PROXY, _MINOR_PROXY, _ORDER, _PRESENCE, _GAS = 2.0, 0.6, 1.0, 0.5, 0.8
-_CLEAR_LEAD_SECONDS = 12
 _FIRST_BUILDINGS = {"Protoss": "Gateway", "Terran": "Barracks", "Zerg": "SpawningPool"}
 _PROXY_WORTH = 2.0
 _RARITY_POWER, _LEAST_DEVIATION = 0.4, 0.05
@@ -43,7 +42,7 @@ def candidates(builds: Builds, horizon_seconds: float) -> Candidates:
                 weights[Question(step, START_SECONDS, (other,))] = _ORDER * _gas_discount(
                     step, other
                 )
-    answers = np.array([_clearness(question, builds) for question in weights], float)
+    answers = np.array([clearness(question, builds) for question in weights], float)
     answers = answers.reshape(len(weights), len(builds)).T
     points = answers * list(weights.values())
     points /= (answers.std(axis=0) + _LEAST_DEVIATION) ** _RARITY_POWER
@@ -68,17 +67,6 @@ def watched(builds: Builds, horizon_seconds: float) -> dict[Question, float]:
         if step.piece != first.piece:
             weights[Question(step, START_SECONDS, (first,))] = _ORDER
     return weights
-
-
-def _clearness(question: Question, builds: Builds) -> NDArray[np.float64]:
-    """The answer as a number. An order that a worker's walk could have turned counts little."""
-    clearness = question.ask(builds).astype(float)
-    for other in question.before:
-        lead = builds.seconds_of(other) - builds.seconds_of(question.steps[0]).clip(
-            0, START_SECONDS
-        )
-        clearness *= (lead / _CLEAR_LEAD_SECONDS).clip(0, 1)
-    return clearness
 
 
 def _proxies(builds: Builds) -> dict[Question, float]:

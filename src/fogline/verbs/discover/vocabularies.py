@@ -60,7 +60,7 @@ class Material:
         )
 
     def is_standard(self, question: Question) -> bool:
-        """Whether most people do it, as with the Mothership Core while there was one."""
+        """Whether most people do it, as they may once a patch has made it the obvious choice."""
         people = self.accounts.n_unique()
         takers = self.accounts.filter(question.ask(self.builds)).n_unique()
         return people >= _FEWEST_FOR_A_STANDARD and 2 * takers > people
@@ -71,16 +71,16 @@ class Material:
         return Strategy(key, name, family, self.side, self.chapter, rule)
 
 
-def from_nothing(material: Material, *, seed: int, fine: bool = False) -> Vocabulary | None:
+def from_nothing(material: Material, *, seed: int) -> Vocabulary | None:
     """None if the builds show no structure. `seed` affects only the stability figures."""
     chapter, horizon = material.chapter, material.horizon_seconds
     builds = material.builds.sample(MOST_PLAYERS)
-    if not (leaves := find_strategies(builds, chapter, horizon, fine=fine)):
+    if not (leaves := find_strategies(builds, chapter, horizon)):
         return None
     rules = [leaf.rule for leaf in leaves]
 
     def rerun(rows: NDArray[np.intp]) -> NDArray[np.intp]:
-        again = find_strategies(builds.rows(rows), chapter, horizon, fine=fine)
+        again = find_strategies(builds.rows(rows), chapter, horizon)
         return first_met(builds.rows(rows), [leaf.rule for leaf in again])
 
     stable = stability(first_met(builds, rules), rerun, seed=seed)
@@ -128,6 +128,8 @@ def grown_from(
 
 def names_lent_by_user(vocabulary: Vocabulary, material: Material) -> dict[str, str]:
     """By key. Each of the user's rules names the largest strategy that mostly follows it."""
+    if all(known.is_shipped for known, _ in material.matches):
+        return {}
     labels, names = vocabulary.label(material.builds), {}
     sizes = np.bincount(labels + 1, minlength=len(vocabulary.strategies) + 1)[1:]
     for known, matched in material.matches:
