@@ -25,6 +25,7 @@ from fogline.explain.dossier.records import proven_answers, records_against
 from fogline.explain.dossier.tells import own_tells
 from fogline.explain.dossier.threats import THREATS_AND_SIGNS, threat_summary, threats_faced
 from fogline.explain.dossier.timings import standout_timings
+from fogline.explain.names.openings import LEFTOVER
 from fogline.explain.plurals import counted, listed
 from fogline.explain.queries import Query
 from fogline.explain.snapshot import Snapshot
@@ -36,7 +37,6 @@ from fogline.tables import TABLE
 
 _RECENT_GAMES = 10
 _PROFILES_KEPT = 32
-_LEFTOVER_FAMILY = "Other builds"  # Its openings have nothing in common.
 _RECENT_COLUMNS = (
     *("game_id", "played_at", "side", "map", "against", "opponent_account", "result"),
     *("mmr", "opponent_mmr"),
@@ -73,8 +73,10 @@ class Dossiers:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        # The openings of a leftover family have nothing in common.
+        families = pl.col("family", "opponent_family")
         self._played = snapshot.played.with_columns(
-            pl.col("family", "opponent_family").replace(_LEFTOVER_FAMILY, None)
+            pl.when(~families.str.starts_with(LEFTOVER)).then(families)
         )
         self._is_pooled = POOLED in snapshot.run.books
         if self._is_pooled:  # A player's timings must not mix eras, whatever `discover` did.

@@ -1,15 +1,16 @@
 """Naming an army by the known build that it is, or else by its main units."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from fogline.explain.known_builds import KnownBuild
-from fogline.explain.names.words import plural, short_word
+from fogline.explain.names.words import lowered, plural, short_word
 from fogline.features.conditions import Rule
 from fogline.features.steps import Builds
 from fogline.rules.pieces import label_of
 
 _MAIN_UNIT_SHARE, _MOST_UNITS = 0.14, 3
-_PRESENT_SHARE = 0.05
+_LISTED_SHARE, _PRESENT_SHARE = 0.1, 0.08
+_CLEARLY_MORE, _NEARLY = 0.05, 0.8
 
 
 def army_name(rule: Rule, members: Builds, lenders: list[KnownBuild]) -> str:
@@ -23,28 +24,35 @@ def army_name(rule: Rule, members: Builds, lenders: list[KnownBuild]) -> str:
     # Roach-Ravager is no name for an army without Ravagers.
     absent = [label_of(unit) for unit in shares if shares[unit] < _PRESENT_SHARE]
     fitting = [known for known in lenders if not any(unit in known.name for unit in absent)]
-    if not fitting and len(main) == 1:
-        return plural(short_word(main[0]))
     if not fitting:
-        return "-".join(map(short_word, main[:_MOST_UNITS])) or "mixed army"
-    known = max(fitting, key=lambda known: members.army_share(_units(known)).mean())
+        return _listed(main)
+    # The one that covers most of the army, unless a more particular one covers nearly as much.
+    covered = [members.army_share(_units(known)).mean() for known in fitting]
+    known = next(
+        k for k, own in zip(fitting, covered, strict=True) if own >= _NEARLY * max(covered)
+    )
     extras = [plural(short_word(unit)) for unit in main if unit not in _units(known)]
     return known.name + (f" with {' and '.join(extras[:2])}" if extras else "")
 
 
-def told_apart(names: list[str], members: list[Builds], taken: Sequence[str]) -> list[str]:
-    """Of namesakes, the commonest keeps the name, and each other adds what it has more of."""
-    shares = [_mean_shares(own) for own in members]
-    keepers: dict[str, int] = {}
-    distinct = dict.fromkeys(range(len(names)), "")
-    for place in sorted(distinct, key=lambda place: -len(members[place])):
-        name, own = names[place], shares[place]
-        keeper = keepers.setdefault(name, place)
-        usual = shares[keeper] if keeper != place else dict.fromkeys(own, 0.0)
-        units = sorted(own, key=lambda unit: usual[unit] - own[unit])
-        choices = [name, *(f"{name}, more {plural(short_word(unit))}" for unit in units)]
-        distinct[place] = next(each for each in choices if each not in (*taken, *distinct.values()))
-    return list(distinct.values())
+def heavier_names(name: str, members: Builds, others: Builds) -> Iterator[str]:
+    """Names that say which of their main units the members have more of than the others."""
+    own, usual = _mean_shares(members), _mean_shares(others)
+    main = sorted((unit for unit in own if own[unit] >= _LISTED_SHARE), key=lambda u: -own[u])
+    more = [
+        short_word(unit)
+        for unit in sorted(main, key=lambda unit: usual[unit] - own[unit])
+        if own[unit] > usual[unit] + _CLEARLY_MORE
+    ]
+    yield from (f"{word}-heavy {lowered(name)}" for word in more if word not in name)
+    yield _listed(main)
+    yield from (f"{name}, more {plural(word)}" for word in more)
+
+
+def _listed(units: list[str]) -> str:
+    if len(units) == 1:
+        return plural(short_word(units[0]))
+    return "-".join(map(short_word, units[:_MOST_UNITS])) or "mixed army"
 
 
 def _mean_shares(members: Builds) -> dict[str, float]:

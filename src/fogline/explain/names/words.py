@@ -5,7 +5,7 @@ import re
 from fogline.features.conditions import Condition, Question
 from fogline.features.steps import Step
 from fogline.rules.clock import clock
-from fogline.rules.pieces import label_of
+from fogline.rules.pieces import PIECES, label_of
 from fogline.rules.races import TOWN_HALLS
 
 _SHORT = {
@@ -14,6 +14,7 @@ _SHORT = {
     "TwilightCouncil": "Twilight",
     "CyberneticsCore": "Core",
     "PhotonCannon": "cannons",
+    "CycloneLockOnDamageUpgrade": "Mag-Field",
     "ShieldBattery": "Battery",
     "WarpPrism": "Prism",
     "ExtendedThermalLance": "Colossus range",
@@ -35,15 +36,32 @@ _SHORT = {
     "Refinery": "gas",
     "Extractor": "gas",
 }
+# Players speak of these upgrades by the army that they are for.
+_PLAYED_AS = {
+    "Stimpack": "bio",
+    "ShieldWall": "bio",
+    "PunisherGrenades": "Marauders",
+    "HighCapacityBarrels": "Blue Flame Hellions",
+    "CycloneLockOnDamageUpgrade": "Mag-Field Cyclones",
+    "EvolveMuscularAugments": "speed Hydralisks",
+}
 _BASES = {2: "expand", 3: "third base", 4: "fourth base"}
 _ORDINALS = {2: "second", 3: "third", 4: "fourth"}
 _COMMON_WORDS = (
     "Fast|Early|Cloaked|Expand|Proxy|Double|Three|Two|One|Ling|Cannon|Mass|Bio|Mech|Skytoss|Gas"
+    "|Battle"
 )
 
 
 def short_word(piece: str) -> str:
     return _SHORT.get(piece) or label_of(piece)
+
+
+def played_as(step: Step) -> str:
+    """The word for what a step is for: `bio` for Stim, and `Factory` for its Tech Lab."""
+    if step.role == "addon":
+        return short_word(PIECES[step.piece].needs[0])
+    return _PLAYED_AS.get(step.piece) or short_word(step.piece)
 
 
 def plural(word: str) -> str:
@@ -61,6 +79,8 @@ def is_town_hall(step: Step) -> bool:
 def step_words(step: Step) -> str:
     """`Robo`, `double Stargate`, `third base`, `8 Roaches` or `proxy Barracks`."""
     word = short_word(step.piece)
+    if step.proxy and step.piece == "PhotonCannon":
+        return "cannon rush"
     if step.proxy:
         return f"proxy {word}"
     if step.nth == 1 or step.role == "supply":
