@@ -1,9 +1,9 @@
 """How well the strategies match the builds that players know, on sources that were set aside.
 
-python benchmarks/strategy_quality.py WORKSPACE SC2-ML sc2eval olimoleague
+python benchmarks/strategy_quality.py WORKSPACE WORD...
 
-The workspace holds all of the atlas's sources. Games whose path has one of the given words are
-only scored on, and an atlas is fitted on the others.
+The workspace holds all of the atlas's sources, and any others. Games whose path has one of the
+words are only scored on, each era apart, and an atlas is fitted on the others.
 """
 
 import sys
@@ -35,6 +35,13 @@ EASY = (
     *("Factory first", "Command Center first", "Hatch first"),
 )
 """Everyday starts, which would flatter the mean."""
+WRITTEN_TO_FIT = (
+    *("Gate-Nexus-Core", "Gate-Core-Nexus", "Proxy two-Barracks", "Mass proxy Barracks"),
+    *("Two-Barracks start", "Three-Barracks start", "1-1-1", "Mass Reapers", "Mech opening"),
+    *("Marine-Tank", "Battle mech", "Spine rush", "Three Hatcheries before Pool"),
+)
+"""These were written to name what discovery had found, so they are no test of it."""
+FEWEST_GAMES_OF_AN_ERA = 200
 PLANTED = {
     "P": [("Stargate", 130), ("FleetBeacon", 180), ("Tempest", 225)],
     "T": [("GhostAcademy", 150), ("Ghost", 185), ("PersonalCloaking", 190)],
@@ -78,23 +85,29 @@ def f1(labels: Labels, matched: NDArray[np.bool_]) -> float:
     return 2 * hits[chosen].sum() / (sizes[chosen].sum() + matched.sum())
 
 
-def recognition(book: Book, sides: dict[str, Side], rows: pl.Expr) -> pl.DataFrame:
+def recognition(book: Book, sides: dict[str, Side]) -> pl.DataFrame:
     scores = []
     for name, side in sides.items():
-        chosen = side.builds.players.select(rows).to_series().to_numpy()
-        labels = {c: book.vocabulary(name, c).label(side.builds.even)[chosen] for c in CHAPTERS}
+        vocabularies = {chapter: book.vocabulary(name, chapter) for chapter in CHAPTERS}
+        unclassified = np.full(len(side.builds.even), -1)
+        labels = {
+            chapter: own.label(side.builds.even) if own else unclassified
+            for chapter, own in vocabularies.items()
+        }
         for known, matched in match_known_builds(name, side.builds, KNOWN):
-            if matched[chosen].sum() >= FEWEST_PLAYERS:
+            if matched.sum() >= FEWEST_PLAYERS:
                 chapters = ["armies"] if known.chapter == "armies" else ["starts", "openings"]
-                best = max(f1(labels[chapter], matched[chosen]) for chapter in chapters)
-                scores.append((name, known.name, chapters[-1], int(matched[chosen].sum()), best))
+                best = max(f1(labels[chapter], matched) for chapter in chapters)
+                scores.append((name, known.name, chapters[-1], int(matched.sum()), best))
     return pl.DataFrame(scores, ["side", "build", "chapter", "players", "f1"], orient="row")
 
 
 def show_recognition(title: str, scores: pl.DataFrame) -> None:
     from scipy.stats import bootstrap
 
-    for chapter, own in scores.filter(~pl.col("build").is_in(EASY)).group_by("chapter"):
+    for chapter, own in scores.filter(~pl.col("build").is_in([*EASY, *WRITTEN_TO_FIT])).group_by(
+        "chapter"
+    ):
         low, high = bootstrap([own["f1"].to_numpy()], np.mean, rng=0).confidence_interval
         print(
             f"{title}, {chapter[0]}: {own['f1'].mean():.3f} ({low:.2f} to {high:.2f}) over "
@@ -162,41 +175,62 @@ def show_false_advice(book: Book, games: GameSet, shuffles: int = 40) -> None:
     print(f"Sides with advice when labels are shuffled within each player: {np.mean(advised):.1%}")
 
 
-def main(workspace: str, *words: str) -> None:
-    games = Workspace.open(workspace).games().where(pl.col("era") == MAIN_ERA)
-    is_aside = pl.col("path").str.contains_any(list(words))
-    aside, fitted = games.where(is_aside).in_memory("pieces"), games.where(~is_aside)
-    print(f"Fitted on {len(fitted):,} games, scored on {len(aside):,}")
-    atlas, sides = find_atlas(fitted), read(aside)
-    grown, fresh = book_of(sides, atlas), book_of(sides, None)
-    everyone = pl.col("game_id").is_not_null()
-    for title, book in (
-        ("With the atlas", grown),
-        ("The atlas alone", atlas.book),
-        ("No atlas", fresh),
-    ):
-        show_recognition(title, recognition(book, sides, everyone))
-    for word in words:
-        show_recognition(
-            f"With the atlas, {word}", recognition(grown, sides, pl.col("path").str.contains(word))
-        )
-    with pl.Config(tbl_rows=30):
-        print(recognition(grown, sides, everyone).sort("f1").head(25))
-    openings = [each for each in fresh.vocabularies if each.chapter == "openings"]
+def show_stability(book: Book) -> None:
+    openings = [each for each in book.vocabularies if each.chapter == "openings"]
     for each in openings:
         print(
             f"{each.side}: {each.players} builds, {len(each.names)} openings, {each.stability:.2f}"
         )
     print(f"Stability: {np.mean([each.stability for each in openings]):.3f}")
-    print("New:", [f"{each.side} {each.name}" for each in grown.by_key.values() if each.is_new])
 
-    pieces = aside.scan("pieces").collect()
-    show_delays(grown, aside, pieces)
-    show_planted(atlas, aside, pieces)
-    show_false_advice(grown, aside)
+
+def score_era(atlas: Atlas, games: GameSet) -> pl.DataFrame:
+    """Prints the era's figures, and returns its recognition with the atlas."""
+    sides = read(games)
+    grown, fresh = book_of(sides, atlas), book_of(sides, None)
+    scores = recognition(grown, sides)
+    show_recognition("With the atlas", scores)
+    show_recognition("No atlas", recognition(fresh, sides))
+    show_stability(fresh)
+    print("New:", [f"{each.side} {each.name}" for each in grown.by_key.values() if each.is_new])
+    show_delays(grown, games, games.scan("pieces").collect())
+    return scores
+
+
+def main(workspace: str, *words: str) -> None:
+    games = Workspace.open(workspace).games()
+    is_aside, is_main = pl.col("path").str.contains_any(list(words)), pl.col("era") == MAIN_ERA
+    aside, fitted = games.where(is_aside).in_memory("pieces"), games.where(~is_aside & is_main)
+    print(f"Fitted on {len(fitted):,} games")
+    atlas, scores = find_atlas(fitted), []
+    for era, count in aside.games["era"].value_counts().sort("era").iter_rows():
+        if count >= FEWEST_GAMES_OF_AN_ERA:
+            print(f"\n{era}, {count:,} games")
+            scores.append(
+                score_era(atlas, aside.where(pl.col("era") == era)).with_columns(era=pl.lit(era))
+            )
+
+    current = aside.where(pl.col("era").str.starts_with(MAIN_ERA))
+    print(f"\nAll {len(current):,} games with 12 workers")
+    current_scores = pl.concat(scores).filter(pl.col("era").str.starts_with(MAIN_ERA))
+    show_recognition("With the atlas", current_scores)
+    with pl.Config(tbl_rows=15):
+        print(current_scores.sort("f1").head(15))
+    sides = read(current)
+    fresh = book_of(sides, None)
+    show_recognition("No atlas, as one era", recognition(fresh, sides))
+    show_stability(fresh)
+    show_false_advice(book_of(sides, atlas), current)
+
+    main_era = games.where(is_main).in_memory("pieces")
     is_first_half = pl.int_range(pl.len()) % 2 == 0
-    like = book_of(read(games.where(~is_first_half)), find_atlas(games.where(is_first_half)))
+    half_atlas, other_half = (
+        find_atlas(main_era.where(is_first_half)),
+        main_era.where(~is_first_half),
+    )
+    like = book_of(read(other_half), half_atlas)
     print("New in one random half, given the other:", sum(s.is_new for s in like.by_key.values()))
+    show_planted(half_atlas, other_half, other_half.scan("pieces").collect())
 
 
 if __name__ == "__main__":
