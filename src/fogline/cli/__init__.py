@@ -41,6 +41,8 @@ def run() -> None:
     # and again at exit, takes a third of a short command's time.
     gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
+    # A thread that calls Polars many times would otherwise wait 5 ms for its turn after each.
+    sys.setswitchinterval(0.0005)
     logger = logging.getLogger("fogline")
     logger.setLevel(logging.INFO)
     logger.addHandler(_Notices())

@@ -28,12 +28,9 @@ def game_at(given: str, stored: GameSet) -> GameSet:
     A file comes before a stored game, since another game may have been saved over it. Raises
     UsageError if there is no game or several, and NotEnoughDataError if it cannot be used.
     """
-    if not given.strip():  # As a path, it would stand for the whole current folder.
-        raise UsageError("An empty text names no game.")
-    path = Path(given).expanduser()
-    if urls.is_url(given) or path.exists():
-        return _only_game_in(given)
-    absolute = Path(os.path.realpath(path))
+    if game := game_in_file(given):
+        return game
+    absolute = Path(os.path.realpath(Path(given).expanduser()))
     has_id = pl.col("game_id") == given.strip().lower()
     # A pack's members have forward slashes on Windows too.
     has_path = pl.col("path").str.replace_all(os.sep, "/", literal=True) == absolute.as_posix()
@@ -44,6 +41,13 @@ def game_at(given: str, stored: GameSet) -> GameSet:
     if "*" in given:
         return _only_game_in(given)
     raise UsageError(f"There is no file at {given}, and no stored game has that id.")
+
+
+def game_in_file(given: str) -> GameSet | None:
+    """As `game_at`, but None unless `given` is a URL or a path that exists."""
+    if not given.strip():  # As a path, it would stand for the whole current folder.
+        raise UsageError("An empty text names no game.")
+    return _only_game_in(given) if urls.is_url(given) or Path(given).expanduser().exists() else None
 
 
 def _only_game_in(given: str) -> GameSet:

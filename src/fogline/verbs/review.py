@@ -15,8 +15,9 @@ from fogline.prediction.stored_history import Past
 from fogline.prediction.timeline import timelines_of
 from fogline.tables import DETAIL_TABLES, GameSet
 from fogline.threads import one_blas_thread
-from fogline.verbs.one_game import game_at
+from fogline.verbs.one_game import game_at, game_in_file
 from fogline.verbs.predict import workspace_model
+from fogline.verbs.preloading import preloading
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import page_path
 
@@ -32,8 +33,10 @@ def review(
     """
     page = None if to is None else page_path(to)
     store = Workspace.open_if_there(workspace)
+    with preloading(store):
+        game = game_in_file(os.fspath(replay))
     stored = store.games() if store else None
-    game = game_at(os.fspath(replay), GameSet.of({}) if stored is None else stored)
+    game = game or game_at(os.fspath(replay), GameSet.of({}) if stored is None else stored)
     run = stored_strategies(store) or StrategiesRun.empty()
     found = _review(game, stored, run, workspace_model(store)[0])
     if page:
