@@ -18,7 +18,7 @@ from fogline.prediction.model import MODEL, Model, load_model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
 from fogline.tables import TABLE, GameSet
-from fogline.verbs.discover.stored import current_run, is_current, stored_run
+from fogline.verbs.discover.stored import current_run, is_current, stored_run, stored_summary
 from fogline.verbs.labelling import last_labels, stored_labels, strategy_names
 from fogline.workspace.store import Location, Workspace
 
@@ -130,8 +130,10 @@ def _blind_notes(games: GameSet, has_labels: bool) -> Iterator[str]:
 
 
 def _has_unscored_clusters(store: Workspace) -> bool:
-    clustered = cast("TimeseriesRun | None", stored_run(store, "timeseries"))
-    return clustered is not None and is_current(clustered, store) and not clustered.recoveries
+    summary = stored_summary(store, "timeseries")
+    if summary is None or not is_current(summary, store):
+        return False
+    return not cast("TimeseriesRun", stored_run(store, "timeseries")).recoveries
 
 
 def _score_any_clusters(store: Workspace, progress: Progress) -> None:
