@@ -1,6 +1,6 @@
 """What a call of the live predictor costs a bot, on real games.
 
-python benchmarks/live_speed.py WORKSPACE [GAMES]
+python benchmarks/live_speed.py WORKSPACE [GAMES] [MODEL]
 """
 
 import subprocess
@@ -45,7 +45,8 @@ def calls_of(games: GameSet, side: dict[str, Any]) -> Iterator[tuple[float, dict
     )
     for loop in range(0, _LAST_LOOP, _STEP_LOOPS):
         now = (pl.col("start_loop") <= loop) & (pl.col("end_loop").fill_null(_LAST_LOOP) > loop)
-        enemies = [Seen(*row) for row in sightings.filter(now)[Seen._fields].rows()]
+        in_sight = sightings.filter(now)["tag", "piece", "x", "y", "progress"]
+        enemies = [Seen(*row, is_working=False) for row in in_sight.rows()]
         counts, spots = Counter(own.filter(now)["piece"]), visits.filter(now)["spot"].to_list()
         yield loop / LOOPS_PER_SECOND, {"own": counts, "enemies": enemies, "spots": spots}
 
@@ -67,8 +68,8 @@ def play(
 
 
 @one_blas_thread()
-def main(workspace: str, count: str = "6") -> None:
-    games, model = Workspace.open(workspace).games().with_vision(), load_model()
+def main(workspace: str, count: str = "6", model_path: str | None = None) -> None:
+    games, model = Workspace.open(workspace).games().with_vision(), load_model(model_path)
     lasting = games.sides().filter(pl.col("end_loop") > _LAST_LOOP).head(2 * int(count))
     costs: dict[str, list[float]] = {"no history": [], f"{MOST_GAMES} earlier games": []}
     plain, with_history = costs.values()

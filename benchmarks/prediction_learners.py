@@ -15,16 +15,18 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 from sklearn.neural_network import MLPClassifier
 
+from fogline.explain.book import shipped_atlas
 from fogline.prediction.evaluation import questions_of
 from fogline.prediction.fitting import FROM_NOTHING, fit_race
 from fogline.prediction.inputs import Inputs, input_names
-from fogline.prediction.knowledge import knowledge_at
+from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.outputs import FORECAST_SECONDS
 from fogline.prediction.scores import QUESTION_SECONDS
 from fogline.prediction.stored import observers_of
 from fogline.prediction.training_set import SideGames, names_in, sides_of
 from fogline.rules.eras import MAIN_ERA
 from fogline.threads import limit_threads
+from fogline.verbs.atlas import rules_of
 from fogline.verbs.labelling import labels_of
 from fogline.workspace.store import Workspace
 from harness import describe_machine, split_off_test_games, timed
@@ -38,7 +40,7 @@ def rows_of(sides: list[SideGames], names: tuple[str, ...]) -> list[np.ndarray]:
         inputs = Inputs(side.evidence.encoding, np.array(names)[available].tolist())
         for seconds, is_asked in zip(QUESTION_SECONDS, questions_of(side)[1], strict=True):
             values = np.zeros((len(side), len(names)), np.float32)
-            values[:, available] = inputs.values(knowledge_at(side.evidence, seconds))
+            values[:, available] = inputs.values(Knowledge(side.evidence, seconds))
             parts.append((values, is_asked, side.truth.firsts <= seconds + FORECAST_SECONDS))
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
@@ -52,7 +54,9 @@ def main(workspace: str, race: str = "Protoss") -> None:
     )
     places, results = questions_of(test[0])[0], {}
     with timed() as cost:
-        model = fit_race(training, names_in(labels), FROM_NOTHING, seed=0)
+        model = fit_race(
+            training, names_in(labels), rules_of(shipped_atlas().book), FROM_NOTHING, seed=0
+        )
     beliefs = (
         model.predictor(side.side).believe(side.evidence, seconds)
         for side in test

@@ -15,7 +15,9 @@ import pytest
 import fogline
 from fogline.errors import UsageError
 from fogline.live import EarlierGame, LivePredictor, Seen
+from fogline.prediction.activity import work_of
 from fogline.prediction.stored import evidence_of, observers_of
+from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES, TOWN_HALLS, WORKERS
 from fogline.tables import GAME_TABLES, GameSet
 
@@ -35,16 +37,39 @@ def stream(games, row, model, last_loop):
             ("base_visits", "observer"),
         )
     )
+    theirs = games.scan("pieces").filter(game_id=side["game_id"], player=side["opponent"])
+    work = work_of(theirs).collect().with_columns(pl.col("end_loop").fill_null(10**6))
+    work = work.drop_nulls("start_loop").rows(named=True)
+    for seen in sightings:
+        to_finish = (1 - min(seen["progress"], 1)) * PIECES[seen["piece"]].seconds
+        seen["done_loop"] = seen["start_loop"] + 22.4 * to_finish
+
+    def as_seen(seen, loop):
+        is_working = any(
+            job["start_loop"] <= loop < job["end_loop"]
+            for job in work
+            if job["piece"] == seen["piece"] and job["tag"] in (None, seen["tag"])
+        )
+        fields = (seen[field] for field in ("tag", "piece", "x", "y", "progress"))
+        return Seen(*fields, is_working if loop >= seen["done_loop"] else None)
+
     starts = {
         "start": (side["start_x"], side["start_y"]),
         "enemy_start": (side["opponent_x"], side["opponent_y"]),
     }
     predictor = LivePredictor(
-        side["race"], side["opponent_race"], **starts, model=model, base_build=side["base_build"]
+        side["race"],
+        side["opponent_race"],
+        **starts,
+        model=model,
+        base_build=side["base_build"],
+        mmr=side["mmr"],
     )
     changes = {
-        stretch[end] for stretch in own + sightings + visits for end in ("start_loop", "end_loop")
-    }
+        stretch[end]
+        for stretch in own + sightings + visits + work
+        for end in ("start_loop", "end_loop")
+    } | {seen["done_loop"] for seen in sightings}
     for loop in sorted(change for change in changes if change <= last_loop):
         has, sees, looks = (
             [s for s in table if s["start_loop"] <= loop < s["end_loop"]]
@@ -55,7 +80,7 @@ def stream(games, row, model, last_loop):
             predictor.update(
                 loop / 22.4,
                 own=dict(pl.Series([piece["piece"] for piece in has]).value_counts().rows()),
-                enemies=[Seen(*(seen[field] for field in Seen._fields)) for seen in sees],
+                enemies=[as_seen(seen, loop) for seen in sees],
                 deaths=[
                     seen["tag"] for seen in sightings if seen["died"] and seen["end_loop"] == loop
                 ],
@@ -74,7 +99,8 @@ def check_against_batch(games, model):
         predictor = model.predictor(observer["enemy_side"].item())
         evidence = evidence_of(games, observer.drop("row"), predictor.encoding)
         names = predictor.outputs.chapters["openings"].names
-        for loop, live in list(stream(games, observer["row"].item(), model, 8000))[::7]:
+        last_loop = min(8000, observer["end_loop"].item())
+        for loop, live in list(stream(games, observer["row"].item(), model, last_loop))[::7]:
             batch = predictor.believe(evidence, loop / 22.4)
             openings = [live.openings[name] for name in names]
             assert openings == pytest.approx(batch.chapters["openings"][0], abs=1e-4)

@@ -11,10 +11,14 @@ from hypothesis import strategies as st
 from fogline.prediction.stored import observers_of
 from fogline.prediction.timeline import timelines_of
 from fogline.prediction.training_set import sides_of
+from fogline.rules.activity import MORPHED_FROM, RESEARCHED_AT
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
 from fogline.tables import GAME_TABLES, GameSet
 from fogline.verbs.labelling import labels_of
+
+IS_WORK = pl.col("piece").is_in([*RESEARCHED_AT, *MORPHED_FROM])
+"""A building that is in sight shows this from when it is ordered."""
 
 
 def tables_of(games):
@@ -37,17 +41,20 @@ def scrambled(rows, loop, random):
     later = pl.lit(loop + 1 + random.integers(3000, size=rows.height))
     begins, ends = pl.col("start_loop") > loop, pl.col("end_loop") > loop
     changes = {"start_loop": (begins, later), "end_loop": (ends, later + 3000)}
+    is_work = IS_WORK if "ordered_loop" in rows else pl.lit(False)
     if "piece" in rows:
         changes["piece"] = begins, pl.col("piece").shuffle(int(random.integers(99)))
     if "died" in rows:
         changes["died"] = ends, ~pl.col("died")
     if "ordered_loop" in rows:
-        changes["ordered_loop"] = pl.lit(True), later
+        is_hidden = (pl.col("ordered_loop") > loop) | ~IS_WORK
+        changes["ordered_loop"] = is_hidden, later
+        changes["piece"] = begins & ~IS_WORK, pl.col("piece").first()
     rows = rows.with_columns(
         pl.when(when).then(new).otherwise(name).cast(rows[name].dtype).alias(name)
         for name, (when, new) in changes.items()
     )
-    return rows.filter(~begins | pl.lit(random.random(rows.height) < 0.7))
+    return rows.filter(~begins | is_work | pl.lit(random.random(rows.height) < 0.7))
 
 
 @settings(max_examples=4, deadline=None, derandomize=True)
@@ -58,7 +65,7 @@ def test_the_future_and_the_unseen_change_nothing(model, games, loop, seed):
         name: scrambled(tables[name], loop, random)
         for name in ("pieces", "sightings", "base_visits")
     }
-    changed["pieces"] = changed["pieces"].filter(player=1)
+    changed["pieces"] = changed["pieces"].filter((pl.col("player") == 1) | IS_WORK)
     changed["games"] = games.games.with_columns(end_loop=loop + 5)
     changed["players"] = games.players.with_columns(pl.col("result").reverse())
     np.testing.assert_array_equal(

@@ -9,10 +9,13 @@ import pytest
 from sklearn.metrics import accuracy_score, log_loss
 
 import fogline
+from fogline.explain.book import shipped_atlas
 from fogline.prediction import adjusting, atlas_model, fitting
 from fogline.prediction.descent import Hyperparameters
 from fogline.prediction.evaluation import answers_of
 from fogline.prediction.game_filter import GameFilter
+from fogline.prediction.imagining import with_another_scout
+from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.model import load_model
 from fogline.prediction.scores import (
     BASE_RATES,
@@ -27,6 +30,7 @@ from fogline.prediction.training_set import sides_of
 from fogline.progress import silent
 from fogline.sources.simulation import simulate
 from fogline.tables import GAME_TABLES
+from fogline.verbs.atlas import rules_of
 from fogline.verbs.labelling import labels_of
 from fogline.verbs.train import refresh_model
 from fogline.workspace.store import Workspace
@@ -165,8 +169,8 @@ def test_the_atlass_scores_come_from_fits_without_the_scored_games_and_players(
     fitted, scored = {}, []
     fit_race, all_answers = atlas_model.fit_race, atlas_model.all_answers
 
-    def spy_fit(games, names, _, seed):
-        predictors = fit_race(games, names, QUICK, seed)
+    def spy_fit(games, names, rules, _, seed):
+        predictors = fit_race(games, names, rules, QUICK, seed)
         fitted[predictors.sides[0].network] = games[0].observers
         return predictors
 
@@ -178,7 +182,8 @@ def test_the_atlass_scores_come_from_fits_without_the_scored_games_and_players(
     monkeypatch.setattr(atlas_model, "all_answers", spy_scoring)
     games = played.where(pl.col("matchup") == "ZvZ")
     test_ids = games.games["game_id"].to_list()[::4]
-    model = atlas_model.train_atlas_model(games, labels, test_ids=test_ids, compare=True)
+    rules = rules_of(shipped_atlas().book)
+    model = atlas_model.train_atlas_model(games, labels, rules, test_ids=test_ids, compare=True)
 
     (shipped, test_games), (without_players, test_players) = scored
     assert set(shipped["game_id"]) == set(games.games["game_id"]) - set(test_ids)
@@ -189,6 +194,47 @@ def test_the_atlass_scores_come_from_fits_without_the_scored_games_and_players(
     assert set(model.evaluation.forecast.filter(model=FOREST)["gain"].drop_nans()) == {1}
     recognised = model.evaluation.confusion.filter(method="openings", seconds=330)
     assert recognised["players"].sum() == 2 * len(games)
+
+
+def test_an_imagined_scout_finds_more_but_only_what_is_there(played, labels):
+    side = next(sides_of(played, observers_of(played), labels))
+    seconds = np.full(len(side), 300, np.float32)
+    scouted = with_another_scout(side.evidence, side.truth, seconds, np.random.default_rng(0))
+    real, imagined = (Knowledge(evidence, 300) for evidence in (side.evidence, scouted))
+    made = np.zeros_like(real.seen)
+    lives = side.truth.lives[side.truth.lives["at"] <= 300]
+    np.add.at(made, (lives["row"], lives["piece"]), 1)
+    assert (real.seen <= imagined.seen).all()
+    assert (imagined.seen <= made).all()
+    tech = side.evidence.encoding.tech
+    assert imagined.seen[:, tech].sum() > real.seen[:, tech].sum()
+
+
+def test_a_strategy_is_as_likely_as_the_answers_that_its_rule_needs(played, labels, monkeypatch):
+    side = next(sides_of(played, observers_of(played), labels))
+    keys = pl.Series(["air", "ground", "both"]).gather(np.arange(len(side)) % 3)
+    side = replace(
+        side, observers=side.observers.drop("^.*/.*$").with_columns(**{"openings/PvP": keys})
+    )
+    rules = {
+        "air": {"Stargate": True, "Robo": False},
+        "both": {"Stargate": True, "Robo": True},
+        "ground": {"Stargate": False},
+    }
+    fitted = fitting.fit_race([side], {key: key for key in rules}, rules, QUICK, seed=0)
+    (network,) = fitted.networks.values()
+    weights, biases = network.network.layers[-1]
+    weights[:] = 0
+    for question, chance in (("Stargate", 0.8), ("Robo", 0.25)):
+        usual = fitted.sides[0].offsets[
+            0, fitted.sides[0].outputs.names.index(f"question/{question}")
+        ]
+        biases[network.outputs.index(f"question/{question}")] = (
+            np.log(chance / (1 - chance)) - usual
+        )
+    monkeypatch.setattr("fogline.prediction.predictor._TRUST_IN_RULES", 1.0)
+    chances = fitted.predictor("PvP").believe(side.evidence, 300).chapters["openings"][0, :3]
+    assert chances / chances.sum() == pytest.approx([0.8 * 0.75, 0.8 * 0.25, 0.2], abs=1e-4)
 
 
 def test_the_scores_are_scikit_learns(played, labels, model):

@@ -8,21 +8,34 @@ import numpy as np
 
 from fogline.prediction.encoding import Encoding
 from fogline.prediction.evidence import (
+    AT_WORK,
     CONTACT,
+    FIND,
     GAIN,
+    IN_SIGHT,
+    INSPECTED,
     LOOK,
     SETTING,
-    SIGHT,
+    SIGHTING,
+    SIGHTING_KINDS,
     Evidence,
     Records,
     cells_between,
     locate,
+    records_of,
 )
 from fogline.prediction.knowledge import CONTACT_SECONDS
+from fogline.rules.activity import SHOWS_WORK
 from fogline.rules.pieces import PIECES
 from fogline.rules.spots import SPOTS
 
 Point = tuple[float, float]
+
+_KINDS_OF_SIGHTING = {
+    None: (IN_SIGHT,),
+    False: (IN_SIGHT, INSPECTED),
+    True: (IN_SIGHT, INSPECTED, AT_WORK),
+}
 
 
 class Seen(NamedTuple):
@@ -33,21 +46,25 @@ class Seen(NamedTuple):
     x: float
     y: float
     progress: float = 1.0
+    is_working: bool | None = None
+    """Whether a finished building is researching or morphing, if that can be told."""
 
 
 class Memory:
     """Times are on the predictor's clock."""
 
-    def __init__(self, start: Point, enemy_start: Point, base_build: float) -> None:
+    def __init__(self, start: Point, enemy_start: Point, base_build: float, mmr: float) -> None:
         self.start, self.enemy_start = start, enemy_start
-        self._settings = np.array([(base_build, cells_between(start, enemy_start))], SETTING)
-        self._sights, self._places = np.zeros(0, SIGHT), np.zeros((0, 2))
+        distance = cells_between(start, enemy_start)
+        self._settings = np.array([(base_build, distance, mmr, np.inf, False)], SETTING)
+        self._finds, self._places = np.zeros(0, FIND), np.zeros((0, 2))
         self._rows: dict[tuple[int, str], int] = {}
         self._in_sight: dict[int, str] = {}
         self._last_seen_as: dict[int, str] = {}
         self._contacts: deque[tuple[int, float, float]] = deque()
         self._looks, self._spots = np.zeros(SPOTS, LOOK), set[int]()
         self._looks["spot"] = range(SPOTS)
+        self._sightings, self._sighted = np.zeros(0, SIGHTING), set[int]()
         self._own: Mapping[str, int] = {}
         self._own_since: dict[str, float] = {}
         self._gains: Records | None = None
@@ -56,7 +73,7 @@ class Memory:
         """The looks so far were at the wrong place, and are forgotten."""
         self.enemy_start = enemy_start
         self._settings["start_distance"] = cells_between(self.start, enemy_start)
-        locate(self._sights, self._places, enemy_start, self.start)
+        locate(self._finds, self._places, enemy_start, self.start)
         self._looks["end"], self._spots = 0, set()
 
     def note_own(self, seconds: float, own: Mapping[str, int]) -> None:
@@ -77,18 +94,19 @@ class Memory:
         morphed = [(seen.tag, before[seen.tag]) for seen in arrived if seen.tag in before]
         self._last_seen_as.update((seen.tag, seen.piece) for seen in arrived)
         self._note_contacts(seconds, arrived)
+        self._note_sightings(seconds, enemies, encoding)
         new = [s for s in arrived if s[:2] not in self._rows and s.piece in encoding.places]
         if new:
-            self._add_sights(seconds, new, encoding)
+            self._add_finds(seconds, new, encoding)
         for life in (*morphed, *((tag, self._last_seen_as.get(tag, "")) for tag in deaths)):
             if (row := self._rows.get(life)) is not None:
-                self._sights["lost"][row] = min(self._sights["lost"][row], seconds)
+                self._finds["lost"][row] = min(self._finds["lost"][row], seconds)
 
     def forget(self, tags: Iterable[int]) -> None:
-        """These were never real, so their sights are put off for ever."""
+        """These were never real, so their finds are put off for ever."""
         for tag in tags:
             if (row := self._rows.get((tag, self._last_seen_as.get(tag, "")))) is not None:
-                self._sights["at"][row] = np.inf
+                self._finds["at"][row] = np.inf
 
     def evidence(self, encoding: Encoding) -> Evidence:
         if self._gains is None:
@@ -99,7 +117,15 @@ class Memory:
             ]
             self._gains = np.array(gains, GAIN)
         contacts = np.array(list(self._contacts), CONTACT)
-        return Evidence(encoding, self._settings, self._sights, self._looks, self._gains, contacts)
+        return Evidence(
+            encoding,
+            self._settings,
+            self._finds,
+            self._sightings,
+            self._looks,
+            self._gains,
+            contacts,
+        )
 
     def _note_contacts(self, seconds: float, arrived: list[Seen]) -> None:
         if army := [(seen.x, seen.y) for seen in arrived if PIECES[seen.piece].role == "army"]:
@@ -108,11 +134,26 @@ class Memory:
         while self._contacts and self._contacts[0][1] < seconds - CONTACT_SECONDS:
             self._contacts.popleft()
 
-    def _add_sights(self, seconds: float, new: list[Seen], encoding: Encoding) -> None:
-        self._rows |= {seen[:2]: row for row, seen in enumerate(new, len(self._sights))}
-        rows = [(0, encoding.places[s.piece], seconds, s.progress, np.inf, 0, 0, 0) for s in new]
-        sights, places = np.array(rows, SIGHT), np.array([(seen.x, seen.y) for seen in new])
-        locate(sights, places, self.enemy_start, self.start)
+    def _note_sightings(self, seconds: float, enemies: list[Seen], encoding: Encoding) -> None:
+        """There is one record for each kind and piece, since only the last sighting counts."""
+        places, pieces = encoding.places, len(encoding.enemy)
+        if not len(self._sightings):
+            kind, piece = np.divmod(np.arange(SIGHTING_KINDS * pieces), pieces)
+            self._sightings = records_of(SIGHTING, row=0 * kind, kind=kind, piece=piece)
+        sighted = {
+            kind * pieces + places[piece]
+            for piece, is_working in {(seen.piece, seen.is_working) for seen in enemies}
+            if piece in places
+            for kind in _KINDS_OF_SIGHTING[is_working if piece in SHOWS_WORK else None]
+        }
+        self._sightings["end"][list(self._sighted | sighted)] = seconds
+        self._sighted = sighted
+
+    def _add_finds(self, seconds: float, new: list[Seen], encoding: Encoding) -> None:
+        self._rows |= {seen[:2]: row for row, seen in enumerate(new, len(self._finds))}
+        rows = [(0, encoding.places[s.piece], 0, seconds, s.progress, np.inf, 0, 0, 0) for s in new]
+        finds, places = np.array(rows, FIND), np.array([(seen.x, seen.y) for seen in new])
+        locate(finds, places, self.enemy_start, self.start)
         # Joined as bytes, since concatenating records spends 20 µs on comparing their types.
-        self._sights = np.frombuffer(bytearray(self._sights.data) + sights.data, SIGHT)
+        self._finds = np.frombuffer(bytearray(self._finds.data) + finds.data, FIND)
         self._places = np.concatenate([self._places, places])

@@ -10,7 +10,6 @@ from fogline.live.memory import Memory, Point, Seen
 from fogline.live.record import recollect
 from fogline.prediction.alerts import Alert, alerts_of
 from fogline.prediction.encoding import LAST_SECONDS, delay_of, undelayed
-from fogline.prediction.evidence import NEWEST_BUILD
 from fogline.prediction.history import EarlierGame, History
 from fogline.prediction.outlook import outlook_of
 from fogline.prediction.outputs import ARMIES, OPENINGS, STARTS
@@ -63,8 +62,8 @@ class LivePredictor:
     Against Random, leave `enemy_race` out, and the first piece seen settles it. `enemy_start` may
     be set again later, on a map with several. `model` defaults to the atlas. `era` is read from
     the starting workers, if the first call comes before another is made. `base_build` is the
-    game's patch, by default the newest. `history` has this opponent's earlier games, the latest
-    last, as `record` gives them.
+    game's patch, by default the newest. `mmr` is the player's rating on Blizzard's ladder, if they
+    have one. `history` has this opponent's earlier games, the latest last, as `record` gives them.
     """
 
     def __init__(
@@ -77,13 +76,16 @@ class LivePredictor:
         model: Predictors | ModelPath | None = None,
         era: str | None = None,
         base_build: int | None = None,
+        mmr: int | None = None,
         history: Sequence[EarlierGame] = (),
     ) -> None:
         for given in {race, enemy_race or race} - {*RACES.values()}:
             raise UsageError(f"{given!r} is not a race. Choose from {', '.join(RACES.values())}.")
         self.race, self.enemy_race, self.era = race, enemy_race, era
         self._model = model if isinstance(model, Predictors) else load_part(Predictors, model)
-        self._memory = Memory(_checked(start), _checked(enemy_start), base_build or NEWEST_BUILD)
+        self._memory = Memory(
+            _checked(start), _checked(enemy_start), base_build or math.inf, mmr or math.inf
+        )
         self._seconds = 0.0
         self._earlier_games = [_checked_game(game) for game in history]
         self._history: History | None = None
@@ -163,7 +165,7 @@ class LivePredictor:
         if predictor is None or self.enemy_race is None:
             return None
         evidence = self._memory.evidence(predictor.encoding)
-        if not len(evidence.sights):
+        if not len(evidence.finds):
             return None
         first_seconds, strategies = recollect(predictor, evidence, self._seconds)
         era = self.era or MAIN_ERA

@@ -14,6 +14,7 @@ from fogline.prediction.alerts import Alert
 from fogline.prediction.evidence import EXPANSION_CELLS
 from fogline.prediction.history import EarlierGame
 from fogline.prediction.predictors import ModelPath, Predictors, load_part
+from fogline.rules.activity import RESEARCH_BUILDINGS
 from fogline.rules.forms import BASE_FORMS, BETWEEN_PIECES
 from fogline.rules.pieces import PIECES
 from fogline.rules.races import RACES, WORKERS
@@ -52,7 +53,9 @@ class Scout:
         fakes = {unit.tag for unit in bot.all_enemy_units if unit.is_hallucination}
         self._fakes |= fakes
         enemies = [
-            Seen(unit.tag, piece, *unit.position_tuple, _progress_of(unit))
+            Seen(
+                unit.tag, piece, *unit.position_tuple, _progress_of(unit), _is_working(unit, piece)
+            )
             for unit in bot.all_enemy_units
             if _is_in_sight(unit)
             and unit.tag not in self._fakes
@@ -139,6 +142,13 @@ def _is_in_sight(unit: "Unit") -> bool:
     A snapshot is the engine's memory of a building, under another tag than the real one.
     """
     return bool(unit.is_visible or (unit.is_cloaked and not unit.is_snapshot))
+
+
+def _is_working(unit: "Unit", piece: str) -> bool | None:
+    """The engine shows a town hall as active whether it morphs or only trains a unit."""
+    if piece in RESEARCH_BUILDINGS and unit.is_visible and unit.is_ready:
+        return bool(unit.is_active)
+    return None
 
 
 def _progress_of(unit: "Unit") -> float:

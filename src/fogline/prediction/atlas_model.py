@@ -8,7 +8,7 @@ import polars as pl
 from fogline.features.splits import identities, lottery
 from fogline.prediction.baselines import baseline_answers
 from fogline.prediction.evaluation import Answers, all_answers, answers_of, known_enemies, summarise
-from fogline.prediction.fitting import FROM_NOTHING, fit_race
+from fogline.prediction.fitting import FROM_NOTHING, StrategyRules, fit_race
 from fogline.prediction.game_filter import GameFilter
 from fogline.prediction.lead_times import lead_time_scores, peak_chances
 from fogline.prediction.model import Model
@@ -24,7 +24,7 @@ from fogline.tables import GameSet
 
 _HELD_OUT_PLAYERS = 0.15
 _FOLDS = 3
-_FOR_A_FOLD = replace(FROM_NOTHING, members=1, hidden_units=192, epochs=5)
+_FOR_A_FOLD = replace(FROM_NOTHING, hidden_units=128, epochs=5)
 
 
 @dataclass
@@ -39,6 +39,7 @@ class _RaceResults:
 def train_atlas_model(
     games: GameSet,
     labels: pl.DataFrame,
+    rules: StrategyRules,
     *,
     test_ids: Sequence[str],
     compare: bool = False,
@@ -66,7 +67,7 @@ def train_atlas_model(
 
     def train(race: pl.DataFrame) -> _RaceResults:
         sides = list(sides_of(games, race, labels))
-        return _train_race(sides, names_in(labels), past, compare, seed)
+        return _train_race(sides, names_in(labels), rules, past, compare, seed)
 
     by_race = observers.sort("opponent_race", maintain_order=True).partition_by("opponent_race")
     races = in_parallel(train, by_race, "Training the predictor", progress)
@@ -74,13 +75,18 @@ def train_atlas_model(
 
 
 def _train_race(
-    sides: list[SideGames], names: dict[str, str], past: Past, compare: bool, seed: int
+    sides: list[SideGames],
+    names: dict[str, str],
+    rules: StrategyRules,
+    past: Past,
+    compare: bool,
+    seed: int,
 ) -> _RaceResults:
     is_test = pl.col("is_test")
     fitted = [side.where(~is_test) for side in sides]
-    results = _RaceResults(fit_race(fitted, names, FROM_NOTHING, seed))
+    results = _RaceResults(fit_race(fitted, names, rules, FROM_NOTHING, seed))
     strangers = [side.where(~pl.col("has_held_out")) for side in fitted]
-    without_players = fit_race(strangers, names, FROM_NOTHING, seed)
+    without_players = fit_race(strangers, names, rules, FROM_NOTHING, seed)
     for held_out, model, trained, is_scored in (
         ("games", results.predictors, fitted, is_test),
         ("players", without_players, strangers, pl.col("enemy_is_held_out")),
@@ -101,7 +107,9 @@ def _train_race(
 
     for fold in range(_FOLDS):
         is_left_out = pl.col("fold") == fold
-        model = fit_race([side.where(~is_left_out) for side in fitted], names, _FOR_A_FOLD, seed)
+        model = fit_race(
+            [side.where(~is_left_out) for side in fitted], names, rules, _FOR_A_FOLD, seed
+        )
         for side in sides:
             predictor = model.predictor(side.side, side.era)
             results.recognised += answers_of(predictor, side.where(is_left_out)).strategies

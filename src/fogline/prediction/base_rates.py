@@ -13,6 +13,7 @@ from fogline.prediction.outputs import (
     EXISTS,
     HORIZONS,
     OPENINGS,
+    QUESTION,
     STARTS,
     Outputs,
 )
@@ -20,9 +21,9 @@ from fogline.prediction.training_set import SideGames
 from fogline.prediction.truth import GRID
 from fogline.rules.threats import ATTACK
 
-_RAREST = 2e-4
+_RAREST, _RAREST_ANSWER = 2e-4, 2e-3
 _LEAST_DEVIATION = 0.3
-_TEMPERATURES = {STARTS: 1.0, OPENINGS: 1.05, ARMIES: 1.25}
+_TEMPERATURES = {STARTS: 1.0, OPENINGS: 1.0, ARMIES: 1.2}
 """What calibrated each chapter on games that were held out of training."""
 
 
@@ -34,7 +35,7 @@ class Tables(NamedTuple):
 
 
 class Outcomes(NamedTuple):
-    """For all outputs after the chapters. Each has the shape (observer, output)."""
+    """For the outputs after the chapters and their questions, with the shape (observer, output)."""
 
     values: Floats
     is_open: NDArray[np.bool_]
@@ -125,6 +126,13 @@ def updated_tables(prior: Tables, sums: Sums, strength: float, outputs: Outputs)
     )
 
 
+def _usual_answers(outputs: Outputs) -> Floats:
+    """The log odds of a yes to each question, among the players whose strategies ask it."""
+    shares = np.array([share for own in outputs.chapters.values() for share in own.shares])
+    yes, no = shares @ (outputs.answers > 0), shares @ (outputs.answers < 0)
+    return np.log((yes + _RAREST_ANSWER) / (no + _RAREST_ANSWER), dtype=np.float32)
+
+
 def _tables(means: Floats, mean_squares: Floats, outputs: Outputs) -> Tables:
     columns = outputs.columns
     offsets = np.zeros((len(GRID), len(outputs.names)), np.float32)
@@ -132,6 +140,7 @@ def _tables(means: Floats, mean_squares: Floats, outputs: Outputs) -> Tables:
     for method, chapter in outputs.chapters.items():
         offsets[:, columns[method]] = np.log(chapter.shares)
         scales[:, columns[method]] = 1 / _TEMPERATURES[method]
+    offsets[:, columns[QUESTION]] = _usual_answers(outputs)
     chances, numbers = slice(columns[EXISTS].start, columns[ATTACK].stop), len(outputs.counted)
     offsets[:, chances] = logit(means[:, :-numbers].clip(_RAREST, 1 - _RAREST))
     offsets[:, columns[COUNT]] = means[:, -numbers:]

@@ -11,7 +11,7 @@ from fogline.features.view import seen_counts
 from fogline.prediction.classifiers import thesis_forest, thesis_network
 from fogline.prediction.evaluation import Answers, forecast_rows, questions_of, strategy_rows
 from fogline.prediction.inputs import Inputs, input_names
-from fogline.prediction.knowledge import knowledge_at
+from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.outputs import OPENINGS, UNLABELLED, Chapter
 from fogline.prediction.scores import (
     FOREST,
@@ -58,7 +58,7 @@ def _forest_forecast(training: SideGames, test: SideGames, seed: int) -> NDArray
     """One forest for all moments and pieces, on the time and the counts of what was seen."""
 
     def counts(games: SideGames) -> NDArray[Any]:
-        known = (knowledge_at(games.evidence, seconds) for seconds in QUESTION_SECONDS)
+        known = (Knowledge(games.evidence, seconds) for seconds in QUESTION_SECONDS)
         return np.stack([np.hstack([now.seen, now.seconds]) for now in known])
 
     _, is_asked, came = questions_of(training)
@@ -83,4 +83,4 @@ def _thesis_view(games: GameSet, side: SideGames) -> NDArray[np.int16]:
 
 def _own_view(side: SideGames) -> NDArray[np.float32]:
     inputs = Inputs(side.evidence.encoding, input_names(side.evidence.encoding))
-    return inputs.values(knowledge_at(side.evidence, SCORED_AT[OPENINGS]))
+    return inputs.values(Knowledge(side.evidence, SCORED_AT[OPENINGS]))

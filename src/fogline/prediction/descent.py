@@ -8,13 +8,25 @@ import numpy as np
 from fogline.networks.network import Floats, Network
 from fogline.networks.trainer import Loss, Regularisation, Trainer, dropout_mask, shuffled_batches
 from fogline.prediction.examples import Examples
-from fogline.prediction.outputs import ARMIES, COUNT, EXISTS, OPENINGS, STARTS, WITHIN
+from fogline.prediction.outputs import ARMIES, COUNT, EXISTS, OPENINGS, QUESTION, STARTS, WITHIN
 from fogline.prediction.weights import NamedNetwork, rounded
 from fogline.rules.threats import ATTACK
 
-_LOSS_WEIGHTS = {STARTS: 0.5, OPENINGS: 1, ARMIES: 0.5, EXISTS: 1, WITHIN: 1, ATTACK: 2, COUNT: 0.3}
-_BATCH, _WARM_UP_STEPS = 128, 20
-_INPUT_DEVIATION, _LEAST_DEVIATION = 0.3, 0.03
+_LOSS_WEIGHTS = {
+    STARTS: 0.5,
+    OPENINGS: 1,
+    ARMIES: 0.5,
+    QUESTION: 1,
+    EXISTS: 1,
+    WITHIN: 1,
+    ATTACK: 2,
+    COUNT: 0.8,
+}
+_BATCH, _WARM_UP_STEPS = 256, 20
+_INPUT_DROPOUT, _UNIT_DROPOUT = 0.25, 0.25
+_OUTPUT_L1_SHARE = 1 / 6
+# Inputs are scaled only part of the way to one deviation, so that a rare one is not trusted more.
+_INPUT_DEVIATION, _LEAST_DEVIATION = 0.3, 0.6
 _FIRST_OUTPUT_SCALE = 0.2  # A new network starts close to the base rates.
 _GRAIN = 2.0**-9  # Weights this coarse predict the same, and pack to a quarter of the size.
 
@@ -25,11 +37,9 @@ class Hyperparameters:
     learning_rate: float
     l2: float
     l1: float = 0.0
-    """Of the first layer only, where most inputs are of no use to most units."""
-    dropout: float = 0.15
-    members: int = 1
+    """Mostly of the first layer, where most inputs are of no use to most units."""
     hidden_units: int = 0
-    """Of each member of a new network."""
+    """Of a new network."""
 
 
 def train_new(
@@ -39,18 +49,11 @@ def train_new(
     settings: Hyperparameters,
     rng: np.random.Generator,
 ) -> NamedNetwork:
-    """The mean of `settings.members` networks, which side by side are one wider network."""
     centre, spread = _standardise(examples.inputs)
-    members = []
-    for _ in range(settings.members):
-        member = Network.start([len(inputs), settings.hidden_units, len(outputs)], rng)
-        member.layers[-1][0][:] *= _FIRST_OUTPUT_SCALE
-        _descend(member, np.zeros_like(member.parameters), outputs, examples, settings, rng)
-        members.append(member.layers)
-    hidden, last = zip(*members, strict=True)
-    hidden_layer = np.hstack([w for w, _ in hidden]), np.concatenate([b for _, b in hidden])
-    last_layer = np.vstack([w for w, _ in last]) / len(last), np.mean([b for _, b in last], axis=0)
-    network = _rescaled(Network.of([hidden_layer, last_layer]), centre, spread, _GRAIN)
+    network = Network.start([len(inputs), settings.hidden_units, len(outputs)], rng)
+    network.layers[-1][0][:] *= _FIRST_OUTPUT_SCALE
+    _descend(network, np.zeros_like(network.parameters), outputs, examples, settings, rng)
+    network = _rescaled(network, centre, spread, _GRAIN)
     return NamedNetwork(tuple(inputs), tuple(outputs), network)
 
 
@@ -86,8 +89,9 @@ def _descend(
         layers = zip(network.layers, strengths, strict=True)
         return Network.of([(np.full_like(w, own), 0 * b) for (w, b), own in layers]).parameters
 
-    mask = dropout_mask(settings.dropout, rng)
-    l2, l1 = for_weights(settings.l2, settings.l2), for_weights(settings.l1, 0)
+    masks = dropout_mask(_INPUT_DROPOUT, rng), dropout_mask(_UNIT_DROPOUT, rng)
+    l2 = for_weights(settings.l2, settings.l2)
+    l1 = for_weights(settings.l1, _OUTPUT_L1_SHARE * settings.l1)
     groups = [name.partition("/")[0] for name in outputs]
     weights = np.array([_LOSS_WEIGHTS[group] for group in groups], np.float32)
     loss = Loss(examples.softmax_ends, len(groups) - groups.count(COUNT), weights, examples.offsets)
@@ -97,7 +101,7 @@ def _descend(
         examples.targets,
         settings.learning_rate,
         loss=loss,
-        regularisation=Regularisation(anchor, l2, l1, mask, mask[::-1].copy()),
+        regularisation=Regularisation(anchor, l2, l1, *masks),
     )
     steps = int(settings.epochs * len(examples.inputs) / _BATCH) + 1
     numbers = np.arange(1, steps + 1)

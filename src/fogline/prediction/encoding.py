@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from fogline.networks.network import Floats
 from fogline.rules.eras import MAIN_ERA
 from fogline.rules.pieces import HALLUCINATED, PIECES
+from fogline.rules.races import TOWN_HALLS
 
 LAST_SECONDS = 900
 """After this moment the answers no longer change."""
@@ -22,6 +23,9 @@ _DELAY_SECONDS = {"8-worker": 30.0, "6-worker": 40.0}
 # The delay builds up during the first minutes, in which the clock of an era with fewer starting
 # workers runs this much slower: a Gateway at 0:55 with 8 workers is one at 0:40 with 12.
 _EARLY_PACE = 0.74
+
+TOTALS = ("gas", "value", "army gas", "army value", "production", "tech", "defence")
+"""What the enemy's pieces add up to: their costs, and the buildings of three roles."""
 
 _Seconds = TypeVar("_Seconds", float, NDArray[Any])
 
@@ -50,13 +54,22 @@ class Encoding:
     """Times become inputs as shares of this."""
     is_told_start: bool = False
     """Whether the enemy's start is used even before the observer has found it."""
+    minerals: tuple[int, ...] = ()
+    gas: tuple[int, ...] = ()
+    """What each of `enemy` costs. They are empty for a model that has no input about money."""
 
     @classmethod
     def of(cls, race: str, enemy_race: str, era: str = MAIN_ERA) -> Self:
         own = [name for name, piece in PIECES.items() if piece.race == race]
         enemy = [p for p in PIECES.values() if p.race == enemy_race and p.kind != "upgrade"]
-        names, seconds = tuple(p.name for p in enemy), tuple(p.seconds for p in enemy)
-        return cls(tuple(own), names, seconds, delay_of(era))
+        return cls(
+            own=tuple(own),
+            enemy=tuple(piece.name for piece in enemy),
+            build_seconds=tuple(piece.seconds for piece in enemy),
+            delay_seconds=delay_of(era),
+            minerals=tuple(piece.minerals for piece in enemy),
+            gas=tuple(piece.gas for piece in enemy),
+        )
 
     def __repr__(self) -> str:
         return f"Encoding({len(self.own)} own pieces, {len(self.enemy)} enemy pieces)"
@@ -81,6 +94,19 @@ class Encoding:
     @cached_property
     def buildings(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.is_building)
+
+    def with_role(self, *roles: str) -> NDArray[np.intp]:
+        """The places of the enemy pieces that have one of `roles`."""
+        return np.flatnonzero([PIECES[name].role in roles for name in self.enemy])
+
+    @cached_property
+    def army(self) -> NDArray[np.intp]:
+        return self.with_role("army")
+
+    @cached_property
+    def geyser(self) -> int:
+        """The place of the building that mines gas."""
+        return int(self.with_role("gas")[0])
 
     @cached_property
     def tech(self) -> NDArray[np.intp]:
@@ -110,6 +136,31 @@ class Encoding:
         for middle in range(len(leads)):
             leads = np.maximum(leads, leads[:, middle, None] + leads[middle])
         return leads.astype(np.float32)
+
+    @cached_property
+    def base_head_starts(self) -> Floats:
+        """At least how long before each base its town hall was begun. Minus infinity for others."""
+        town_hall = self.places[TOWN_HALLS[PIECES[self.enemy[0]].race]]
+        leads, bases = np.full(len(self.enemy), -np.inf, np.float32), self.with_role("base")
+        leads[bases] = self.head_starts[bases, town_hall]
+        return leads
+
+    @cached_property
+    def unless_rivals(self) -> Floats:
+        """Shape (piece, piece): 0 for two choices that one building opens, and else infinite."""
+        kinds = [(PIECES[name].kind, PIECES[name].needs[:1]) for name in self.enemy]
+        is_choice = [PIECES[name].role in ("army", "tech", "production") for name in self.enemy]
+        are_rivals = np.array([[own == other for other in kinds] for own in kinds])
+        return np.where(are_rivals & np.outer(is_choice, is_choice), 0, np.inf).astype(np.float32)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """Shape (piece, total): what one adds to each of `TOTALS`."""
+        roles = np.array([PIECES[name].role for name in self.enemy])
+        costs = [np.array(self.gas), np.add(self.minerals, self.gas)]
+        of_army = [cost * (roles == "army") for cost in costs]
+        buildings = [roles == role for role in ("production", "tech", "defence")]
+        return np.column_stack([*costs, *of_army, *buildings]).astype(np.float32)
 
     @cached_property
     def proofs(self) -> Floats:

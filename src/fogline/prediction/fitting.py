@@ -13,8 +13,9 @@ import numpy as np
 
 from fogline.prediction.base_rates import Tables, made_by, pooled_tables, sums_of, updated_tables
 from fogline.prediction.descent import Hyperparameters, train_further, train_new
-from fogline.prediction.examples import STRETCHES, examples_of, output_names
-from fogline.prediction.inputs import CURRENT_GROUPS, input_names
+from fogline.prediction.examples import QUICK, THOROUGH, examples_of, output_names
+from fogline.prediction.input_groups import CURRENT_GROUPS
+from fogline.prediction.inputs import input_names
 from fogline.prediction.outputs import (
     CHAPTERS,
     UNCLASSIFIED_KEY,
@@ -29,9 +30,12 @@ from fogline.prediction.truth import GRID_SECONDS
 from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rounded
 
 FROM_NOTHING = Hyperparameters(
-    epochs=7, learning_rate=0.004, l2=0.001, l1=0.0004, members=2, hidden_units=192
+    epochs=9, learning_rate=0.006, l2=0.0003, l1=0.0003, hidden_units=384
 )
-_ADJUSTING = Hyperparameters(epochs=4, learning_rate=0.002, l2=0.01)
+_ADJUSTING = Hyperparameters(epochs=3, learning_rate=0.002, l2=0.005)
+
+StrategyRules = Mapping[str, dict[str, bool]]
+"""As `Chapter.rules`."""
 
 _RACE_PRIOR_PLAYERS, _ATLAS_PRIOR_PLAYERS = 20, 200
 """A side's base rates lean on its race's, or on the atlas's, as if those were this many players."""
@@ -42,12 +46,16 @@ _NO_RULES = Rules((), np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
 
 
 def fit_race(
-    games: Sequence[SideGames], names: Mapping[str, str], settings: Hyperparameters, seed: int
+    games: Sequence[SideGames],
+    names: Mapping[str, str],
+    rules: StrategyRules,
+    settings: Hyperparameters,
+    seed: int,
 ) -> Predictors:
-    """From nothing. `names` has the name of each strategy by its key."""
+    """From nothing. `names` and `rules` are by the strategies' keys."""
     rng, sums, sides = np.random.default_rng(seed), [sums_of(own) for own in games], []
     for own, own_sums in zip(games, sums, strict=True):
-        outputs = _outputs(own, names, {})
+        outputs = _outputs(own, names, rules, {})
         pooled = pooled_tables(sums, outputs)
         tables = updated_tables(pooled, own_sums, _RACE_PRIOR_PLAYERS, outputs)
         sides.append(_side_weights(own, outputs, tables, made_by(own)))
@@ -55,7 +63,7 @@ def fit_race(
     every = (input_names(own.evidence.encoding, CURRENT_GROUPS) for own in games)
     inputs = np.array(list(dict.fromkeys(name for own in every for name in own)))
     asked = np.array(output_names(sides))
-    examples = examples_of(games, sides, inputs.tolist(), asked.tolist(), STRETCHES, rng)
+    examples = examples_of(games, sides, inputs.tolist(), asked.tolist(), THOROUGH, rng)
     is_used = np.count_nonzero(examples.inputs, axis=0) > _LEAST_INPUT_SHARE * len(examples.inputs)
     is_asked = (examples.targets > 0).sum(axis=0) >= _FEWEST_ANSWERS
     is_asked[: examples.softmax_ends.max(initial=0)] = True
@@ -71,7 +79,7 @@ def extend_race(
     sides = []
     for own in games:
         old = atlas.weights_for(own.side)
-        outputs = _outputs(own, names, old.outputs.chapters)
+        outputs = _outputs(own, names, {}, old.outputs.chapters)
         columns = places_in(old.outputs.names, outputs.names)
         offsets = np.where(columns < 0, 0, old.offsets[:, columns])
         for method, chapter in outputs.chapters.items():
@@ -94,16 +102,20 @@ def adjust_race(start: Predictors, games: Sequence[SideGames], seed: int) -> Pre
         usual = made_by(own, old.made_by, _ATLAS_PRIOR_PLAYERS)
         sides.append(replace(_side_weights(own, old.outputs, tables, usual), is_adjusted=True))
     (network,) = start.networks.values()
-    examples = examples_of(games, sides, network.inputs, network.outputs, STRETCHES[::2], rng)
+    examples = examples_of(games, sides, network.inputs, network.outputs, QUICK, rng)
     return _predictors(train_further(network, examples, _ADJUSTING, rng), sides)
 
 
-def _outputs(games: SideGames, names: Mapping[str, str], old: Mapping[str, Chapter]) -> Outputs:
+def _outputs(
+    games: SideGames, names: Mapping[str, str], rules: StrategyRules, old: Mapping[str, Chapter]
+) -> Outputs:
     chapters = {}
     for method in CHAPTERS:
         played = Counter(key for key in games.keys(method, games.side) if key is not None)
         if chapter := _chapter(played, names, old.get(method)):
-            chapters[method] = chapter
+            known = old[method].rules if method in old else rules
+            own = {key: known[key] for key in chapter.keys if key in known}
+            chapters[method] = replace(chapter, rules=own)
     encoding = games.evidence.encoding
     tech = tuple(encoding.enemy[place] for place in encoding.tech)
     return Outputs(games.side, chapters, tech, encoding.enemy, games.pieces)

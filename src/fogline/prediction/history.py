@@ -65,8 +65,8 @@ class History:
     lasted: Floats
     firsts: Floats
     """For each piece of the forecast. Like `lasted`, it is on the predictor's clock."""
-    strategies: dict[str, Floats]
-    """For each chapter, 1 for the class that was played, if it is one of this side's."""
+    classes: Floats
+    """For each class of each chapter, 1 if it was played."""
 
     @classmethod
     def of(cls, games: Sequence[EarlierGame], outputs: Outputs) -> Self:
@@ -81,14 +81,10 @@ class History:
         for row, game in zip(times, kept, strict=True):
             firsts = (game.first_seconds.get(piece, np.inf) for piece in outputs.forecast)
             row[:] = undelayed(np.array([game.seconds, *firsts]), delay_of(game.era))
-        strategies = {
-            method: chapter.one_hot(game.strategies.get(method) for game in kept)[None]
-            for method, chapter in outputs.chapters.items()
-        }
+        played = {m: [game.strategies.get(m) for game in kept] for m in outputs.chapters}
+        classes = outputs.one_hot(played, len(kept))[None]
         weights = weights[None, places].astype(np.float32)
-        return cls(
-            weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], strategies
-        )
+        return cls(weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], classes)
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         return type(self)(
@@ -96,7 +92,7 @@ class History:
             self.is_same_matchup[rows],
             self.lasted[rows],
             self.firsts[rows],
-            {method: own[rows] for method, own in self.strategies.items()},
+            self.classes[rows],
         )
 
 
@@ -135,12 +131,11 @@ class Vote:
         shifts: Floats = _TRUST * np.log(odds_for / odds_against)
         return shifts
 
-    def on_strategy(self, method: str, chances: Floats) -> Floats:
-        """The network's (observer, class) chances, after the vote."""
-        votes = (self._votes[:, None] @ self._history.strategies[method])[:, 0]
+    def on_classes(self, chances: Floats) -> Floats:
+        """The odds of each (observer, class) after the vote, given the network's chances."""
+        votes = (self._votes[:, None] @ self._history.classes)[:, 0]
         trust = _TRUST_ON_STRATEGIES
         voted: Floats = chances ** (1 - trust) * (votes + _NETWORK_VOTES * chances) ** trust
-        voted /= voted.sum(axis=1, keepdims=True)
         return voted
 
 

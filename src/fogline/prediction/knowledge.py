@@ -1,14 +1,20 @@
-"""What follows from the evidence at one moment. Nothing later gets past `knowledge_at`."""
+"""What follows from the evidence at one moment. Nothing later gets past `Knowledge`."""
 
-from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fogline.networks.network import Floats
-from fogline.prediction.encoding import Encoding
-from fogline.prediction.evidence import ZONES, Evidence, Records, zone_outside
+from fogline.prediction.evidence import (
+    OPEN_MAP,
+    SIGHTING_KINDS,
+    ZONES,
+    Evidence,
+    Records,
+    zone_outside,
+)
 from fogline.rules.spots import SPOTS
 
 BEGUN_RANKS, FOUND_RANKS = 4, 8
@@ -20,127 +26,139 @@ CONTACT_CELLS = np.array([30, 50, 75, 100], np.float32)
 
 _PROXY_WAY = 0.4
 _USUAL_START_DISTANCE = 140
+_CUT_SLACK_SECONDS = 1
 _EVERY_ZONE = np.ones(len(ZONES), np.float32)  # A product is quicker than so short a sum.
-_OPEN_MAP = ZONES.index("open map")
 
 
-@dataclass(frozen=True, repr=False)
 class Knowledge:
-    """What each observer knew at one moment. Arrays are (observer, enemy piece) unless noted.
+    """What each observer knew at a moment of the predictor's clock, which may be their own.
 
-    The time of something that has not happened is infinite.
+    Arrays have the shape (observer, enemy piece) unless noted. The time of something that has not
+    happened is infinite. What only some models use is worked out when it is asked for.
     """
 
-    encoding: Encoding
-    seconds: Floats
-    """Shape (observer, 1)."""
-    base_build: Floats
-    """Shape (observer, 1)."""
-    start_distance: Floats
-    """Shape (observer, 1): cells between the starts, or the usual until the enemy's is found."""
-    seen: Floats
-    seen_in: Floats
-    """Shape (observer, piece, zone): how many were first found there."""
-    lost: Floats
-    found_at: Floats
-    """Shape (observer, piece, rank): when the first, second... was found."""
-    newest_found: Floats
-    """When one that had not been seen before was last found, and 0 if never."""
-    farthest: Floats
-    """The greatest `way` at which one was found."""
-    begun_by: Floats
-    """Shape (observer, piece, rank): the latest that the first, second... can have begun."""
-    caught_unfinished: Floats
-    """When the earliest that was seen unfinished was begun, which is then known exactly."""
-    implied_by: Floats
-    """The latest that the first can have begun, going by the tech tree."""
-    proven: NDArray[np.bool_]
-    """Whether it or something that needs it was seen, and can have been no hallucination."""
-    proxy_by: Floats
-    """The latest that one seen away from the enemy's home can have begun."""
-    looked: Floats
-    """Shape (observer, spot): when each spot was last in sight, and 0 if never."""
-    contacts: Floats
-    """Shape (observer, ring): how many army units have just come into sight there."""
-    own: Floats
-    """Shape (observer, own piece): how many the observer has."""
-    own_since: Floats
-    """Shape (observer, own piece): when the observer first had one."""
+    def __init__(self, evidence: Evidence, seconds: ArrayLike) -> None:
+        self.encoding = encoding = evidence.encoding
+        self.settings = evidence.settings
+        self._observers = len(evidence)
+        self._now = _filled(self._observers, seconds)
+        self.seconds: Floats = self._now[:, None]
+        """Shape (observer, 1)."""
 
+        self._finds = finds = self._so_far(evidence.finds)
+        # Copies, since each is read many times and a field of records is slow to read.
+        self._row, piece = finds["row"].astype(np.intp), finds["piece"].astype(np.intp)
+        self._at, progress = finds["at"].copy(), finds["progress"].copy()
+        self._enemy = enemy = _Tally(self._observers, len(encoding.enemy), self._row, piece)
+        self._knows_start = self._has_found_start(piece)
+        way, zone = self._places_as_known()
+        begun = np.maximum(self._at - progress * encoding.unfinished_seconds.take(piece), 0)
 
-def knowledge_at(evidence: Evidence, seconds: ArrayLike) -> Knowledge:
-    """At one moment of the predictor's clock for all observers, or at one for each."""
-    encoding, observers = evidence.encoding, len(evidence)
-    now = np.full(observers, seconds, np.float32)
-    sights, looks = _until(evidence.sights, now), _until(evidence.looks, now)
-    gains, contacts = _until(evidence.gains, now), _until(evidence.contacts, now)
-    # Copies, since each is read many times and a field of records is slow to read.
-    row, piece = sights["row"].astype(np.intp), sights["piece"].astype(np.intp)
-    at, progress = sights["at"].copy(), sights["progress"].copy()
-    enemy = _Tally(observers, len(encoding.enemy), row, piece)
-    own = _Tally(observers, len(encoding.own), gains["row"], gains["piece"])
-    spots = _Tally(observers, SPOTS, looks["row"], looks["spot"])
-    ring = CONTACT_CELLS.searchsorted(contacts["from_home"])
-    rings = _Tally(observers, len(CONTACT_CELLS) + 1, contacts["row"], ring)
+        self.seen_in = enemy.count(zone, len(ZONES))
+        """Shape (observer, piece, zone): how many were first found there."""
+        self.seen: Floats = self.seen_in @ _EVERY_ZONE
+        self.is_found: NDArray[np.bool_] = self.seen > 0
+        self.lost = enemy.total(finds["lost"] <= self._now_of(self._row))
+        self.proven: NDArray[np.bool_] = self.seen @ encoding.proofs > 0
+        """Whether it or something that needs it was seen, and can have been no hallucination."""
+        self.newest_found = enemy.most(self._at)
+        """When one that had not been seen before was last found, and 0 if never."""
+        self.farthest = enemy.most(way)
+        """The greatest `way` at which one was found."""
 
-    knows_start = _knows_start(encoding, observers, sights)
-    way, zone = _places_as_known(sights, knows_start)
-    begun = np.maximum(at - progress * encoding.unfinished_seconds.take(piece), 0)
-    begun_by = enemy.smallest(begun, BEGUN_RANKS)
-    seen_in = enemy.count(zone, len(ZONES))
-    seen = seen_in @ _EVERY_ZONE
-    distance = np.where(knows_start, evidence.settings["start_distance"], _USUAL_START_DISTANCE)
-    return Knowledge(
-        encoding=encoding,
-        seconds=now[:, None],
-        base_build=evidence.settings["base_build"][:, None],
-        start_distance=distance[:, None],
-        seen=seen,
-        seen_in=seen_in,
-        lost=enemy.total(sights["lost"] <= now.take(row)),
-        found_at=enemy.smallest(at, FOUND_RANKS),
-        newest_found=enemy.most(at),
-        farthest=enemy.most(way),
-        begun_by=begun_by,
-        caught_unfinished=enemy.least(np.where(progress < 1, begun, np.inf)),
-        implied_by=np.maximum((begun_by[:, :, :1] - encoding.head_starts).min(axis=1), 0),
-        proven=seen @ encoding.proofs > 0,
-        proxy_by=enemy.least(np.where(way > _PROXY_WAY, begun, np.inf)),
-        looked=spots.most(np.minimum(looks["end"], now.take(looks["row"]))) * knows_start[:, None],
-        contacts=rings.total(contacts["at"] > now.take(contacts["row"]) - CONTACT_SECONDS),
-        own=own.total(gains["change"]),
-        own_since=own.least(gains["at"]),
-    )
+        self.begun_by = enemy.smallest(begun, BEGUN_RANKS)
+        """Shape (observer, piece, rank): the latest that the first, second... can have begun."""
+        self.caught_unfinished = enemy.least(np.where(progress < 1, begun, np.inf))
+        """When the earliest that was seen unfinished was begun, which is then known exactly."""
+        through_others = self.begun_by[:, :, :1] - encoding.head_starts
+        self.implied_by: Floats = np.maximum(through_others.min(axis=1), 0)
+        """The latest that the first can have begun, going by the tech tree."""
+        self.proxy_by = enemy.least(np.where(way > _PROXY_WAY, begun, np.inf))
+        """The latest that one seen away from the enemy's home can have begun."""
+        zones = _Tally(self._observers, len(ZONES), self._row, zone)
+        self.base_begun_by = zones.least(begun - encoding.base_head_starts.take(piece))
+        """Shape (observer, zone): the latest that the first base there can have begun."""
 
+        looks = self._so_far(evidence.looks)
+        looked = self._last_moments(looks, SPOTS, looks["spot"])
+        self.looked: Floats = looked * self._knows_start[:, None]
+        """Shape (observer, spot): when each spot was last in sight, and 0 if never."""
 
-def _until(records: Records, now: Floats) -> Records:
-    is_later = records["at"] > now.take(records["row"])
-    return records.compress(~is_later) if np.count_nonzero(is_later) else records
+        sightings = self._so_far(evidence.sightings)
+        cells = sightings["kind"] * len(encoding.enemy) + sightings["piece"]
+        sighted = self._last_moments(sightings, SIGHTING_KINDS * len(encoding.enemy), cells)
+        by_kind = sighted.reshape(self._observers, SIGHTING_KINDS, len(encoding.enemy))
+        self.last_sighted: Floats = by_kind * self.is_found[:, None]
+        """Shape (observer, kind of sighting, piece): when the last one ended, and 0 if never."""
 
+        contacts = self._so_far(evidence.contacts)
+        ring = CONTACT_CELLS.searchsorted(contacts["from_home"])
+        rings = _Tally(self._observers, len(CONTACT_CELLS) + 1, contacts["row"], ring)
+        since = self._now_of(contacts["row"]) - CONTACT_SECONDS
+        self.contacts = rings.total(contacts["at"] > since)
+        """Shape (observer, ring): how many army units have just come into sight there."""
 
-def _knows_start(encoding: Encoding, observers: int, sights: Records) -> NDArray[np.bool_]:
-    """Whether each observer has seen a building at the enemy's bases.
+        gains = self._so_far(evidence.gains)
+        own = _Tally(self._observers, len(encoding.own), gains["row"], gains["piece"])
+        self.own = own.total(gains["change"])
+        """Shape (observer, own piece): how many the observer has."""
+        self.own_since = own.least(gains["at"])
+        """Shape (observer, own piece): when the observer first had one."""
 
-    A replay does not say how many starts its map has, so every map is taken to have several.
-    """
-    if encoding.is_told_start:
-        return np.ones(observers, bool)
-    is_at_home = encoding.is_building.take(sights["piece"]) & (sights["zone"] < _OPEN_MAP)
-    return np.bincount(sights["row"], is_at_home, observers) > 0
+    @cached_property
+    def found_at(self) -> Floats:
+        """Shape (observer, piece, rank): when the first, second... was found."""
+        return self._enemy.smallest(self._at, FOUND_RANKS)
 
+    @cached_property
+    def totals(self) -> Floats:
+        """Shape (observer, total): `encoding.TOTALS` over what was seen or is proven."""
+        totals: Floats = np.maximum(self.seen, self.proven) @ self.encoding.amounts
+        return totals
 
-def _places_as_known(
-    sights: Records, knows_start: NDArray[np.bool_]
-) -> tuple[Floats, NDArray[np.intp]]:
-    """Each sight's way and zone. Until the enemy's start is found, only one's own counts."""
-    if np.count_nonzero(knows_start) == len(knows_start):
-        return sights["way"], sights["zone"]
-    is_known, from_home = knows_start.take(sights["row"]), sights["from_home"]
-    guessed_way = np.maximum(1 - from_home / _USUAL_START_DISTANCE, 0)
-    return (
-        np.where(is_known, sights["way"], guessed_way),
-        np.where(is_known, sights["zone"], zone_outside(from_home)),
-    )
+    @property
+    def start_distance(self) -> Floats:
+        """For each observer: cells between the starts, or the usual until the enemy's is found."""
+        return np.where(self._knows_start, self.settings["start_distance"], _USUAL_START_DISTANCE)
+
+    @property
+    def ended(self) -> Floats:
+        """For each observer: when the game ended. A replay that is cut at this moment has not."""
+        ended = self.settings["ended"]
+        return np.where(ended + _CUT_SLACK_SECONDS < self._now, ended, np.inf)
+
+    def _now_of(self, rows: NDArray[Any]) -> Any:
+        return self._now[0] if self._observers == 1 else self._now.take(rows)
+
+    def _so_far(self, records: Records) -> Records:
+        is_later = records["at"] > self._now_of(records["row"])
+        return records.compress(~is_later) if np.count_nonzero(is_later) else records
+
+    def _last_moments(self, stretches: Records, columns: int, column: NDArray[Any]) -> Floats:
+        ends = np.minimum(stretches["end"], self._now_of(stretches["row"]))
+        return _Tally(self._observers, columns, stretches["row"], column).most(ends)
+
+    def _has_found_start(self, piece: NDArray[np.intp]) -> NDArray[np.bool_]:
+        """Whether each observer has seen a building at the enemy's bases.
+
+        A replay does not say how many starts its map has, so every map is taken to have several.
+        """
+        if self.encoding.is_told_start:
+            return np.ones(self._observers, bool)
+        is_at_home = self.encoding.is_building.take(piece) & (self._finds["zone"] < OPEN_MAP)
+        return np.bincount(self._row, is_at_home, self._observers) > 0
+
+    def _places_as_known(self) -> tuple[Floats, NDArray[np.intp]]:
+        """Each find's way and zone. Until the enemy's start is found, only one's own counts."""
+        finds = self._finds
+        if np.count_nonzero(self._knows_start) == self._observers:
+            return finds["way"], finds["zone"]
+        is_known, from_home = self._knows_start.take(self._row), finds["from_home"]
+        guessed_way = np.maximum(1 - from_home / _USUAL_START_DISTANCE, 0)
+        return (
+            np.where(is_known, finds["way"], guessed_way),
+            np.where(is_known, finds["zone"], zone_outside(from_home)),
+        )
 
 
 class _Tally:
@@ -148,7 +166,9 @@ class _Tally:
 
     def __init__(self, rows: int, columns: int, row: NDArray[Any], column: NDArray[Any]) -> None:
         self._shape, self._size = (rows, columns), rows * columns
-        self._cells = np.multiply(row, columns, dtype=np.int64) + column
+        self._cells = column.astype(np.int64)
+        if rows > 1:
+            self._cells += np.multiply(row, columns, dtype=np.int64)
 
     def total(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self._cells, values, self._size).astype("f4").reshape(self._shape)
@@ -179,8 +199,8 @@ class _Tally:
         return table.reshape(self._shape)
 
 
-def _filled(shape: int | tuple[int, int], value: float) -> Floats:
+def _filled(shape: int | tuple[int, int], value: ArrayLike) -> Floats:
     """`np.full` at a third of its cost, which counts in a bot's every step."""
     table = np.empty(shape, np.float32)
-    table.fill(value)
+    table[...] = value
     return table

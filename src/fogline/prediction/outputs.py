@@ -1,7 +1,7 @@
 """The questions that a predictor answers, each with a name such as `within/90/Banshee`."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
 
@@ -12,7 +12,7 @@ from fogline.networks.network import Floats
 from fogline.rules.threats import ATTACK
 
 STARTS, OPENINGS, ARMIES = CHAPTERS = ("starts", "openings", "armies")
-EXISTS, COUNT, WITHIN = "exists", "count", "within"
+QUESTION, EXISTS, COUNT, WITHIN = "question", "exists", "count", "within"
 
 UNCLASSIFIED_KEY, UNCLASSIFIED_NAME = "", "Unclassified"
 
@@ -34,6 +34,8 @@ class Chapter:
     keys: tuple[str, ...]
     names: tuple[str, ...]
     shares: Floats
+    rules: dict[str, dict[str, bool]] = field(default_factory=dict)
+    """For the keys whose rule is known, each of its questions with the answer that it needs."""
 
     def __repr__(self) -> str:
         return f"Chapter({len(self.keys) - 1} strategies)"
@@ -46,6 +48,13 @@ class Chapter:
     def one_hot(self, keys: Iterable[str | None]) -> Floats:
         """Shape (key, class). The row of a key that it lacks is all 0."""
         return np.asarray(self.places_of(keys)[:, None] == np.arange(len(self.keys)), np.float32)
+
+    def answers(self, questions: Sequence[str]) -> Floats:
+        """Shape (class, question): 1 where its rule needs a yes, -1 where a no, and else 0."""
+        signs = {True: 1, False: -1, None: 0}
+        rules = (self.rules.get(key, {}) for key in self.keys)
+        rows = [[signs[rule.get(question)] for question in questions] for rule in rules]
+        return np.array(rows, np.float32)
 
     @cached_property
     def sure_from(self) -> Floats:
@@ -72,6 +81,29 @@ class Outputs:
     def __repr__(self) -> str:
         return f"Outputs({self.side}, {len(self.names)} in all)"
 
+    def one_hot(self, keys: Mapping[str, Iterable[str | None]], players: int) -> Floats:
+        """Shape (player, class of any chapter), from the players' `keys` in each chapter."""
+        parts = [chapter.one_hot(keys[method]) for method, chapter in self.chapters.items()]
+        return np.hstack([np.zeros((players, 0), np.float32), *parts])
+
+    @cached_property
+    def questions(self) -> list[str]:
+        """Those of the strategies' rules, such as `Stargate by 5:30`."""
+        rules = (rule for chapter in self.chapters.values() for rule in chapter.rules.values())
+        return sorted({question for rule in rules for question in rule})
+
+    @cached_property
+    def answers(self) -> Floats:
+        """`Chapter.answers` to `questions`, for the classes of all chapters."""
+        parts = [chapter.answers(self.questions) for chapter in self.chapters.values()]
+        return np.vstack([np.zeros((0, len(self.questions)), np.float32), *parts])
+
+    @cached_property
+    def same_chapter(self) -> Floats:
+        """Shape (class, class): 1 where two of the classes of all chapters are of the same one."""
+        methods = np.array([m for m, chapter in self.chapters.items() for _ in chapter.keys])
+        return (methods[:, None] == methods).astype(np.float32)
+
     @cached_property
     def groups(self) -> dict[str, list[str]]:
         """The outputs' names by group, in their order. The chapters come first."""
@@ -81,6 +113,7 @@ class Outputs:
         }
         ahead = product(HORIZONS, self.forecast)
         return groups | {
+            QUESTION: [f"{QUESTION}/{question}" for question in self.questions],
             EXISTS: [f"{EXISTS}/{piece}" for piece in self.tech],
             WITHIN: [f"{WITHIN}/{seconds}/{piece}" for seconds, piece in ahead],
             ATTACK: [ATTACK] if self.forecast else [],

@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fogline.networks.network import Floats, sigmoid, softmax
+from fogline.networks.network import Floats, sigmoid
 from fogline.prediction.encoding import LAST_SECONDS, delay_of
 from fogline.prediction.evidence import Evidence
 from fogline.prediction.history import History, Vote
 from fogline.prediction.inputs import Inputs, input_names
-from fogline.prediction.knowledge import Knowledge, knowledge_at
-from fogline.prediction.outputs import COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, WITHIN
+from fogline.prediction.knowledge import Knowledge
+from fogline.prediction.outputs import COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, QUESTION, WITHIN
 from fogline.prediction.rules import event_names, event_times, proxy_places
 from fogline.prediction.weights import NamedNetwork, SideWeights, between_moments
 from fogline.rules.threats import ATTACK
+
+_TRUST_IN_RULES = 0.7
+"""How far a strategy's logit goes from the network's own to that of its rule's answers together."""
 
 _STILL_STANDING = np.float32(0.98)
 _FORECAST_ROW = HORIZONS.index(FORECAST_SECONDS)
@@ -70,6 +73,9 @@ class Predictor:
         self._events = np.array([events[name] for name in weights.rules.events], np.intp)
         self._proxies = proxy_places(self.encoding)
         self._tech = np.array([self.encoding.places[name] for name in self.outputs.tech], np.intp)
+        answers = self.outputs.answers.T
+        self._trust: Floats = np.where(answers.any(axis=0), _TRUST_IN_RULES, 0).astype(np.float32)
+        self._needs_yes, self._asks = self._trust * (answers > 0), self._trust * (answers != 0)
 
     def __repr__(self) -> str:
         return f"Predictor({self.weights.side}, {self.weights.era})"
@@ -82,20 +88,20 @@ class Predictor:
         `history` has a row for each observer, or one for all of them.
         """
         now = np.minimum(self.encoding.model_seconds(np.asarray(seconds)), LAST_SECONDS)
-        known = knowledge_at(evidence, now)
+        known = Knowledge(evidence, now)
         tables = between_moments(self._tables, self.weights.step_seconds, known.seconds)
         width, columns = len(self.outputs.names), self.outputs.columns
         offsets, scales = tables[:, :width], tables[:, width : 2 * width]
         values = offsets + scales * self._network.forward(self._inputs.values(known))
         self._apply_rules(values, known)
 
-        chapters = {method: softmax(values[:, columns[method]]) for method in self.outputs.chapters}
+        classes = self._classes(values)
         tech_logits, arrival_logits = values[:, columns[EXISTS]], self._by_horizon(values)
         arrivals = self._arrivals(arrival_logits, known)
-        has_evidence = np.asarray(known.seen.any(axis=1))
+        has_evidence = np.asarray(known.is_found.any(axis=1))
         if history is not None and self.outputs.forecast:
             vote = Vote(history, known.seconds, arrivals, tables[:, 2 * width :])
-            chapters = {method: vote.on_strategy(method, own) for method, own in chapters.items()}
+            classes = self._within_chapters(vote.on_classes(classes))
             shifts = vote.arrival_shifts()
             arrivals = self._arrivals(arrival_logits + shifts, known)
             tech_logits = tech_logits + shifts[:, 0].take(self._tech, axis=1)
@@ -105,7 +111,7 @@ class Predictor:
         counts = np.maximum(values[:, columns[COUNT]], 0)
         counts[:, self._tech] = np.maximum(counts.take(self._tech, axis=1), standing)
         return Beliefs(
-            chapters=chapters,
+            chapters={method: classes[:, columns[method]] for method in self.outputs.chapters},
             tech=np.maximum(sigmoid(tech_logits), np.minimum(standing, 1)),
             usual_tech=usual[:, columns[EXISTS]],
             counts=counts,
@@ -130,6 +136,23 @@ class Predictor:
         now = np.full((1, 1), seconds, np.float32)
         tables = between_moments(self._tables, self.weights.step_seconds, now)
         return tables[0, self.outputs.columns[COUNT]]
+
+    def _classes(self, values: Floats) -> Floats:
+        """Shape (observer, class of any chapter).
+
+        The network names a strategy directly, and also answers each question of its rule. Those
+        answers are learned from all strategies that share the question, so they are the surer.
+        """
+        logits, answers = values[:, : len(self._trust)], values[:, self.outputs.columns[QUESTION]]
+        direct = self._within_chapters(
+            np.exp(logits - logits.max(axis=1, keepdims=True, initial=0))
+        )
+        log_chance_of_rule = answers @ self._needs_yes - np.logaddexp(0, answers) @ self._asks
+        return self._within_chapters(direct ** (1 - self._trust) * np.exp(log_chance_of_rule))
+
+    def _within_chapters(self, odds: Floats) -> Floats:
+        chances: Floats = odds / (odds @ self.outputs.same_chapter)
+        return chances
 
     def _apply_rules(self, values: Floats, known: Knowledge) -> None:
         if (rules := self.weights.rules).events:

@@ -39,8 +39,8 @@ def ablate(
 ) -> Ablation:
     """For the one observer of `evidence`, at a moment of the game's clock."""
     now = np.float32(min(predictor.encoding.model_seconds(seconds), LAST_SECONDS))
-    seen: Sequence[int] = np.unique(evidence.sights["piece"][evidence.sights["at"] <= now]).tolist()
+    seen: Sequence[int] = np.unique(evidence.finds["piece"][evidence.finds["at"] <= now]).tolist()
     copies = evidence.copies(len(seen) + 1)
-    withheld = copies.sights["piece"] == np.array([*seen, -1])[copies.sights["row"]]
-    beliefs = predictor.believe(replace(copies, sights=copies.sights[~withheld]), seconds, history)
+    withheld = copies.finds["piece"] == np.array([*seen, -1])[copies.finds["row"]]
+    beliefs = predictor.believe(replace(copies, finds=copies.finds[~withheld]), seconds, history)
     return Ablation([predictor.encoding.enemy[place] for place in seen], beliefs)

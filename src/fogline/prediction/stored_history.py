@@ -42,16 +42,13 @@ class Past:
         delays = np.array([delay_of(era) for era in earlier["era"]], np.float32)
         lasted = (earlier["end_loop"] / LOOPS_PER_SECOND).cast(pl.Float32).to_numpy()
         firsts = first_seconds(self.games.only(earlier["game_id"]), earlier, outputs.forecast)
-        strategies = {
-            method: padded(chapter.one_hot(self._keys(earlier, method, outputs.side))[places])
-            for method, chapter in outputs.chapters.items()
-        }
+        played = {method: self._keys(earlier, method, outputs.side) for method in outputs.chapters}
         return History(
             weights=padded(pairs["weight"].cast(pl.Float32).to_numpy()),
             is_same_matchup=padded(pairs["is_same"].to_numpy()),
             lasted=padded(undelayed(lasted, delays)[places]),
             firsts=padded(undelayed(firsts, delays[:, None])[places]),
-            strategies=strategies,
+            classes=padded(outputs.one_hot(played, earlier.height)[places]),
         )
 
     def _pairs(self, observers: pl.DataFrame, side: str) -> pl.DataFrame:

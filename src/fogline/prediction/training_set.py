@@ -63,9 +63,9 @@ class SideGames:
 
     def first_seen(self) -> tuple[Floats, Floats]:
         """Shape (observer, piece of the forecast): when each was first seen, and first proven."""
-        sights, proofs = self.evidence.sights, self.evidence.encoding.proofs
+        finds, proofs = self.evidence.finds, self.evidence.encoding.proofs
         seen = np.full((len(self), len(self.pieces)), np.inf, np.float32)
-        np.minimum.at(seen, (sights["row"], sights["piece"]), sights["at"])
+        np.minimum.at(seen, (finds["row"], finds["piece"]), finds["at"])
         proven = seen.copy()
         through = np.where(proofs, seen[:, : len(proofs), None], np.inf)
         proven[:, : len(proofs)] = through.min(axis=1)

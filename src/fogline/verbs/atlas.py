@@ -14,6 +14,7 @@ from fogline.features.selection import select
 from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
 from fogline.prediction.atlas_model import train_atlas_model
+from fogline.prediction.fitting import StrategyRules
 from fogline.prediction.model import Model
 from fogline.progress import Progress, silent
 from fogline.rules.eras import MAIN_ERA
@@ -50,7 +51,9 @@ def build_atlas(
     timings = measure_timings(fitted, found.book)
     labels = labels_by_every_side(found.book, games)
     test_ids = games.where(is_copy_of(tests)).games["game_id"].to_list()
-    model = train_atlas_model(games, labels, test_ids=test_ids, compare=compare, progress=progress)
+    model = train_atlas_model(
+        games, labels, rules_of(found.book), test_ids=test_ids, compare=compare, progress=progress
+    )
 
     Path(to).mkdir(parents=True, exist_ok=True)
     for file, value in (
@@ -73,6 +76,13 @@ def labels_by_every_side(book: Book, games: GameSet) -> pl.DataFrame:
 
     pairs = ((own, side) for own in sides for side in book.sides if side[0] == own[0])
     return pl.concat(book.place_sides(as_side(sides[own], side)) for own, side in pairs)
+
+
+def rules_of(book: Book) -> StrategyRules:
+    return {
+        key: {str(condition.question): condition.answer for condition in strategy.rule}
+        for key, strategy in book.by_key.items()
+    }
 
 
 def is_copy_of(games: GameSet) -> pl.Expr:
