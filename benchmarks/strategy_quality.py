@@ -21,7 +21,8 @@ from fogline.explain.ratings import rate
 from fogline.explain.results import results
 from fogline.explain.strategies import StrategiesRun
 from fogline.explain.tags import match_known_builds, steps_in
-from fogline.features.steps import SideBuilds, read_sides
+from fogline.features.conditions import Question
+from fogline.features.steps import SideBuilds, read_sides, step_of
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.eras import MAIN_ERA
 from fogline.tables import GameSet
@@ -136,7 +137,6 @@ def show_delays(book: Book, games: GameSet, pieces: pl.DataFrame) -> None:
 
 def show_planted(atlas: Atlas, games: GameSet, pieces: pl.DataFrame) -> None:
     """3% of 500 players a side give up their tech after 2:00 for a build that the atlas lacks."""
-    found = []
     for (side,), players in games.sides().sort("side").group_by("side", maintain_order=True):
         own = games.only(
             players["game_id"].unique().sort().head(250 if side[0] == side[2] else 500)
@@ -152,8 +152,10 @@ def show_planted(atlas: Atlas, games: GameSet, pieces: pl.DataFrame) -> None:
         own = with_pieces(own, pl.concat([kept, planted.join(steps, how="cross")], how="diagonal"))
         book = book_of({side: read(own)[side]}, atlas)
         keys = book.place(own).filter(method="openings").join(planted, ["game_id", "player"])["key"]
-        found.append(sum(key is not None and book.by_key[key].is_new for key in keys))
-    print(f"Planted players in a new opening, of 15 on each side: {found}")
+        found = sum(key is not None and book.by_key[key].is_new for key in keys)
+        last_step = str(Question(step_of(PLANTED[side[0]][-1][0]), OPENING_SECONDS))
+        known = atlas.usage.filter(side=side, method="openings", question=last_step)["players"]
+        print(f"{side}: {found} of 15 planted players are new. The atlas has {known.sum()} such.")
 
 
 def show_false_advice(book: Book, games: GameSet, shuffles: int = 40) -> None:

@@ -80,11 +80,13 @@ def _surprise(
     is_tested = takers >= least
     # If both are alike, each taker is one of ours with a chance of our share of the players.
     chance = bdtrc(takers - 1, takers + known_takers, players / (players + known_players))
+    # The side's few tests and the strategies' many each get half of the chance of a false alarm.
+    tests = np.r_[is_tested[0].sum(), np.full(len(own) - 1, is_tested[1:].sum())][:, None]
     is_new = (
         is_tested
         & (known_share <= rare)
         & (takers / players >= _TIMES_COMMONER * known_share)
-        & (chance * is_tested.sum() <= _FALSE_ALARM_CHANCE)
+        & (chance * tests <= _FALSE_ALARM_CHANCE / 2)
     )
     return np.where(is_new, -np.log(np.maximum(chance, np.finfo(float).tiny)), 0)
 
