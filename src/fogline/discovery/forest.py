@@ -52,9 +52,11 @@ class QuickForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seeds = check_random_state(self.random_state).randint(_LARGEST_SEED, size=self.n_estimators)
         grow = partial(self._grow, X, one_hot)
         # Small trees spend most of their time in Python, where threads only hinder each other.
-        threads = cpu_count() if len(X) >= _THREADS_FROM_ROWS else 1
-        with ThreadPoolExecutor(threads) as pool:
-            groves = pool.map(grow, np.array_split(seeds, threads))
+        if len(X) < _THREADS_FROM_ROWS:
+            self.estimators_ = grow(seeds)
+            return self
+        with ThreadPoolExecutor(cpu_count()) as threads:
+            groves = threads.map(grow, np.array_split(seeds, cpu_count()))
             self.estimators_ = [tree for grove in groves for tree in grove]
         return self
 

@@ -20,10 +20,12 @@ from fogline.discovery.timeseries import TimeseriesResult
 from fogline.discovery.timeseries.recipe import MIN_GAMES, Recipe, cluster_series
 from fogline.errors import NotEnoughDataError
 from fogline.features.series import Series, game_series, series_of
-from fogline.features.view import View, seen_counts
+from fogline.features.view import VIEW_TABLES, View, seen_counts
 from fogline.notebook import Shown
 from fogline.prediction.classifiers import quick_forest
+from fogline.rules.clock import to_loop
 from fogline.tables import WITH_VISION, GameSet
+from fogline.threads import one_blas_thread
 
 COLUMNS = ("1", "1+V", "1+V*", "2")
 """Seat 1's own pieces; with its weak or strong vision of the opponent; both players' pieces."""
@@ -57,13 +59,20 @@ def information_levels(games: GameSet, horizon_seconds: float, *, view: View) ->
     has_vision = games.games["vision"].is_in(WITH_VISION).fill_null(False).to_numpy()
     columns = {"1": replace(full, values=full.values[:, :, :1])}
     if has_vision.sum() >= _MIN_FOG_GAMES:
-        scouted = games.with_vision()
+        scouted = _with_early_sightings(games.with_vision(), view, horizon_seconds)
         for column, strong in (("1+V", False), ("1+V*", True)):
             seen = seen_counts(scouted, full.seconds, strong=strong, view=view, pieces=full.pieces)
             values = full.values.copy()
             values[has_vision, :, 1] = series_of(scouted, seen).values[:, :, 0]
             columns[column] = replace(full, values=values)
     return InformationLevels({**columns, "2": full}, has_vision)
+
+
+def _with_early_sightings(games: GameSet, view: View, horizon_seconds: float) -> GameSet:
+    """Those up to the horizon are read once, for both weak and strong vision."""
+    table = VIEW_TABLES[view]
+    early = games.scan(table).filter(pl.col("start_loop") <= to_loop(horizon_seconds))
+    return replace(games, details={**games.details, table: early.collect().lazy()})
 
 
 @dataclass(frozen=True)
@@ -183,6 +192,7 @@ class Recovery(Shown):
     """What counted as seen. Stored results that do not say were scored under `fog`."""
 
 
+@one_blas_thread()
 def score_recovery(
     games: GameSet,
     result: TimeseriesResult,
