@@ -33,8 +33,8 @@ Jobs = Annotated[int | None, Parameter(help="How many cores to use. By default, 
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Reading:
-    """Like Discovery, its fields are arguments of the library's functions."""
+class ReadingOptions:
+    """Like DiscoveryOptions, its fields are arguments of the library's functions."""
 
     vision: bool = True
     """Estimate what each player saw."""
@@ -47,7 +47,7 @@ class Reading:
 
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
-class Discovery:
+class DiscoveryOptions:
     method: defaults.Method = "openings"
     """timeseries is the thesis's, embedding the SPIE paper's, and the rest are the chapters."""
     matchup: Matchup = None
@@ -57,4 +57,4 @@ class Discovery:
     filters: GameFilters = None
 
 
-DEFAULT_READING, DEFAULT_DISCOVERY = Reading(), Discovery()
+DEFAULT_READING, DEFAULT_DISCOVERY = ReadingOptions(), DiscoveryOptions()

@@ -13,8 +13,8 @@ def analyze(
     thesis: bool = True,
     watch: options.Flag = False,
     json: options.Json = False,
-    reading: options.Reading = options.DEFAULT_READING,
-    discovery: options.Discovery = options.DEFAULT_DISCOVERY,
+    reading: options.ReadingOptions = options.DEFAULT_READING,
+    discovery: options.DiscoveryOptions = options.DEFAULT_DISCOVERY,
 ) -> None:
     """Read replays, find their strategies, train the predictor and write report.html.
 

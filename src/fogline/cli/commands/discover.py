@@ -14,7 +14,7 @@ def discover(
     linkage: Literal["cosine", "chord", "euclidean", "manhattan"] = "cosine",
     min_share: float = defaults.MIN_CLUSTER_SHARE,
     json: options.Json = False,
-    discovery: options.Discovery = options.DEFAULT_DISCOVERY,
+    discovery: options.DiscoveryOptions = options.DEFAULT_DISCOVERY,
 ) -> None:
     """Cluster the stored games into strategies, and explain them.
 

@@ -13,7 +13,7 @@ def ingest(
     scheduler: str | None = None,
     restore: bool | None = None,
     json: options.Json = False,
-    reading: options.Reading = options.DEFAULT_READING,
+    reading: options.ReadingOptions = options.DEFAULT_READING,
 ) -> None:
     """Add games to the workspace. Only new files cost time.
 
