@@ -4,6 +4,9 @@ Python allocates every array and passes it in. Without reference counts, checks 
 zero and a Python wrapper for each inner function, the loops compile and run much faster.
 """
 
+import importlib
+import sys
+import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -20,6 +23,24 @@ float64 = cast(Callable[[Any], float], np.float64)
 
 unsigned = cast(Callable[[int], int], np.uint64)
 """For an index that is never negative. It spares the test for one that counts from the end."""
+
+
+def _spare_scipy() -> None:
+    """Numba imports SciPy only to see if it has BLAS for `np.convolve`, which no kernel uses.
+
+    That would take a tenth of a short command's time, so it is told that there is none.
+    """
+    blas = "scipy.linalg.cython_blas"
+    # In the app, another thread may be importing SciPy at this moment.
+    if blas not in sys.modules and threading.current_thread() is threading.main_thread():
+        sys.modules[blas] = None  # type: ignore[assignment]
+        try:
+            importlib.import_module("numba.np.arraymath")
+        finally:
+            del sys.modules[blas]
+
+
+_spare_scipy()
 
 
 def kernel(function: _Function) -> _Function:
