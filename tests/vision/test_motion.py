@@ -231,3 +231,73 @@ def test_a_wall_at_a_ramp_holds_a_unit_up_unless_it_is_lowered(game):
     for depot in depots:
         game.event(tracker.TYPE_CHANGE, 1, depot, "SupplyDepotLowered")
     assert held < game.place(scout, 96)[0] - 0.5
+
+
+def test_an_army_goes_round_by_the_ramp_but_a_reaper_jumps_the_cliff(game):
+    survey_plateau(game)
+    reaper, *marines = (game.born(name, 1, (88, 110)) for name in ["Reaper", *["Marine"] * 5])
+    game.order([reaper, *marines], 8, (112, 110), height=12)
+    assert game.place(reaper, 80)[1] < 112 < game.place(marines[0], 80)[1]
+
+
+def select_by_hand(game, unit, loop):
+    game.command(1, commands.SELECT, loop, added=[unit], group=commands.SELECTION, mask=0)
+
+
+def test_stealing_for_a_control_group_says_nothing_of_where_units_are(game):
+    probe = game.born("Probe", 1, (60, 60))
+    game.look(1, 900, (90, 60))
+    game.command(1, commands.GROUP, 1000, group=2, action=commands.STEAL_SET, mask=0)
+    game.command(1, commands.GROUP, 1000, group=3, action=commands.RECALL, mask=0)
+    select_by_hand(game, probe, 1000)
+    assert game.place(probe, 1000) == near(60.5, 60.5, 0.1)
+
+
+def test_a_unit_that_is_selected_anew_as_it_morphs_need_not_be_on_screen(game):
+    viking = game.born("VikingFighter", 1, (60, 60))
+    game.look(1, 900, (90, 60))
+    game.event(tracker.TYPE_CHANGE, 996, viking, "VikingAssault")
+    select_by_hand(game, viking, 1000)
+    assert game.place(viking, 1000) == near(60.5, 60.5, 0.1)
+
+
+def test_a_selection_in_the_loop_of_a_camera_jump_may_be_of_the_earlier_screen(game):
+    probe = game.born("Probe", 1, (60, 60))
+    game.look(1, 900, (60, 60))
+    game.look(1, 1000, (90, 60))
+    select_by_hand(game, probe, 1000)
+    assert game.place(probe, 1000) == near(60.5, 60.5, 0.1)
+
+
+def test_a_tank_that_sieges_on_its_way_does_not_go_on_afterwards(game):
+    tank = game.born("SiegeTank", 1, (60, 60))
+    game.order([tank], 8, (160, 60))
+    game.event(tracker.TYPE_CHANGE, 100, tank, "SiegeTankSieged")
+    game.event(tracker.TYPE_CHANGE, 150, tank, "SiegeTank")
+    assert game.place(tank, 1000) == near(60.5 + 92 * 2.25 / 16, 60)
+
+
+def test_a_queen_stays_at_her_hatchery_whatever_its_rally(game):
+    hatchery = game.born("Hatchery", 1, (60, 60))
+    game.order([hatchery], 8, (80, 60))
+    assert game.place(game.born("Queen", 1, (60, 57), 100, by=hatchery), 1000) == near(60, 57)
+
+
+@pytest.mark.parametrize(("name", "gap"), [("Stalker", 9.25), ("Phoenix", 3.25)])
+def test_a_unit_sent_at_a_building_halts_in_range_if_it_can_hit_it(game, name, gap):
+    unit = game.born(name, 1, (130, 170))
+    game.order([unit], 8, (170.5, 170.5), on=game.bases[2])
+    assert game.place(unit, 1000) == near(170.5 - gap, 170.5, 0.5)
+
+
+def test_a_ranged_unit_sent_to_a_watchtower_walks_up_to_it(game):
+    tower, marine = game.born("XelNagaTower", 0, (100, 100)), game.born("Marine", 1, (80, 100))
+    game.order([marine], 8, (100, 100), on=tower)
+    assert game.place(marine, 1000) == near(100, 100)
+
+
+def test_a_unit_that_takes_an_order_is_not_aboard(game):
+    bunker, scv = game.born("Bunker", 1, (60, 60)), game.born("SCV", 1, (57, 60))
+    game.order([scv], 8, (60.5, 60.5), on=bunker)
+    game.order([scv], 200, (90, 60))
+    assert game.place(scv, 1000) == near(90, 60)

@@ -6,12 +6,16 @@ import numpy as np
 import polars as pl
 import pytest
 
+from fogline.replay.commands import GROUP, ORDER, RECALL
+from fogline.rules.bodies import FORMS
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, read_recording, to_tables
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording
 from fogline.vision.scoring import engine_overlap, score_clicks
+from fogline.vision.selections import replay_selections
 from fogline.vision.sightings import sighting_rows
+from fogline.vision.units import list_units
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +28,7 @@ def test_sight_overlaps_the_engines_own(shared):
     folder = shared / "data" / "engine"
     scene = reconstruct(read_recording((folder / "simple64.SC2Replay").read_bytes()))
     with np.load(folder / "simple64-visibility.npz") as grids:
-        assert engine_overlap(scene, 0, grids["loop"], grids["visibility"], 96) >= 0.93
+        assert engine_overlap(scene, 0, grids["loop"], grids["visibility"], 96) >= 0.95
 
 
 def test_withheld_clicks_are_found_and_given_ones_always_are(files):
@@ -94,3 +98,23 @@ def test_garbled_events_still_give_sound_rows(files):
         assert np.isfinite(scene.tracks["x"]).all()
         for rows in sighting_rows(scene).values():
             assert (rows["start_loop"] < rows["end_loop"]).all()
+
+
+def test_a_recalled_group_has_no_dead_unit(files):
+    """The game masks out a group's dead, so any slip in playing selections back would show one."""
+    checked = 0
+    for data in files:
+        recording = read_recording(data)
+        units, events = list_units(recording), recording.commands.events
+        rows = np.flatnonzero(events["user"] == recording.sides[0].user)
+        own = events[rows]
+        wanted = np.append(False, ((own["kind"] == GROUP) & (own["action"] == RECALL))[:-1])
+        wanted &= own["kind"] == ORDER
+        tags = np.empty(1_000_000, np.int64)
+        first, count, _ = replay_selections(events, rows, wanted, recording.commands.items, tags)
+        for place in np.flatnonzero(wanted):
+            selected = units.find(tags[first[place] :][: count[place]])
+            selected = selected[(selected >= 0) & (units.form[selected] != FORMS["Drone"])]
+            assert (units.died[selected] > own["loop"][place - 1] - 32).all()
+            checked += count[place] > 32
+    assert checked > 50

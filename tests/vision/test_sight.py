@@ -51,12 +51,12 @@ def test_cloaked_units_need_a_finished_detector(game):
     assert game.seen(templar) == spans((800, 2001))
 
 
-def test_burrowing_hides_a_unit(game):
+def test_burrowing_hides_a_unit_once_it_is_under_the_ground(game):
     game.born("Stalker", 1, (100, 100))
     roach = game.born("Roach", 2, (103, 100))
     game.event(tracker.TYPE_CHANGE, 400, roach, "RoachBurrowed")
     game.event(tracker.TYPE_CHANGE, 800, roach, "Roach")
-    assert game.seen(roach) == spans((0, 400), (800, 2001))
+    assert game.seen(roach) == spans((0, 416), (800, 2001))
 
 
 def test_a_scan_reveals_and_detects_but_a_mule_does_not(game):
@@ -220,3 +220,10 @@ def test_a_clicked_snapshot_shows_that_the_scout_had_not_arrived(game):
     click = game.seen(nexus)[0][0] + 8
     game.order([scout], click, (170.5, 170.5), on=nexus, live=False)
     assert game.seen(nexus, ignore_clicks=True)[0][0] < click < game.seen(nexus)[0][0]
+
+
+@pytest.mark.parametrize(("killer", "shown_until"), [("VikingFighter", 848), ("Thor", 816)])
+def test_a_flyer_that_kills_from_the_fog_stays_shown_for_a_while(game, killer, shown_until):
+    attacker, victim = game.born(killer, 2, (108, 100)), game.born("Phoenix", 1, (100, 100))
+    game.dies(victim, 800, (100, 100), killer=attacker)
+    assert game.seen(attacker)[-1][1] == pytest.approx(shown_until, abs=FRAME_LOOPS)

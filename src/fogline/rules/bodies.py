@@ -17,6 +17,7 @@ FLIES, SEES_OVER_CLIFFS, DETECTS, CLOAKED, BUILDING, WORKER, CARRIES, NYDUS = (
 )
 MAKES_CREEP, ARMY, HALL, STAYS_TO_BUILD = (1 << bit for bit in range(8, 12))
 HITS_GROUND, HITS_AIR, LOWERED, SHOWS_TO_FIRE, SPLASHES = (1 << bit for bit in range(12, 17))
+CLIMBS, IGNORES_RALLY = (1 << bit for bit in range(17, 19))
 _TRAITS = {
     "flies": FLIES | SEES_OVER_CLIFFS,
     "tall": SEES_OVER_CLIFFS,
@@ -32,12 +33,16 @@ _TRAITS = {
     "stays": STAYS_TO_BUILD,
     "lowered": LOWERED,
     "shows": SHOWS_TO_FIRE,
+    "climbs": CLIMBS,
+    "unrallied": IGNORES_RALLY,
 }
 
 UNFINISHED_SIGHT = 4.0
 SCAN_LOOPS = 197
 TOWER_SIGHT, TOWER_REACH = 22.0, 3.0
 REVELATION_RADIUS = 6.0
+AIR_ATTACK_REVEAL_LOOPS = 48
+"""A flyer stays in sight of whom it hit for this long, even in the fog."""
 
 # Each row is: names | sight, speed in cells per 16 loops, radius, weapon range | traits.
 _TABLE = """
@@ -80,7 +85,7 @@ _TABLE = """
     DarkTemplar | 8 2.81 0.375 0.1 | army cloaked
     Archon | 9 2.81 1 3 | army
     Immortal | 9 2.25 0.75 6 | army
-    Colossus | 10 2.25 1 8 | army tall
+    Colossus | 10 2.25 1 8 | army tall climbs
     Disruptor | 9 2.25 0.5 0 | army
     DisruptorPhased | 9 4.25 0.5 1.5 |
     Observer | 11 1.88 0.5 0 | army flies detects cloaked
@@ -96,7 +101,7 @@ _TABLE = """
     Mothership | 14 1.88 1.375 7 | army flies
     Marine | 9 2.25 0.375 5 | army
     Marauder | 10 2.25 0.56 6 | army
-    Reaper | 9 3.75 0.375 5 | army
+    Reaper | 9 3.75 0.375 5 | army climbs
     Ghost | 11 2.81 0.375 6 | army
     Hellion | 10 4.25 0.625 5 | army
     HellionTank | 10 2.25 0.625 2 | army
@@ -118,7 +123,7 @@ _TABLE = """
     OverlordTransport | 11 0.645 1 0 | flies carries
     Overseer | 11 1.88 1 0 | army flies detects
     OverseerSiegeMode | 13.75 0 1 0 | flies detects
-    Queen | 9 0.94 0.875 6 |
+    Queen | 9 0.94 0.875 6 | unrallied
     Zergling | 8 2.95 0.375 0.1 | army
     Baneling | 8 2.5 0.375 0.3 | army
     Roach | 9 2.25 0.5 4 | army
@@ -138,15 +143,16 @@ _TABLE = """
     Viper | 11 2.95 1 0 | army flies
     LocustMP | 6 1.88 0.375 3 |
     LocustMPFlying | 6 1.88 0.375 0 | flies
-    Broodling | 7 3.84 0.375 0.1 |
-    Changeling | 8 2.25 0.375 0 |
+    Broodling | 7 3.84 0.375 0.1 | unrallied
+    Changeling | 8 2.25 0.375 0 | unrallied
     ChangelingZealot ChangelingMarine ChangelingMarineShield | 9 2.25 0.375 0 |
     ChangelingZergling ChangelingZerglingWings | 8 2.95 0.375 0 |
     BanelingCocoon RavagerCocoon LurkerMPEgg | 5 0 0.5 0 |
     BroodLordCocoon OverlordCocoon TransportOverlordCocoon | 5 0 0.625 0 | flies
     BanelingBurrowed | 8 0 0.375 0.3 | army cloaked
     DroneBurrowed ZerglingBurrowed InfestorTerranBurrowed | 4 0 0.375 0 | cloaked
-    RoachBurrowed RavagerBurrowed HydraliskBurrowed QueenBurrowed | 5 0 0.6 0 | cloaked
+    RoachBurrowed | 5 2 0.5 0 | cloaked
+    RavagerBurrowed HydraliskBurrowed QueenBurrowed | 5 0 0.6 0 | cloaked
     UltraliskBurrowed | 5 0 0.875 0 | cloaked
 """
 # From each base build on: the new sight or speed of some forms.

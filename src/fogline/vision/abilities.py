@@ -30,7 +30,7 @@ from fogline.vision.cues import (
     UNLOAD,
 )
 from fogline.vision.orders import Orders, spread
-from fogline.vision.recording import FRAME_LOOPS, Recording
+from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS, Recording
 from fogline.vision.units import NEVER, Units
 
 # In every build, Stop and Move come just before Attack.
@@ -94,6 +94,10 @@ def order_cues(
     uses = np.bincount(ability[has_point & (ability >= 0)], minlength=_ATTACKS.stop)
     attack = _ATTACKS[int(np.argmax(uses[_ATTACKS]))]
     is_click, is_move = ability == ABSENT, (ability >= _FIRST_BASIC) & (ability < attack)
+    is_tower = units.named(recording.tracker.names, "XelNagaTower")
+    on_tower = is_aimed & np.isin(
+        _cells(orders.x, orders.y), _cells(units.x[is_tower], units.y[is_tower])
+    )
     is_friend = (orders.target != ABSENT) & (orders.target_side == orders.side)
     what = np.select(
         [
@@ -102,7 +106,7 @@ def order_cues(
             ~has_point,
             is_click & (resources != ABSENT),
             (is_click | is_move) & is_friend,
-            (is_click | (ability == attack)) & (orders.target_flags != ABSENT),
+            (is_click | (ability == attack)) & (orders.target_flags != ABSENT) & ~on_tower,
             is_click | is_move,
             ability == attack,
         ],
@@ -129,6 +133,10 @@ def order_cues(
     columns |= {"reach": reach, "first": first, "count": count, "queued": orders.queued}
     is_kept = (what != IGNORED) & (count > 0) & ~_is_overruled(orders, what)
     return cues.only(columns, is_kept), np.append(orders.actors, casters)
+
+
+def _cells(x: Floats, y: Floats) -> Floats:
+    return np.floor(x) * MAP_CELLS + np.floor(y)
 
 
 def _is_overruled(orders: Orders, what: Ints) -> NDArray[np.bool_]:

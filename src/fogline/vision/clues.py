@@ -7,7 +7,14 @@ from numpy.typing import NDArray
 
 from fogline.replay.commands import LIVE, SNAPSHOT
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import ARMY, BODIES, SHOWS_TO_FIRE, SPLASHES
+from fogline.rules.bodies import (
+    AIR_ATTACK_REVEAL_LOOPS,
+    ARMY,
+    BODIES,
+    FLIES,
+    SHOWS_TO_FIRE,
+    SPLASHES,
+)
 from fogline.vision import cues
 from fogline.vision.arrays import Records
 from fogline.vision.orders import Input, Picks
@@ -15,7 +22,7 @@ from fogline.vision.recording import FRAME_LOOPS, Recording
 from fogline.vision.units import NEVER, Units, kills
 
 _PROOF_LOOPS = 16
-_HATCHING_LOOPS = 16  # A new unit joins the selection of its egg, wherever that is.
+_CHANGING_LOOPS = 16
 _WHOLE_ARMY = 0.8
 
 PROOF = np.dtype([(name, np.int64) for name in ("start", "end", "unit", "detected")])
@@ -39,9 +46,7 @@ def input_cues(units: Units, given: Input, *, ignore_clicks: bool) -> Iterator[c
 
     # A bot's order selects its units wherever they are, and its camera looks at nothing.
     has_screen = np.array([not orders.by_bot[orders.side == side].any() for side in (0, 1)])
-    by_hand = ~_is_whole_army(units, picks) & (
-        picks.loop > units.born[picks.unit] + _HATCHING_LOOPS
-    )
+    by_hand = ~_is_whole_army(units, picks) & ~_has_just_changed(units, picks)
     on_screen = np.where(units.side[picks.unit] == picks.side, by_hand, not ignore_clicks)
     columns = {"loop": picks.loop, "unit": picks.unit, "x": picks.x, "y": picks.y}
     yield {"what": cues.ON_SCREEN, **cues.only(columns, on_screen & has_screen[picks.side])}
@@ -69,7 +74,16 @@ def find_proofs(
     proofs = np.empty(len(loops), PROOF)
     proofs["start"], proofs["end"] = loops - FRAME_LOOPS // 2, loops + _PROOF_LOOPS
     proofs["unit"], proofs["detected"] = seen, detected
+    from_the_air = len(victims) + np.flatnonzero(traits & FLIES)
+    proofs["end"][from_the_air] = loops[from_the_air] + AIR_ATTACK_REVEAL_LOOPS
     return proofs.take(np.argsort(loops, kind="stable"))
+
+
+def _has_just_changed(units: Units, picks: Picks) -> NDArray[np.bool_]:
+    """A selected unit that hatches or morphs is added to the selection anew, wherever it is."""
+    born, earlier = units.born[picks.unit], picks.loop - _CHANGING_LOOPS
+    form_before = units.form_at(picks.unit, earlier.clip(born))
+    return (earlier <= born) | (form_before != units.form_at(picks.unit, picks.loop))
 
 
 def _is_whole_army(units: Units, picks: Picks) -> NDArray[np.bool_]:

@@ -13,6 +13,7 @@ from fogline.rules.bodies import (
     BUILDING,
     FORMS,
     HALL,
+    IGNORES_RALLY,
     NOTHING,
     NYDUS,
     REVELATION_RADIUS,
@@ -58,6 +59,8 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
     """Send a new unit where its egg, its building or its caster was told to send it."""
     state = states[unit]
     source, is_worker = state.parent, bodies[state.form].traits & WORKER
+    if bodies[state.form].traits & IGNORES_RALLY:
+        return
     if source == ABSENT:  # Old builds do not say what made a unit.
         source = nearest(states, bodies, active, state, state.side, int64(BUILDING))
         if source != ABSENT and _gap(states[source], state.x, state.y) > _PRODUCER_REACH:
@@ -78,7 +81,9 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
             gap = _gap(state, posts[candidate].x, posts[candidate].y)
             if gap < best and posts[candidate].count > 1:
                 post, best = candidate, gap
-        if post != ABSENT:
+        if post != ABSENT and state.form == _MULE:  # It lands beside the patch that it was sent to.
+            head_for(state, int64(MOVE), posts[post].x, posts[post].y)
+        elif post != ABSENT:
             send_to_work(state, unit, post, posts)
 
 

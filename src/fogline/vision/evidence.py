@@ -16,9 +16,9 @@ EXACT = 0.1
 
 # Measured on clicks and on camera jumps: the ground that a 16:9 screen shows, and how far its
 # middle, a centred ground unit and a centred flyer are above the camera's target.
-_SCREEN_WIDTH, _SCREEN_HEIGHT, _SCREEN_RISE = 13.0, 8.5, 2.5
+_SCREEN_WIDTH, _SCREEN_HEIGHT, _SCREEN_RISE = 13.0, 8.5, 2.2
 _GROUND_RISE, _AIR_RISE = 1.75, -0.6
-_INSIDE = 0.75  # A unit that must be in an area is more likely well inside it than on its edge.
+_INSIDE = 0.67  # A unit that must be in an area is more likely well inside it than on its edge.
 _CAMERA_LAG = 3  # Loops from what the screen shows to the event that records it.
 _GROUP_REACH = 9.0
 _WELL_OUT_OF_SIGHT = 1.5  # Cells beyond a sight radius.
@@ -70,7 +70,7 @@ def observe_near(state: Record, x: float, y: float, reach: float) -> None:
 def observe_on_screen(state: Record, camera: Record, tuning: Record) -> None:
     """Units are mostly selected on screen. Hotkeys can select others, so far ones are left be."""
     x, y = state.x - camera.x, state.y - camera.y - _SCREEN_RISE
-    width, height = _INSIDE * _SCREEN_WIDTH, _INSIDE * _SCREEN_HEIGHT
+    width, height = tuning.screen_middle * _SCREEN_WIDTH, tuning.screen_middle * _SCREEN_HEIGHT
     dx, dy = min(max(x, -width), width) - x, min(max(y, -height), height) - y
     if dx * dx + dy * dy < tuning.screen_trust**2 * (state.variance + 1):
         is_outside = abs(x) > _SCREEN_WIDTH or abs(y) > _SCREEN_HEIGHT

@@ -43,7 +43,6 @@ block, and a hash table of the cells that already have an eye in this frame."""
 
 _BENEFIT_OF_DOUBT = 2.5  # Cells beyond its sight at which an eye no longer counts at all.
 _MARGIN = 3.5  # The same for the middle of what it looks at, which may be a large building.
-_MIDWAY = 0.6  # How far along a line of sight a ridge is looked for.
 _SURE = 0.98  # At this chance it is needless to ask further eyes.
 
 
@@ -95,7 +94,7 @@ def open_eyes(
             track = rows[i]
             side, x, y = track.side, float64(track.x), float64(track.y)
             key = cell_key(track, frame)  # The engine's sight goes by cells, so twins add nothing.
-            if track.status & ABOARD or index.cell_keys[key % _CELL_SLOTS] == key:
+            if track.status & (ABOARD | DEAD) or index.cell_keys[key % _CELL_SLOTS] == key:
                 continue
             index.cell_keys[key % _CELL_SLOTS] = key
             body = bodies[track.form]
@@ -104,7 +103,7 @@ def open_eyes(
                 sight, traits = UNFINISHED_SIGHT, traits & ~DETECTS
             if body.speed == 0:  # The engine looks from the middle of a cell, here a known one.
                 x, y = cell(x) + 0.5, cell(y) + 0.5
-            if not (traits & (FLIES | BUILDING) or track.status & DEAD):
+            if not traits & (FLIES | BUILDING):
                 for tower in range(len(towers)):
                     if (towers[tower, 0] - x) ** 2 + (towers[tower, 1] - y) ** 2 < TOWER_REACH**2:
                         holders[tower] |= 1 << side
@@ -165,11 +164,9 @@ def chance_of_sight(
         if not eye.traits & SEES_OVER_CLIFFS:
             share = tuning.cliff_blur / max(gap, tuning.cliff_blur)
             ahead = heights[cell(eye.x + share * dx), cell(eye.y + share * dy)]
-            limit = max(eye.level, ahead) + tuning.cliff_height
-            if heights[cell(eye.x + dx), cell(eye.y + dy)] > limit:
-                chance *= tuning.uphill_chance
-            elif heights[cell(eye.x + _MIDWAY * dx), cell(eye.y + _MIDWAY * dy)] > limit:
-                chance *= tuning.ridge_chance
+            rise = heights[cell(eye.x + dx), cell(eye.y + dy)] - max(eye.level, ahead)
+            hidden_share = 0.5 + (rise - tuning.cliff_height) / tuning.height_blur
+            chance *= 1 - (1 - tuning.uphill_chance) * min(max(hidden_share, 0.0), 1.0)
         best, total = max(best, chance), total + chance * chance
         # Units that stand together err together, so further eyes add little.
         combined = 1 - (1 - best) / (1 + tuning.corroboration * (total - best * best))

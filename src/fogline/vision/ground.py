@@ -13,7 +13,7 @@ from fogline.vision.state import DEAD
 _BLOCK_BITS = 2
 _BLOCKS = MAP_CELLS >> _BLOCK_BITS
 _SEARCH_BLOCKS = 2
-_CREEP_REACH = 8.0
+_CREEP_REACH = 8.5
 _FOOTPRINT_RIM = 3  # Cells from the middle of the largest building to just outside it.
 
 GROUND = np.dtype(
@@ -72,11 +72,9 @@ def place_building(ground: Record, states: Records, body: Record, unit: int) -> 
 
 
 @inlined
-def building_in_way(
-    ground: Record, states: Records, bodies: Records, state: Record, dx: float, dy: float
-) -> int:
-    """The building that this step would end in, or ABSENT."""
-    unit = building_at(ground, state.x + dx, state.y + dy)
+def standing_building(ground: Record, states: Records, bodies: Records, x: float, y: float) -> int:
+    """The building that blocks this point now, or ABSENT."""
+    unit = building_at(ground, x, y)
     if unit == ABSENT or states[unit].status & DEAD or not _is_obstacle(bodies[states[unit].form]):
         return ABSENT
     return unit

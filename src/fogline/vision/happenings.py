@@ -2,7 +2,7 @@
 
 from fogline.kernels import inner
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import BUILDING, MAKES_CREEP
+from fogline.rules.bodies import BUILDING, CLOAKED, MAKES_CREEP
 from fogline.vision import errands
 from fogline.vision.arrays import Ints, Record, Records
 from fogline.vision.cues import BIRTH, DEATH, ENGAGE, FINISH, LEAP, LISTED, MORPH, MOVE, NEAR, STOP
@@ -12,6 +12,9 @@ from fogline.vision.state import ABOARD, DEAD, UNFINISHED
 from fogline.vision.tasks import leap
 
 _UNLOADED_REACH = 12.0  # How far a unit may have walked from its transport unnoticed.
+# The tracker names a burrowed form at once, but the unit shows until it is under the ground. Those
+# that fight from there, the Widow Mine and the Lurker, take longest.
+_BURROWING_LOOPS, _DIGGING_IN_LOOPS = 16, 40
 
 
 @inner
@@ -43,9 +46,7 @@ def happen(
             spread_creep(ground, state)
     elif what == MORPH:
         state.form = cue.other
-        if body.traits & BUILDING and body.speed > 0 and state.task == MOVE:  # It has landed.
-            observe_near(state, state.goal_x, state.goal_y, 0.0)
-            state.task = STOP
+        _morph(state, body, bodies[state.form], cue.loop)
         place_building(ground, states, bodies[state.form], cue.unit)
     elif what == DEATH:
         state.status |= DEAD
@@ -66,3 +67,13 @@ def happen(
     elif body.speed > 0:
         state.status &= ~ABOARD
         observe_on_screen(state, cue, tuning)
+
+
+@inner
+def _morph(state: Record, before: Record, after: Record, loop: int) -> None:
+    if after.traits & CLOAKED and not before.traits & CLOAKED:
+        state.digging_until = loop + (_DIGGING_IN_LOOPS if after.range > 1 else _BURROWING_LOOPS)
+    if before.speed > 0 and after.speed == 0:  # To land, siege or burrow ends a move.
+        if before.traits & BUILDING and state.task == MOVE:
+            observe_near(state, state.goal_x, state.goal_y, 0.0)
+        state.task, state.target = STOP, ABSENT

@@ -40,6 +40,7 @@ _HASTE = 1.55
 _BUILD_PATIENCE = 40  # Loops for which a worker waits at its site before its next order.
 _FOLLOW_REACH = 1.5
 _CARGO_VARIANCE = 4.0
+_LAST_LOOK_LOOPS = 4  # A unit that lives this far into a frame still sees in it.
 
 QUEUE_NODE = np.dtype([("order", CUE), ("next", np.int64)])
 """An order in a unit's queue. The first node holds none: its `next` is the last one in use."""
@@ -80,7 +81,7 @@ def follow(
                 state.step_x = state.step_y = 0
                 continue
             if loop < state.wait_until:
-                stand(state, 1.0, tuning)
+                stand(state, body, 1.0, tuning)
                 continue
             if state.task == JUMP:
                 leap(state, state.goal_x, state.goal_y)
@@ -132,13 +133,11 @@ def follow(
             track, correction, body = tracks[row], corrections[row], bodies[state.form]
             track.x, track.y, track.variance, track.unit = state.x, state.y, state.variance, unit
             track.form, track.side = state.form, state.side
-            is_hidden = loop < state.cloak_until or body.traits & CLOAKED
-            status = state.status | (HIDDEN if is_hidden else 0)
-            track.status = status | (REVEALED if loop < state.reveal_until else 0)
+            track.status = _shown_status(state, body, loop)
             correction.gain, correction.shrink = state.gain, state.shrink
             correction.shift_x, correction.shift_y = state.shift_x, state.shift_y
             state.gain, state.shrink, state.shift_x, state.shift_y = 1, 1, 0, 0
-            if status == 0 and loop < state.fight_until:
+            if loop < state.fight_until and not (state.status or track.status & HIDDEN):
                 tread(ground, state, body, unit, loop + FRAME_LOOPS)
             if is_key:
                 state.asleep = _can_sleep(state, body, loop)
@@ -154,10 +153,25 @@ def follow(
 
 
 @inner
+def _shown_status(state: Record, body: Record, loop: int) -> int:
+    """The unit's status in the track of the frame that begins at `loop`."""
+    status = state.status
+    if state.gone > loop + _LAST_LOOK_LOOPS:
+        status &= ~DEAD
+    if loop < state.cloak_until or (body.traits & CLOAKED and loop >= state.digging_until):
+        status |= HIDDEN
+    if loop < state.reveal_until:
+        status |= REVEALED
+    return int64(status)
+
+
+@inner
 def _can_sleep(state: Record, body: Record, loop: int) -> bool:
     """Whether nothing will change for this unit by the next key frame, unless a cue wakes it."""
     is_still = state.rests > 0 if body.speed > 0 else state.task != UNLOAD
-    is_busy = loop < max(state.fight_until, state.cloak_until, state.reveal_until)
+    is_busy = loop < max(
+        state.fight_until, state.cloak_until, state.reveal_until, state.digging_until
+    )
     stays = state.gone > loop + KEY_FRAMES * FRAME_LOOPS and not state.status & (ABOARD | DEAD)
     return bool(is_still and stays and not is_busy and (state.head == ABSENT or body.speed == 0))
 
@@ -165,7 +179,7 @@ def _can_sleep(state: Record, body: Record, loop: int) -> bool:
 @inner
 def _sleep(state: Record, body: Record, tuning: Record) -> None:
     if body.speed > 0:
-        stand(state, float64(KEY_FRAMES), tuning)
+        stand(state, body, float64(KEY_FRAMES), tuning)
         state.rests += KEY_FRAMES
         if state.rests > tuning.forgetting_frames:
             state.task = STOP  # If it turns up elsewhere now, it is not on its way here.
@@ -253,6 +267,8 @@ def _obey(
             continue
         state = states[unit]
         body, state.asleep = bodies[state.form], False
+        if what in (MOVE, ATTACK_MOVE, ATTACK):
+            state.status &= ~ABOARD  # Cargo cannot be selected.
         if state.status & (DEAD | ABOARD) or take_aside(state, body, order):
             continue
         if order.queued and (state.task != STOP or state.head != ABSENT):

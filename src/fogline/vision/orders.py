@@ -12,7 +12,7 @@ from fogline.replay.tracker import ABSENT
 from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.recording import Recording, TooLargeError
 from fogline.vision.selections import replay_selections
-from fogline.vision.units import Units, time_keys
+from fogline.vision.units import NEVER, Units, time_keys
 
 _T = TypeVar("_T", "Orders", "Picks", "Cameras")
 
@@ -22,6 +22,9 @@ MAX_ACTORS = 1 << 24
 # The second tap on a control group's key is not recorded, but the camera's jump to the group is.
 _TAP_LOOPS = (2, 6)
 _STILL_LOOPS, _JUMP_CELLS = 4, 6.0  # Anything quicker or shorter is scrolling.
+# Events this close may be recorded in either order. So if the camera moved further than a step of
+# scrolling just before a selection, it is not known which screen that was made on.
+_UNORDERED_LOOPS, _SCROLL_CELLS = 1, 4.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Orders:
 
 @dataclass(frozen=True)
 class Picks:
-    """A row for each unit that was added to a selection, with the camera's place then."""
+    """A row for each unit that was added to a selection by hand, with the camera's place then."""
 
     side: Ints
     loop: Ints
@@ -144,12 +147,11 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
     tapped = loop[moves] - loop[before]
     is_jump = (kind[before] == commands.GROUP) & (column("action", before) == commands.RECALL)
     is_jump &= (tapped >= _TAP_LOOPS[0]) & (tapped <= _TAP_LOOPS[1])
-    is_jump &= (np.diff(moved) >= _STILL_LOOPS) & (
-        np.diff(x) ** 2 + np.diff(y) ** 2 > _JUMP_CELLS**2
-    )
+    strides = np.append(0, np.hypot(np.diff(x), np.diff(y)))
+    is_jump &= (np.diff(moved) >= _STILL_LOOPS) & (strides[1:] > _JUMP_CELLS)
     is_new = np.zeros(len(moves), bool)  # A place that comes up again is a saved camera position.
     is_new[np.unique((x * CAMERA_SCALE**3 + y)[1:], return_index=True)[1]] = True
-    is_jump &= is_new
+    is_jump &= is_new & (np.diff(loop[moves], append=NEVER) > 0)
 
     wanted = np.zeros(len(rows), bool)
     wanted[given] = wanted[moves[is_jump]] = True
@@ -157,7 +159,12 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
     first += earlier_actors
 
     picked = np.flatnonzero(kind == commands.SELECT)
-    picked = picked[column("group", picked) == commands.SELECTION]
+    picked = picked[(column("group", picked) == commands.SELECTION) & (column("added", picked) > 0)]
+    picked = picked[_is_by_hand(picked, kind, loop)]
+    view = np.searchsorted(moves, picked)
+    picked = picked[
+        (loop[picked] - moved[view] > _UNORDERED_LOOPS) | (strides[view] < _SCROLL_CELLS)
+    ]
     places, pick = spread(
         column("first", picked) + column("listed", picked), column("added", picked)
     )
@@ -191,6 +198,17 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
             np.append(0, count[moves] * is_jump),
         ),
     )
+
+
+def _is_by_hand(picked: Ints, kind: Ints, loop: Ints) -> NDArray[np.bool_]:
+    """Which of one player's events that add to the selection were made with the mouse.
+
+    To steal units for a control group, the game recalls each other group and then selects the
+    units again, wherever they are. And no hand selects twice in one loop.
+    """
+    regrouped, loops = _latest(kind == commands.GROUP)[picked], loop[picked]
+    is_apart = (regrouped == ABSENT) | (loops - loop[regrouped] > _UNORDERED_LOOPS)
+    return is_apart & (np.diff(loops, prepend=ABSENT) > 0) & (np.diff(loops, append=NEVER) > 0)
 
 
 def _selections(

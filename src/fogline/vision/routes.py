@@ -20,6 +20,8 @@ UNPLANNED, STRAIGHT = -1, 0
 _NODES = SIDE * SIDE
 _WAYPOINTS = 4
 _CACHED_ROUTES = 4093
+# Routes are slow to find, so a group of more than a few shares them more widely. In nodes:
+_FEW, _SCOUT_NEIGHBOURHOOD, _ARMY_NEIGHBOURHOOD = 2, 2, 4
 _MAX_FRONTIER, _MAX_SEARCHED = 4096, 1500
 _RAMP_REACH, _LEAST_RAMP_DROP, _MOST_RAMP_DROP = 2.5, 0.25, 1.75
 _DIAGONAL = 2**0.5
@@ -46,9 +48,9 @@ def next_waypoint(ground: Record, state: Record, tuning: Record) -> tuple[float,
         is_short = (state.goal_x - state.x) ** 2 + (
             state.goal_y - state.y
         ) ** 2 < tuning.short_walk**2
-        is_short |= state.group_size > tuning.largest_party
         start, goal = _node(state.x, state.y), _node(state.goal_x, state.goal_y)
-        state.route = STRAIGHT if is_short else _route(ground, start, goal, tuning)
+        width = int64(_ARMY_NEIGHBOURHOOD if state.group_size > _FEW else _SCOUT_NEIGHBOURHOOD)
+        state.route = STRAIGHT if is_short else _route(ground, start, goal, width, tuning)
     while state.route > STRAIGHT:
         node = state.route % _NODES
         x, y = NODE_CELLS * (node // SIDE + 0.5), NODE_CELLS * (node % SIDE + 0.5)
@@ -83,9 +85,9 @@ def _node(x: float, y: float) -> int:
 
 
 @inner
-def _route(ground: Record, start: int, goal: int, tuning: Record) -> int:
+def _route(ground: Record, start: int, goal: int, width: int, tuning: Record) -> int:
     """The units of a group, and repeated clicks, share the route between their neighbourhoods."""
-    key = _neighbourhood(ground, start) << 32 | _neighbourhood(ground, goal)
+    key = _neighbourhood(ground, start, width) << 32 | _neighbourhood(ground, goal, width)
     slot = key % _CACHED_ROUTES
     if ground.cached_key[slot] != key:
         ground.cached_key[slot], ground.cached_route[slot] = key, STRAIGHT
@@ -97,9 +99,10 @@ def _route(ground: Record, start: int, goal: int, tuning: Record) -> int:
 
 
 @inner
-def _neighbourhood(ground: Record, node: int) -> int:
-    """Four nodes on one level."""
-    return (int(ground.level[node] + 0.5) & 0xFF) * _NODES + (node & ~(SIDE | 1))
+def _neighbourhood(ground: Record, node: int, width: int) -> int:
+    """A number for the nodes on one level of a square that is `width` nodes wide."""
+    level, corner = int(ground.level[node] + 0.5) & 0xFF, node & ~((width - 1) * (SIDE + 1))
+    return (width << 8 | level) * _NODES + corner
 
 
 @inner

@@ -94,7 +94,7 @@ def watch(
         loop = frame * FRAME_LOOPS
         while next_proof < len(proofs) and proofs[next_proof].start < loop + FRAME_LOOPS:
             proof = proofs[next_proof]
-            units[proof.unit].lit_until = proof.end
+            units[proof.unit].lit_until = max(units[proof.unit].lit_until, proof.end)
             if proof.detected:
                 units[proof.unit].seen_until = proof.end
             next_proof += 1

@@ -28,7 +28,7 @@ LINKS = ("target", "carrier", "parent", "post", "head", "tail")
 _PAIRS = ("goal", "rally", "slot", "step", "shift")
 _LOOPS = (
     *("done", "gone", "wait_until", "haste_until"),
-    *("cloak_until", "fight_until", "reveal_until"),
+    *("cloak_until", "fight_until", "reveal_until", "digging_until"),
 )
 STATE = np.dtype(
     [(f"{pair}_{axis}", np.float64) for pair in _PAIRS for axis in "xy"]
@@ -56,44 +56,43 @@ class Tuning(NamedTuple):
     """
 
     # Walking. A pace is a share of the unit's speed, and a reach is in cells.
-    ground_pace: float = 0.985
-    crowd_drag: float = 0.0278
+    crowd_drag: float = 0.026
     """The pace that a very large group loses."""
     building_pace: float = 0.733
     """While going round a building."""
-    wall_pace: float = 0.5
+    wall_pace: float = 0.54
     """While passing the enemy's wall at a ramp, which may or may not be shut."""
     crowding: float = 0.22
     """The radius of a group, in cells per root of its size."""
     formation: float = 0.3
     """How far each move makes a unit's present place in its group its future one."""
-    target_size: float = 2.21
+    target_size: float = 2.24
     """What an attacker's range is lengthened by, for its own and its target's radius."""
-    forgetting_frames: float = 14.0
+    attacker_size: float = 0.5
+    """The same for its own radius alone, where the target is a building of known size."""
+    forgetting_frames: float = 12.0
     """After resting this long at its goal, a unit no longer returns there."""
 
     # Fighting, for units that the tracker lists as in combat.
-    least_range: float = 1.67
-    notice_reach: float = 3.6
+    least_range: float = 1.6
+    notice_reach: float = 3.8
     """A unit turns on an enemy this far beyond its range, or beyond `least_range`."""
     range_slack: float = 0.5
     """It halts this far short of its range."""
     idle_charge_pace: float = 0.1
     """Low, since an idle unit may be holding its position."""
     contact_reach: float = 1.8
-    contact_pace: float = 0.8
+    contact_pace: float = 0.83
     """While pushing past an enemy that is within `contact_reach`."""
 
     # Routes. Costs are in steps between nodes.
-    largest_party: float = 2.0
-    """Larger groups walk straight. Routes are slow to find, and evidence corrects armies."""
-    short_walk: float = 10.0
+    short_walk: float = 11.0
     """A goal within this many cells is walked to straight."""
-    corner_reach: float = 2.0
+    corner_reach: float = 2.8
     """A waypoint counts as passed within this distance."""
-    cliff_step: float = 1.4
+    cliff_step: float = 1.1
     """A greater change of height between two nodes is a cliff."""
-    cliff_toll: float = 12.0
+    cliff_toll: float = 18.0
     untrodden_toll: float = 2.0
     free_toll: float = 1.3
     least_saving: float = 6.0
@@ -104,33 +103,38 @@ class Tuning(NamedTuple):
     """What cutting a corner of the found path may add to its cost."""
 
     # The variance that a position gains: per cell travelled, and then per frame.
-    walk_variance: float = 0.3
-    crowd_variance: float = 0.111
-    air_variance: float = 0.0111
-    idle_variance: float = 0.15
-    move_variance: float = 0.27
-    fight_variance: float = 0.125
-    wall_variance: float = 0.75
-    memory: float = 0.986
+    walk_variance: float = 0.325
+    crowd_variance: float = 0.1
+    air_variance: float = 0.007
+    idle_variance: float = 0.075
+    air_idle_variance: float = 0.035
+    mining_variance: float = 0.19
+    move_variance: float = 0.26
+    air_move_variance: float = 0.2
+    fight_variance: float = 0.12
+    wall_variance: float = 0.95
+    memory: float = 0.988
     """The share of variance that is left after a frame under orders."""
-    idle_memory: float = 0.985
-    focus: float = 0.5
+    idle_memory: float = 0.983
+    focus: float = 0.55
     """How far nearing its goal makes up for where a unit came from."""
 
     # Evidence.
-    screen_trust: float = 18.0
+    screen_trust: float = 17.0
     """The most standard deviations by which being selected may move a unit."""
-    screen_variance: float = 13.9
-    centre_trust: float = 6.0
-    """The same for the camera's jump to it."""
-    single_variance: float = 0.0617
+    screen_middle: float = 0.5
+    """The share of the screen's width and height that a selected unit is drawn into."""
+    screen_variance: float = 10.5
+    centre_trust: float = 7.0
+    """The most standard deviations by which the camera's jump to a unit may move it."""
+    single_variance: float = 0.05
     """The variance of a unit about the place that the camera jumps to."""
-    group_variance: float = 2.0
-    refusal_variance: float = 5.4
+    group_variance: float = 2.1
+    refusal_variance: float = 6.7
     """What a jump that is too far to believe adds to a unit's variance."""
-    company: float = 0.5
+    company: float = 0.53
     """The share of a unit's correction that its companions within `company_reach` get."""
-    company_reach: float = 1.85
+    company_reach: float = 2.0
     company_variance: float = 3.0
     """The doubt that a companion needs to get half of that share."""
 
@@ -139,23 +143,23 @@ class Tuning(NamedTuple):
     """A cell is visible when its centre is within this of the sight radius."""
     fog_lag: float = 2.0
     """Loops by which the fog on screen trails the units."""
-    base_spread: float = 0.509
+    base_spread: float = 0.25
     """The squared width of the edge of sight, which grows with both parties' variance."""
-    eye_spread: float = 1.73
-    subject_spread: float = 0.3
-    unreliability: float = 0.0085
+    eye_spread: float = 1.2
+    subject_spread: float = 0.2
+    unreliability: float = 0.015
     """The odds, per unit of its variance, that a witness is somewhere else altogether."""
-    cliff_height: float = 1.2
+    cliff_height: float = 1.0
     """Levels are 2 apart, and a unit sees the next one from part of the way up a ramp."""
-    cliff_blur: float = 0.519
+    height_blur: float = 1.6
+    """The span of heights, around `cliff_height`, over which sight of higher ground fades."""
+    cliff_blur: float = 0.48
     """Cells by which the edge of a cliff is uncertain."""
-    uphill_chance: float = 0.2
+    uphill_chance: float = 0.16
     """What is left of a chance if the subject seems to be on higher ground."""
-    ridge_chance: float = 0.588
-    """The same if higher ground seems to lie between."""
-    corroboration: float = 0.867
+    corroboration: float = 1.0
     """The weight of further witnesses."""
-    least_chance: float = 0.55
+    least_chance: float = 0.5
     """Below this, a piece counts as not seen."""
 
 

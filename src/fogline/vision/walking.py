@@ -4,10 +4,10 @@ import math
 
 from fogline.kernels import inlined, inner
 from fogline.replay.tracker import ABSENT
-from fogline.rules.bodies import FLIES, HITS_AIR, HITS_GROUND, WORKER
+from fogline.rules.bodies import CARRIES, CLIMBS, FLIES, HITS_AIR, HITS_GROUND, WORKER
 from fogline.vision.arrays import Record, Records
 from fogline.vision.cues import ATTACK, ATTACK_MOVE, PATROL, STOP
-from fogline.vision.ground import building_in_way, nearest_enemy
+from fogline.vision.ground import nearest_enemy, standing_building
 from fogline.vision.recording import FRAME_LOOPS
 from fogline.vision.routes import next_waypoint
 
@@ -15,11 +15,23 @@ _THERE, _NEARLY_THERE = 0.01, 2.0
 
 
 @inner
-def stand(state: Record, frames: float, tuning: Record) -> None:
+def stand(state: Record, body: Record, frames: float, tuning: Record) -> None:
+    added = tuning.idle_variance
+    if body.traits & FLIES:
+        added = tuning.air_idle_variance
+    elif body.traits & WORKER:
+        added = tuning.mining_variance
     kept = state.variance * (1 - frames * (1 - tuning.idle_memory))
     state.step_x = state.step_y = 0
-    state.variance = kept + frames * tuning.idle_variance
+    state.variance = kept + frames * added
     state.gain *= kept / state.variance
+
+
+@inner
+def _reach_to_building(body: Record, building: Record, tuning: Record) -> float:
+    """A unit that is sent at a building halts in range, or flies right up if it cannot hit it."""
+    can_hit = body.traits & HITS_GROUND and not body.traits & CARRIES
+    return float(building.radius + tuning.attacker_size + (body.range if can_hit else 0.0))
 
 
 @inlined
@@ -35,15 +47,21 @@ def walk(
     """Spend a frame on the way to the goal, or on an enemy. True if the unit has arrived."""
     body = bodies[state.form]
     dx, dy = state.goal_x - state.x, state.goal_y - state.y
-    left = 0.0 if state.task == STOP else math.sqrt(dx * dx + dy * dy) - state.reach
+    reach = state.reach
+    if state.task == ATTACK:
+        aimed = standing_building(ground, states, bodies, state.goal_x, state.goal_y)
+        if aimed != ABSENT:
+            reach = _reach_to_building(body, bodies[states[aimed].form], tuning)
+    left = 0.0 if state.task == STOP else math.sqrt(dx * dx + dy * dy) - reach
     is_idle, is_fighting = left <= _THERE, loop < state.fight_until
     if is_idle and not is_fighting:
-        stand(state, 1.0, tuning)
+        stand(state, body, 1.0, tuning)
         state.rests += state.target == ABSENT and state.task != PATROL
         return True
 
     flies, state.rests = body.traits & FLIES, 0
-    pace, added, is_diverted = 1.0, tuning.move_variance, False
+    pace, is_diverted = 1.0, False
+    added = tuning.air_move_variance if flies else tuning.move_variance
     if is_fighting:
         added += tuning.fight_variance
         enemy = ABSENT
@@ -63,7 +81,7 @@ def walk(
 
     step = 0.0
     if left > _THERE:
-        if not flies and not is_diverted:
+        if not (is_diverted or body.traits & (FLIES | CLIMBS)):
             x, y = next_waypoint(ground, state, tuning)
             dx, dy = x - state.x, y - state.y
         length = max(math.sqrt(dx * dx + dy * dy), _THERE)
@@ -73,9 +91,11 @@ def walk(
             step = full
             added += step * tuning.air_variance
         else:
-            step = full * (tuning.ground_pace - crowd * tuning.crowd_drag)
+            step = full * (1 - crowd * tuning.crowd_drag)
             added += step * (tuning.walk_variance + crowd * tuning.crowd_variance)
-            ahead = building_in_way(ground, states, bodies, state, step * dx, step * dy)
+            ahead = standing_building(
+                ground, states, bodies, state.x + step * dx, state.y + step * dy
+            )
             if ahead != ABSENT and left > step:
                 is_wall = states[ahead].in_wall and states[ahead].side != state.side
                 pace *= tuning.wall_pace if is_wall else tuning.building_pace
