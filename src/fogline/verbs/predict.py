@@ -21,6 +21,7 @@ from fogline.sources.options import ReadOptions, TableOptions
 from fogline.tables import TABLE, GameSet
 from fogline.threads import one_blas_thread
 from fogline.verbs.labelling import labels_of, last_labels, strategy_names
+from fogline.verbs.preloading import preloading
 from fogline.workspace.ingest import read_unstored
 from fogline.workspace.store import Location, Workspace
 from fogline.writing import table_path, write_table
@@ -76,8 +77,9 @@ def predict(
     forecast_file = None if forecast_to is None else table_path(forecast_to)
     if openings_file and forecast_file and openings_file.resolve() == forecast_file.resolve():
         raise UsageError(f"The openings and the forecast cannot both be written to {to}.")
-    games, skipped = _read(paths, tables or TableOptions(), progress)
     store = Workspace.open_if_there(workspace)
+    with preloading(store):
+        games, skipped = _read(paths, tables or TableOptions(), progress)
     predictors, notes = (load_model(model), []) if model else workspace_model(store)
     if store is None and not model:
         notes.append(f"There is no workspace at {workspace}, so the atlas is used.")
