@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,6 @@ from fogline.prediction.evidence import (
     SIGHTING,
     SIGHTING_KINDS,
     Evidence,
-    Records,
     cells_between,
     locate,
     records_of,
@@ -31,6 +31,7 @@ from fogline.rules.spots import SPOTS
 
 Point = tuple[float, float]
 
+_PIECE_AND_ACTIVITY = attrgetter("piece", "is_working")
 _KINDS_OF_SIGHTING = {
     None: (IN_SIGHT,),
     False: (IN_SIGHT, INSPECTED),
@@ -59,7 +60,7 @@ class Memory:
         self._settings = np.array([(base_build, distance, mmr, np.inf, False)], SETTING)
         self._finds, self._places = np.zeros(0, FIND), np.zeros((0, 2))
         self._rows: dict[tuple[int, str], int] = {}
-        self._in_sight: dict[int, str] = {}
+        self._in_sight: dict[int, Seen] = {}
         self._last_seen_as: dict[int, str] = {}
         self._contacts: deque[tuple[int, float, float]] = deque()
         self._looks, self._spots = np.zeros(SPOTS, LOOK), set[int]()
@@ -67,7 +68,8 @@ class Memory:
         self._sightings, self._sighted = np.zeros(0, SIGHTING), set[int]()
         self._own: Mapping[str, int] = {}
         self._own_since: dict[str, float] = {}
-        self._gains: Records | None = None
+        self._own_changes: set[str] = set()
+        self._gains = np.zeros(0, GAIN)
 
     def move_enemy_start(self, enemy_start: Point) -> None:
         """The looks so far were at the wrong place, and are forgotten."""
@@ -77,9 +79,11 @@ class Memory:
         self._looks["end"], self._spots = 0, set()
 
     def note_own(self, seconds: float, own: Mapping[str, int]) -> None:
-        if own != self._own:
-            self._own, self._gains = dict(own), None
-            self._own_since = {name: seconds for name in own if own[name]} | self._own_since
+        for name, count in own.items() ^ self._own.items():
+            if count:
+                self._own_since.setdefault(name, seconds)
+                self._own_changes.add(name)
+        self._own = dict(own)
 
     def note_spots(self, seconds: float, spots: set[int]) -> None:
         # A spot stays in sight until the first moment at which it is not.
@@ -87,14 +91,19 @@ class Memory:
         self._spots = spots
 
     def note_enemies(
-        self, seconds: float, enemies: list[Seen], deaths: Iterable[int], encoding: Encoding
+        self, seconds: float, enemies: dict[int, Seen], deaths: Iterable[int], encoding: Encoding
     ) -> None:
-        before, self._in_sight = self._in_sight, {seen.tag: seen.piece for seen in enemies}
-        arrived = [seen for seen in enemies if before.get(seen.tag) != seen.piece]
-        morphed = [(seen.tag, before[seen.tag]) for seen in arrived if seen.tag in before]
+        """`enemies` are by tag."""
+        before, self._in_sight = self._in_sight, enemies
+        arrived = [
+            seen
+            for tag, seen in enemies.items()
+            if tag not in before or before[tag].piece != seen.piece
+        ]
+        morphed = [(seen.tag, before[seen.tag].piece) for seen in arrived if seen.tag in before]
         self._last_seen_as.update((seen.tag, seen.piece) for seen in arrived)
         self._note_contacts(seconds, arrived)
-        self._note_sightings(seconds, enemies, encoding)
+        self._note_sightings(seconds, enemies.values(), encoding)
         new = [s for s in arrived if s[:2] not in self._rows and s.piece in encoding.places]
         if new:
             self._add_finds(seconds, new, encoding)
@@ -109,13 +118,14 @@ class Memory:
                 self._finds["at"][row] = np.inf
 
     def evidence(self, encoding: Encoding) -> Evidence:
-        if self._gains is None:
-            gains = [
-                (0, place, self._own_since[name], self._own.get(name, 0))
-                for place, name in enumerate(encoding.own)
-                if name in self._own_since
-            ]
-            self._gains = np.array(gains, GAIN)
+        if not len(self._gains):
+            self._gains = records_of(
+                GAIN, row=[0] * len(encoding.own), piece=range(len(encoding.own)), at=np.inf
+            )
+        for name in self._own_changes:
+            if (place := encoding.own_places.get(name)) is not None:
+                self._gains[place] = 0, place, self._own_since[name], self._own.get(name, 0)
+        self._own_changes.clear()
         contacts = np.array(list(self._contacts), CONTACT)
         return Evidence(
             encoding,
@@ -134,7 +144,7 @@ class Memory:
         while self._contacts and self._contacts[0][1] < seconds - CONTACT_SECONDS:
             self._contacts.popleft()
 
-    def _note_sightings(self, seconds: float, enemies: list[Seen], encoding: Encoding) -> None:
+    def _note_sightings(self, seconds: float, enemies: Iterable[Seen], encoding: Encoding) -> None:
         """There is one record for each kind and piece, since only the last sighting counts."""
         places, pieces = encoding.places, len(encoding.enemy)
         if not len(self._sightings):
@@ -142,7 +152,7 @@ class Memory:
             self._sightings = records_of(SIGHTING, row=0 * kind, kind=kind, piece=piece)
         sighted = {
             kind * pieces + places[piece]
-            for piece, is_working in {(seen.piece, seen.is_working) for seen in enemies}
+            for piece, is_working in set(map(_PIECE_AND_ACTIVITY, enemies))
             if piece in places
             for kind in _KINDS_OF_SIGHTING[is_working if piece in SHOWS_WORK else None]
         }

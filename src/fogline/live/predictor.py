@@ -121,15 +121,15 @@ class LivePredictor:
         `fogline.rules.spots.watch_spots` that are in sight. `hallucinations` are tags that have
         just been found to be fake, which are then forgotten. Unknown piece names are ignored.
         """
-        visible = list({seen.tag: seen for seen in enemies if seen.piece in PIECES}.values())
+        visible = {seen.tag: seen for seen in enemies if seen.piece in PIECES}
         in_sight = set(spots)
-        self._check(seconds, visible, in_sight)
+        self._check(seconds, visible.values(), in_sight)
         self._seconds = seconds
         if self.era is None:
             workers = own.get(WORKERS[self.race], 0) if seconds < _FIRST_WORKER_SECONDS else 0
             self.era = _ERAS.get(workers, MAIN_ERA)
         if self.enemy_race is None and visible:
-            self.enemy_race = PIECES[visible[0].piece].race
+            self.enemy_race = PIECES[next(iter(visible.values())).piece].race
 
         predictor = self._predictor()
         if predictor:
@@ -182,7 +182,7 @@ class LivePredictor:
         evidence = self._memory.evidence(predictor.encoding)
         return ablate(predictor, evidence, self._seconds, self._history)
 
-    def _check(self, seconds: float, visible: list[Seen], spots: set[int]) -> None:
+    def _check(self, seconds: float, visible: Iterable[Seen], spots: set[int]) -> None:
         if not seconds >= self._seconds:
             raise UsageError(
                 f"Time went from {self._seconds} s to {seconds} s. Each game needs a new predictor."
@@ -216,11 +216,15 @@ def _prediction(predictor: Predictor, beliefs: Beliefs) -> Prediction:
     outputs, encoding = predictor.outputs, predictor.encoding
     chances: dict[str, dict[str, float]] = {}
     called: dict[str, str | None] = {}
+    has_evidence = bool(beliefs.has_evidence[0])
     for method, chapter in outputs.chapters.items():
-        named = zip(chapter.names, beliefs.chapters[method][0].tolist(), strict=True)
-        chances[method] = dict(sorted(named, key=itemgetter(1), reverse=True))
-        likeliest, is_sure = predictor.calls(beliefs, method)
-        called[method] = chapter.names[likeliest[0]] if is_sure[0] else None
+        own = beliefs.chapters[method][0].tolist()
+        chances[method] = dict(
+            sorted(zip(chapter.names, own, strict=True), key=itemgetter(1), reverse=True)
+        )
+        likeliest = own.index(max(own))
+        is_sure = has_evidence and own[likeliest] >= chapter.sure_from[likeliest]
+        called[method] = chapter.names[likeliest] if is_sure else None
     seen = beliefs.known.seen[0].tolist()
     tech = zip(outputs.tech, beliefs.tech[0].tolist(), strict=True)
     outlook = outlook_of(beliefs, outputs.forecast)

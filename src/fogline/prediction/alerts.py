@@ -8,7 +8,7 @@ import numpy as np
 from fogline.networks.network import Floats
 from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.outlook import outlook_of
-from fogline.prediction.predictor import Predictor
+from fogline.prediction.predictor import Beliefs, Predictor
 from fogline.prediction.reasons import Ablation
 from fogline.rules.clock import clock
 from fogline.rules.pieces import PIECES, label_of
@@ -23,7 +23,8 @@ _DIRECTIONS = (
 
 _STALE_SECONDS = 45
 _MOST_NAMED = 3
-_USUALLY_THERE = 0.3
+_LEAST_SHARE_OF_WEIGHTIEST = 1 / 3
+_USUALLY_THERE, _BEYOND_DOUBT = 0.3, 0.95
 _ROUNDED_SECONDS = 10
 
 
@@ -45,7 +46,7 @@ class Alert:
     not_found: tuple[str, ...]
     """What is usually there and was looked for in vain, as `no second base at 2:40`."""
     look_next: str
-    """Empty if what gives it away has been seen already."""
+    """Empty if what gives it away is beyond doubt."""
     look_spots: tuple[int, ...]
     """The rows of `rules.spots.watch_spots` that `look_next` speaks of."""
 
@@ -79,7 +80,9 @@ def alerts_of(predictor: Predictor, ablation: Ablation) -> list[Alert]:
         threat, likely = outlook.threats[place], float(outlook.likely_seconds[-1, place])
         rounded = round(predictor.encoding.game_seconds(likely) / _ROUNDED_SECONDS)
         is_ahead = likely >= known.seconds[-1, 0] + _ROUNDED_SECONDS
-        look_next, look_spots = _where_to_look(known, threat)
+        is_given_away = _is_given_away(predictor, ablation.beliefs, threat)
+        missing = (*_missing_bases(predictor, known), *_missing_tech(predictor, known, threat))
+        look_next, look_spots = ("", ()) if is_given_away else _where_to_look(known, threat)
         alert = Alert(
             threat=threat,
             probability=float(outlook.probability[-1, place]),
@@ -87,7 +90,7 @@ def alerts_of(predictor: Predictor, ablation: Ablation) -> list[Alert]:
             likely_seconds=float(rounded * _ROUNDED_SECONDS) if is_ahead else None,
             advice=THREATS[threat].advice,
             seen=_telling(ablation.weights(outlook.probability[:, place], len(ablation.pieces))),
-            not_found=(*_missing_bases(predictor, known), *_missing_tech(predictor, known, threat)),
+            not_found=() if is_given_away else missing,
             look_next=look_next,
             look_spots=look_spots,
         )
@@ -97,8 +100,18 @@ def alerts_of(predictor: Predictor, ablation: Ablation) -> list[Alert]:
 
 def _telling(weights: list[tuple[str, float]]) -> tuple[str, ...]:
     """Workers and supply show that a base was scouted, which a player knows without being told."""
-    pieces = [piece for piece, _ in weights if PIECES[piece].role not in ("worker", "supply")]
-    return tuple(pieces[:_MOST_NAMED])
+    telling = [pair for pair in weights if PIECES[pair[0]].role not in ("worker", "supply")]
+    least = _LEAST_SHARE_OF_WEIGHTIEST * max((weight for _, weight in telling), default=0)
+    return tuple(piece for piece, weight in telling[:_MOST_NAMED] if weight >= least)
+
+
+def _is_given_away(predictor: Predictor, beliefs: Beliefs, threat: str) -> bool:
+    """Whether the building that gives it away is beyond doubt, so that no search is needed."""
+    sign, tech = THREATS[threat].sign, predictor.outputs.tech
+    if sign is None:
+        return False
+    is_sure = sign in tech and beliefs.tech[-1, tech.index(sign)] >= _BEYOND_DOUBT
+    return bool(is_sure or beliefs.known.proven[-1, predictor.encoding.places[sign]])
 
 
 def _missing_bases(predictor: Predictor, known: Knowledge) -> Iterator[str]:
@@ -133,8 +146,6 @@ def _where_to_look(known: Knowledge, threat: str) -> tuple[str, tuple[int, ...]]
     sign = THREATS[threat].sign
     if sign is None:
         return "in front of their natural, for the army leaving", (MAIN_SPOTS,)
-    if known.proven[-1, known.encoding.places[sign]]:
-        return "", ()
     looked: Floats = known.looked[-1, :MAIN_SPOTS]
     stale = np.flatnonzero((looked == 0) | (looked < known.seconds[-1, 0] - _STALE_SECONDS))
     spots, wanted = tuple(stale.tolist()), label_of(sign)

@@ -88,6 +88,10 @@ class Encoding:
         return {name: place for place, name in enumerate(self.enemy)}
 
     @cached_property
+    def own_places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.own)}
+
+    @cached_property
     def is_building(self) -> NDArray[np.bool_]:
         return np.array([PIECES[name].kind == "building" for name in self.enemy])
 

@@ -32,7 +32,7 @@ from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rou
 FROM_NOTHING = Hyperparameters(
     epochs=9, learning_rate=0.006, l2=0.0003, l1=0.0003, hidden_units=384
 )
-_ADJUSTING = Hyperparameters(epochs=3, learning_rate=0.002, l2=0.005)
+_ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005)
 
 StrategyRules = Mapping[str, dict[str, bool]]
 """As `Chapter.rules`."""

@@ -20,14 +20,15 @@ from fogline.rules.eras import MAIN_ERA
 MOST_GAMES = 20
 """Only this many of an opponent's games are used, those of the greatest weight."""
 
-_OTHER_MATCHUP_WEIGHT = 0.1
-_HALVING_GAMES, _HALVING_DAYS, _RECENT_BONUS = 5, 10, 2
-_NETWORK_VOTES = 6
-_LIKENESS_POWER, _GREATEST_LOG_LIKENESS = 0.18, 3
+_OTHER_MATCHUP_WEIGHT = 0.04
+_HALVING_GAMES, _HALVING_DAYS, _RECENT_BONUS = 4, 10, 1.2
+_NETWORK_VOTES, _NETWORK_VOTES_ON_STRATEGIES = 6, 9
+_LIKENESS_POWER, _GREATEST_LOG_LIKENESS = 0.35, 1.1
 _TRUST, _TRUST_ON_STRATEGIES = 0.66, 0.45
 """The share of the way from the network's logit to the vote's that the answer goes."""
 
-_TIMING_SLACK_SECONDS = 30
+_TIMING_SLACK_SECONDS = 25
+_BLUR_SECONDS = 2 * _TIMING_SLACK_SECONDS
 _SUREST, _SUREST_FOR_LIKENESS = 1e-5, 0.02
 _HORIZONS = np.array(HORIZONS, np.float32)
 
@@ -106,9 +107,10 @@ class Vote:
         players who have made each piece by `seconds`."""
         self._history, self._arrivals = history, _short_of_sure(arrivals, _SUREST)
         deadlines = (seconds + _HORIZONS)[:, :, None]
-        leads = (deadlines + _TIMING_SLACK_SECONDS)[..., None] - history.firsts[:, None]
-        leads /= 2 * _TIMING_SLACK_SECONDS
-        self._made = np.minimum(np.maximum(leads, 0, out=leads), 1, out=leads)
+        reach = (deadlines + _TIMING_SLACK_SECONDS)[..., None] / _BLUR_SECONDS
+        made = reach - history.firsts[:, None] / _BLUR_SECONDS
+        self._made = made.clip(0, 1, out=made)
+        """Shape (observer, horizon, earlier game, piece): 1 if it had come well before then."""
         self._lasted = history.lasted[:, None] >= deadlines
 
         # The log of how much likelier each game's state is now than it is in general.
@@ -122,12 +124,12 @@ class Vote:
     def arrival_shifts(self) -> Floats:
         """What to add to the logits of the arrivals."""
         votes = self._votes[:, None]
-        # A game that ended before a deadline cannot say no, so its yes counts for less.
-        whole, cut_short = votes * self._lasted, votes * ~self._lasted / 2
-        yes = ((whole + cut_short)[:, :, None] @ self._made)[:, :, 0]
-        cast = whole.sum(axis=2, keepdims=True) + (cut_short[:, :, None] @ self._made)[:, :, 0]
+        # A game that ended before a deadline can say yes, but not no.
+        lasting = (votes * self._lasted)[:, :, None]
+        yes = (votes[:, None] @ self._made)[:, :, 0]
+        no = np.maximum(lasting.sum(axis=3) - (lasting @ self._made)[:, :, 0], 0)
         odds_for = yes / self._arrivals + _NETWORK_VOTES
-        odds_against = np.maximum(cast - yes, 0) / (1 - self._arrivals) + _NETWORK_VOTES
+        odds_against = no / (1 - self._arrivals) + _NETWORK_VOTES
         shifts: Floats = _TRUST * np.log(odds_for / odds_against)
         return shifts
 
@@ -135,7 +137,9 @@ class Vote:
         """The odds of each (observer, class) after the vote, given the network's chances."""
         votes = (self._votes[:, None] @ self._history.classes)[:, 0]
         trust = _TRUST_ON_STRATEGIES
-        voted: Floats = chances ** (1 - trust) * (votes + _NETWORK_VOTES * chances) ** trust
+        voted: Floats = (
+            chances ** (1 - trust) * (votes + _NETWORK_VOTES_ON_STRATEGIES * chances) ** trust
+        )
         return voted
 
 

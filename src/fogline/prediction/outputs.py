@@ -22,6 +22,7 @@ UNLABELLED = -1
 FORECAST_SECONDS, ATTACK_SECONDS = 90, 60
 HORIZONS = (0, 45, FORECAST_SECONDS, 180)
 """Each piece is forecast this many seconds ahead. Together they give its likely time."""
+FORECAST_ROW = HORIZONS.index(FORECAST_SECONDS)
 
 _LEAST_SURE = 0.4
 _DOUBT_DISPELLED = 0.25

@@ -17,6 +17,7 @@ def in_parallel(
 ) -> list[_Result]:
     if not parts:
         return []
+    import scipy.linalg  # noqa: F401  The trainer's BLAS, which can be limited only once it is loaded.
     from joblib import Parallel, cpu_count, delayed
 
     parallel = Parallel(min(cpu_count(), _MOST_AT_ONCE), prefer="threads", return_as="generator")

@@ -12,7 +12,7 @@ from fogline.prediction.evidence import Evidence
 from fogline.prediction.history import History, Vote
 from fogline.prediction.inputs import Inputs, input_names
 from fogline.prediction.knowledge import Knowledge
-from fogline.prediction.outputs import COUNT, EXISTS, FORECAST_SECONDS, HORIZONS, QUESTION, WITHIN
+from fogline.prediction.outputs import COUNT, EXISTS, FORECAST_ROW, HORIZONS, QUESTION, WITHIN
 from fogline.prediction.rules import event_names, event_times, proxy_places
 from fogline.prediction.weights import NamedNetwork, SideWeights, between_moments
 from fogline.rules.threats import ATTACK
@@ -21,7 +21,6 @@ _TRUST_IN_RULES = 0.7
 """How far a strategy's logit goes from the network's own to that of its rule's answers together."""
 
 _STILL_STANDING = np.float32(0.98)
-_FORECAST_ROW = HORIZONS.index(FORECAST_SECONDS)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +50,7 @@ class Beliefs:
     @property
     def forecast(self) -> Floats:
         """The chance that the first of each piece has come by 90 s from now."""
-        return self.arrivals[:, _FORECAST_ROW]
+        return self.arrivals[:, FORECAST_ROW]
 
 
 class Predictor:
@@ -116,7 +115,7 @@ class Predictor:
             usual_tech=usual[:, columns[EXISTS]],
             counts=counts,
             arrivals=arrivals,
-            usual=self._by_horizon(usual)[:, _FORECAST_ROW],
+            usual=self._by_horizon(usual)[:, FORECAST_ROW],
             is_seen=self._with_upgrades(known.seen),
             attack=sigmoid(values[:, columns[ATTACK]]),
             usual_attack=usual[:, columns[ATTACK]],
