@@ -134,14 +134,15 @@ def works_on(column: Column, replay: Path) -> Iterator[Work]:
     yield Work("piece_counts", call=lambda: fogline.piece_counts(stored_games(), [120, 240]))
     yield Work("side_builds", call=lambda: fogline.side_builds(stored_games(), 330))
     yield Work("figures", call=verb("figures"))
-    names = facts["strategy"], "My build"
-    rename_back = verb("rename", *reversed(names), side=facts["side"])
-    yield Work("rename", ["rename", *names, "--side", facts["side"]], rename_back)
+    side, (one, other) = facts["side"], facts["strategies"].splitlines()
+    rename = verb("rename", other, "My other build", side=side)
+    yield Work("rename", ["rename", one, "My build", "--side", side], rename)
     yield Work("remove", ["remove", facts["first"]], verb("remove", facts["last"]))
     yield afresh("discover --method embedding", "embedding", method="embedding")
     for paper in ("thesis", "embedding"):
         yield Work(f"study {paper}", ["study", paper])
-    yield Work("atlas", ["atlas", column.replays, "--test", replay, "--to", folder / "atlas"])
+    tests = [f"--test={file}" for file in column.new_replays]
+    yield Work("atlas", ["atlas", column.replays, *tests, "--to", folder / "atlas"])
 
 
 def run(words: Sequence[object], workspace: Path) -> Cost:
@@ -209,7 +210,7 @@ def simulate_into(workspace: Path, games: int) -> None:
 
 
 def facts_of(workspace: Path) -> dict[str, str]:
-    """What the commands need as arguments: the busiest player, a strategy and two games."""
+    """What the commands need as arguments: the busiest player, two strategies and games."""
     games = fogline.Workspace.open(workspace).games()
     players, ids = games.sides(), games.games["game_id"]
     side = players["side"].mode().sort()[0]
@@ -217,7 +218,7 @@ def facts_of(workspace: Path) -> dict[str, str]:
         "games": f"{len(games):,}",
         "account": players["account"].drop_nulls().mode().sort()[0],
         "side": side,
-        "strategy": shipped_atlas().book.vocabulary(side).names[0],
+        "strategies": "\n".join(shipped_atlas().book.vocabulary(side).names[:2]),
         "first": ids[0],
         "last": ids[-1],
     }
