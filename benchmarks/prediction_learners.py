@@ -1,8 +1,9 @@
 """Fogline's trainer against scikit-learn's network and boosted trees, on the very same inputs.
 
-All three learn one race's forecast from the workspace's games, and are scored on the test games.
+All three learn each race's forecast from the workspace's games, and are scored on the test games.
+Fogline's also has its imagined scouts and its other answers to learn from.
 
-python benchmarks/prediction_learners.py WORKSPACE [RACE]
+python benchmarks/prediction_learners.py WORKSPACE [RACE...]
 """
 
 import sys
@@ -25,6 +26,8 @@ from fogline.prediction.scores import QUESTION_SECONDS
 from fogline.prediction.stored import observers_of
 from fogline.prediction.training_set import SideGames, names_in, sides_of
 from fogline.rules.eras import MAIN_ERA
+from fogline.rules.races import RACES
+from fogline.tables import GameSet
 from fogline.threads import limit_threads
 from fogline.verbs.atlas import rules_of
 from fogline.verbs.labelling import labels_of
@@ -45,12 +48,11 @@ def rows_of(sides: list[SideGames], names: tuple[str, ...]) -> list[np.ndarray]:
     return [np.concatenate(column) for column in zip(*parts, strict=True)]
 
 
-def main(workspace: str, race: str = "Protoss") -> None:
-    games = Workspace.open(workspace).games().with_vision().where(pl.col("era") == MAIN_ERA)
-    labels = labels_of(games, None)
+def compare(fitted: GameSet, tested: GameSet, race: str) -> None:
+    labels = labels_of(fitted, None)
     training, test = (
         list(sides_of(part, observers_of(part).filter(opponent_race=race), labels))
-        for part in split_off_test_games(games)
+        for part in (fitted, tested)
     )
     places, results = questions_of(test[0])[0], {}
     with timed() as cost:
@@ -85,10 +87,18 @@ def main(workspace: str, race: str = "Protoss") -> None:
         ]
     results["Boosted trees, for each piece"] = np.column_stack(chances), cost
 
-    print(describe_machine("numpy", "scikit-learn"), f"{is_scored.sum():,} questions", sep="\n")
+    print(f"\nAgainst {race}, {is_scored.sum():,} questions")
     for name, (chances, cost) in results.items():
         loss = log_loss(test_came[:, places][is_scored], chances[is_scored].clip(0.001, 0.999))
         print(f"{name}: log loss {loss:.4f}, {cost.cpu:.0f} CPU seconds")
+
+
+def main(workspace: str, *races: str) -> None:
+    games = Workspace.open(workspace).games().with_vision().where(pl.col("era") == MAIN_ERA)
+    fitted, tested = split_off_test_games(games)
+    print(describe_machine("numpy", "scikit-learn"))
+    for race in races or RACES.values():
+        compare(fitted, tested, race)
 
 
 if __name__ == "__main__":

@@ -148,7 +148,7 @@ def _baselines(
 
     training = next(side for side in trained if side.side == test.side)
     openings = model.weights_for(test.side, test.era).outputs.chapters.get(OPENINGS)
-    return baseline_answers(games, training, test, openings, seed)
+    return baseline_answers(training, games, test, games, openings, seed)
 
 
 def _evaluation(results: list[_Adjustment], chosen: pl.DataFrame) -> Evaluation | None:
@@ -160,14 +160,7 @@ def _evaluation(results: list[_Adjustment], chosen: pl.DataFrame) -> Evaluation 
         return None
     learned = chosen.filter(~pl.col("is_held_out"))
     met = pl.concat([learned["account"], learned["opponent_account"]]).implode()
-    strangers = chosen.filter(~pl.col("opponent_account").is_in(met)).select(
-        "game_id", observer="player"
-    )
-
-    def of_strangers(frames: list[pl.DataFrame]) -> list[pl.DataFrame]:
-        return [pl.concat(frames).join(strangers, on=["game_id", "observer"], how="semi")]
-
-    unseen = Answers(of_strangers(answers.strategies), of_strangers(answers.forecasts))
+    unseen = answers.only(chosen.filter(~pl.col("opponent_account").is_in(met)))
     by_held_out = {"games": answers}
     if unseen.forecasts[0].n_unique(["game_id", "observer"]) >= FEWEST_BUILDS / 2:
         by_held_out["players"] = unseen

@@ -24,7 +24,7 @@ from fogline.tables import GameSet
 
 _HELD_OUT_PLAYERS = 0.15
 _FOLDS = 3
-_FOR_A_FOLD = replace(FROM_NOTHING, hidden_units=128, epochs=5)
+_FOR_A_FOLD = replace(FROM_NOTHING, hidden_units=96, epochs=4)
 
 
 @dataclass
@@ -103,7 +103,9 @@ def _train_race(
             results.peaks.append(peaks.with_columns(held_out=pl.lit(held_out)))
             if compare:
                 openings = predictor.outputs.chapters.get(OPENINGS)
-                answers.extend(baseline_answers(past.games, training, test, openings, seed))
+                answers.extend(
+                    baseline_answers(training, past.games, test, past.games, openings, seed)
+                )
 
     for fold in range(_FOLDS):
         is_left_out = pl.col("fold") == fold

@@ -10,6 +10,7 @@ from fogline.features.counts import piece_counts
 from fogline.features.view import seen_counts
 from fogline.prediction.classifiers import thesis_forest, thesis_network
 from fogline.prediction.evaluation import Answers, forecast_rows, questions_of, strategy_rows
+from fogline.prediction.input_groups import CURRENT_GROUPS
 from fogline.prediction.inputs import Inputs, input_names
 from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.outputs import OPENINGS, UNLABELLED, Chapter
@@ -28,16 +29,21 @@ _THESIS_STEP_SECONDS = 30
 
 
 def baseline_answers(
-    games: GameSet, training: SideGames, test: SideGames, openings: Chapter | None, seed: int
+    training: SideGames,
+    training_games: GameSet,
+    test: SideGames,
+    test_games: GameSet,
+    openings: Chapter | None,
+    seed: int,
 ) -> Answers:
-    """Of models that are fitted on one side's `training` games. `games` holds both parts."""
+    """Of models that are fitted on one side's `training` games. Each part has its tables."""
     answers = Answers(
         forecasts=[forecast_rows(test, FOREST, _forest_forecast(training, test, seed))]
     )
     if openings is None:
         return answers
     parts = training, test
-    views = [_thesis_view(games, part) for part in parts]
+    views = [_thesis_view(training_games, training), _thesis_view(test_games, test)]
     classes = training.classes(OPENINGS, training.side, openings)
     is_labelled = classes != UNLABELLED
     for name, classifier, (fitted, tested) in (
@@ -49,7 +55,7 @@ def baseline_answers(
         classifier.fit(fitted[is_labelled][:, varies], classes[is_labelled])
         chances = np.zeros((len(test), len(openings.keys)), np.float32)
         chances[:, classifier.classes_] = classifier.predict_proba(tested[:, varies])
-        rows = strategy_rows(test, name, OPENINGS, openings, SCORED_AT[OPENINGS], chances)
+        rows = strategy_rows(test, name, OPENINGS, openings, [SCORED_AT[OPENINGS]], chances[None])
         answers.strategies.append(rows)
     return answers
 
@@ -82,5 +88,6 @@ def _thesis_view(games: GameSet, side: SideGames) -> NDArray[np.int16]:
 
 
 def _own_view(side: SideGames) -> NDArray[np.float32]:
-    inputs = Inputs(side.evidence.encoding, input_names(side.evidence.encoding))
+    encoding = side.evidence.encoding
+    inputs = Inputs(encoding, input_names(encoding, CURRENT_GROUPS))
     return inputs.values(Knowledge(side.evidence, SCORED_AT[OPENINGS]))

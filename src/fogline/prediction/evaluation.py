@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from fogline.networks.network import Floats
 from fogline.prediction.history import History
 from fogline.prediction.model import Evaluation
-from fogline.prediction.outputs import FORECAST_SECONDS, OPENINGS, UNLABELLED, Chapter
-from fogline.prediction.predictor import Beliefs, Predictor
+from fogline.prediction.outputs import FORECAST_SECONDS, OPENINGS, Chapter
+from fogline.prediction.predictor import Predictor
 from fogline.prediction.scores import (
     BASE_RATES,
     FOGLINE,
@@ -46,6 +46,15 @@ class Answers:
         self.strategies += other.strategies
         self.forecasts += other.forecasts
         self.hidden += other.hidden
+
+    def only(self, observers: pl.DataFrame) -> "Answers":
+        """The strategies and forecasts of these rows of `observers_of`."""
+        keys = observers.select("game_id", observer="player")
+        strategies, forecasts = (
+            [pl.concat(frames).join(keys, on=keys.columns, how="semi")]
+            for frames in (self.strategies, self.forecasts)
+        )
+        return Answers(strategies, forecasts)
 
 
 def answers_of(predictor: Predictor, games: SideGames, name: str = FOGLINE) -> Answers:
@@ -92,33 +101,34 @@ def strategy_rows(
     model: str,
     method: str,
     chapter: Chapter,
-    seconds: float,
+    moments: Sequence[float],
     chances: Floats,
-    is_sure: NDArray[np.bool_] | None = None,
+    is_sure: ArrayLike = False,
 ) -> pl.DataFrame:
-    """A row for each labelled enemy, even one whose game is over by then.
+    """A row for each moment and labelled enemy, even one whose game is over by then.
 
-    A strategy that the model does not know counts as a miss.
+    `chances` has the shape (moment, observer, class). A strategy that the model does not know
+    counts as a miss.
     """
-    actual, keys = games.classes(method, games.side, chapter), pl.Series(chapter.keys)
-    rows = games.observers.select(
+    actual = pl.Series(games.keys(method, games.side), dtype=pl.String)
+    seconds = np.array(moments, float)
+    is_race_known = games.observers["race_known"].to_numpy() <= seconds[:, None]
+    moment, row = np.nonzero(is_race_known & actual.is_not_null().to_numpy())
+    scored = chances[moment, row].astype(float)
+    return games.observers["game_id", "player"][row].select(
         "game_id",
         observer="player",
         model=pl.lit(model),
         era=pl.lit(games.era),
         side=pl.lit(games.side),
         method=pl.lit(method),
-        seconds=pl.lit(seconds, pl.Float64),
-        actual=pl.Series(games.keys(method, games.side), dtype=pl.String),
-        predicted=keys.gather(chances.argmax(axis=1)),
-        confidence=chances.max(axis=1).astype(float),
-        chance=np.where(actual == UNLABELLED, 0.0, chances[np.arange(len(actual)), actual]).astype(
-            float
-        ),
-        sure=np.zeros(len(actual), bool) if is_sure is None else is_sure,
+        seconds=seconds[moment],
+        actual=actual.gather(row),
+        predicted=pl.Series(chapter.keys).gather(scored.argmax(axis=1)),
+        confidence=scored.max(axis=1),
+        chance=(scored * chapter.one_hot(actual)[row]).sum(axis=1),
+        sure=np.broadcast_to(is_sure, is_race_known.shape)[moment, row],
     )
-    is_race_known = games.observers["race_known"].to_numpy() <= seconds
-    return rows.filter(is_race_known).drop_nulls("actual")
 
 
 def questions_of(games: SideGames) -> tuple[list[int], NDArray[np.bool_], NDArray[np.bool_]]:
@@ -149,19 +159,22 @@ def _answers(
     *,
     with_base_rates: bool = False,
 ) -> Answers:
+    """On the predictor's clock, so that all eras are scored at the same stage."""
     chapters, answers = predictor.outputs.chapters, Answers()
     moments = {*QUESTION_SECONDS, *(seconds for method in chapters for seconds in MOMENTS[method])}
-    beliefs = {seconds: _believe(predictor, games, seconds, history) for seconds in moments}
+    beliefs = {seconds: predictor.infer(games.known_at(seconds), history) for seconds in moments}
     for method, chapter in chapters.items():
-        for seconds in MOMENTS[method]:
-            chances = beliefs[seconds].chapters[method]
-            is_sure = predictor.calls(beliefs[seconds], method)[1]
-            rows = strategy_rows(games, name, method, chapter, seconds, chances, is_sure)
-            answers.strategies.append(rows)
-            if with_base_rates:
-                shares = np.tile(chapter.shares, (len(games), 1))
-                rows = strategy_rows(games, BASE_RATES, method, chapter, seconds, shares)
-                answers.strategies.append(rows)
+        asked = MOMENTS[method]
+        chances = np.stack([beliefs[seconds].chapters[method] for seconds in asked])
+        is_sure = [predictor.calls(beliefs[seconds], method)[1] for seconds in asked]
+        answers.strategies.append(
+            strategy_rows(games, name, method, chapter, asked, chances, is_sure)
+        )
+        if with_base_rates:
+            shares = np.broadcast_to(chapter.shares, chances.shape)
+            answers.strategies.append(
+                strategy_rows(games, BASE_RATES, method, chapter, asked, shares)
+            )
     places = [predictor.outputs.forecast.index(piece) for piece in QUESTIONS[games.side[0]]]
     forecasts = np.stack([beliefs[seconds].forecast for seconds in QUESTION_SECONDS])
     answers.forecasts.append(forecast_rows(games, name, forecasts[..., places]))
@@ -171,17 +184,10 @@ def _answers(
     return answers
 
 
-def _believe(
-    predictor: Predictor, games: SideGames, seconds: float, history: History | None = None
-) -> Beliefs:
-    """At a moment of the predictor's clock, so that all eras are scored at the same stage."""
-    return predictor.believe(games.evidence, predictor.encoding.game_seconds(seconds), history)
-
-
 def _hidden_errors(predictor: Predictor, games: SideGames) -> Iterator[pl.DataFrame]:
     """At the end of the opening. Tech is scored only where none has been seen."""
     seconds = SCORED_AT[OPENINGS]
-    beliefs, tech = _believe(predictor, games, seconds), predictor.encoding.tech
+    beliefs, tech = predictor.infer(games.known_at(seconds)), predictor.encoding.tech
     counts, usual = (
         games.truth.counts[:, GRID.searchsorted(seconds)],
         predictor.usual_counts(seconds),

@@ -30,7 +30,7 @@ from fogline.prediction.truth import GRID_SECONDS
 from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rounded
 
 FROM_NOTHING = Hyperparameters(
-    epochs=9, learning_rate=0.006, l2=0.0003, l1=0.0003, hidden_units=384
+    epochs=7, learning_rate=0.006, l2=0.0003, l1=0.0003, hidden_units=256
 )
 _ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005)
 

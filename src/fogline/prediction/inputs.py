@@ -3,7 +3,8 @@
 An input is named after its group and its place in it, as in `seen_in_zone/Zealot/own bases`.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -17,7 +18,7 @@ from fogline.prediction.ramps import Ramp
 
 def input_names(encoding: Encoding, groups: Iterable[str] = GROUPS) -> list[str]:
     """The names of the inputs of `groups`, by default all."""
-    return [name for name, _, _ in _inputs_of(encoding, groups)]
+    return [name for group in groups for name in _inputs_of(encoding, group)]
 
 
 class Inputs:
@@ -25,7 +26,12 @@ class Inputs:
 
     def __init__(self, encoding: Encoding, names: Sequence[str]) -> None:
         groups = dict.fromkeys(name.partition("/")[0] for name in names)
-        sources = {name: (column, ramp) for name, column, ramp in _inputs_of(encoding, groups)}
+        sources: dict[str, tuple[int, Ramp]] = {}
+        start = 0
+        for group in groups:
+            own = _inputs_of(encoding, group)
+            sources |= {name: (start + column, ramp) for name, (column, ramp) in own.items()}
+            start += len(own) // len(GROUPS[group].ramps)
         self._functions = [GROUPS[group].function for group in groups]
         self._columns = np.array([sources[name][0] for name in names], np.intp)
         ramps = np.array([sources[name][1] for name in names], np.float32)
@@ -42,14 +48,13 @@ class Inputs:
         return np.minimum(np.maximum(values, 0, out=values), self._most, out=values)
 
 
-def _inputs_of(encoding: Encoding, groups: Iterable[str]) -> Iterator[tuple[str, int, Ramp]]:
-    """Each input's name, its column among the values of the groups' functions, and its ramp."""
-    column = 0
-    for name in groups:
-        group = GROUPS[name]
-        axes = (axis(encoding) if callable(axis) else axis for axis in group.axes)
-        for place in product([name], *axes):
-            stem = "/".join(map(str, place))
-            for label, ramp in group.ramps.items():
-                yield f"{stem}/{label}" if label else stem, column, ramp
-            column += 1
+@cache
+def _inputs_of(encoding: Encoding, name: str) -> dict[str, tuple[int, Ramp]]:
+    """For each input of a group: its column among the values of the function, and its ramp."""
+    group = GROUPS[name]
+    axes = (axis(encoding) if callable(axis) else map(str, axis) for axis in group.axes)
+    return {
+        "/".join((*place, label) if label else place): (column, ramp)
+        for column, place in enumerate(product([name], *axes))
+        for label, ramp in group.ramps.items()
+    }

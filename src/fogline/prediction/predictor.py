@@ -87,7 +87,9 @@ class Predictor:
         `history` has a row for each observer, or one for all of them.
         """
         now = np.minimum(self.encoding.model_seconds(np.asarray(seconds)), LAST_SECONDS)
-        known = Knowledge(evidence, now)
+        return self.infer(Knowledge(evidence, now), history)
+
+    def infer(self, known: Knowledge, history: History | None = None) -> Beliefs:
         tables = between_moments(self._tables, self.weights.step_seconds, known.seconds)
         width, columns = len(self.outputs.names), self.outputs.columns
         offsets, scales = tables[:, :width], tables[:, width : 2 * width]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from fogline.networks.network import Floats
 from fogline.prediction.encoding import Encoding
 from fogline.prediction.evidence import Evidence
+from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.outputs import UNCLASSIFIED_KEY, Chapter
 from fogline.prediction.stored import evidence_of, race_known_seconds
 from fogline.prediction.truth import Truth, truth_of
@@ -35,6 +37,16 @@ class SideGames:
 
     def __len__(self) -> int:
         return self.observers.height
+
+    def known_at(self, seconds: float) -> Knowledge:
+        """At a moment of the predictor's clock. It is kept, since several models are asked."""
+        if seconds not in self._known:
+            self._known[seconds] = Knowledge(self.evidence, seconds)
+        return self._known[seconds]
+
+    @cached_property
+    def _known(self) -> dict[float, Knowledge]:
+        return {}
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         return replace(
@@ -96,12 +108,13 @@ def sides_of(games: GameSet, observers: pl.DataFrame, labels: pl.DataFrame) -> I
         encoding = Encoding.of(RACES[side[-1]], RACES[side[0]], era)
         upgrades = (p.name for p in PIECES.values() if p.race[0] == side[0] and p.kind == "upgrade")
         pieces = (*encoding.enemy, *upgrades)
-        race_known = encoding.model_seconds(race_known_seconds(own, games))
+        of_side = games.only(own["game_id"]).in_memory("pieces")
+        race_known = encoding.model_seconds(race_known_seconds(own, of_side))
         yield SideGames(
             side=side,
             era=era,
             observers=own.with_columns(race_known=race_known),
             pieces=pieces,
-            evidence=evidence_of(games, own, encoding),
-            truth=truth_of(games, own, encoding, pieces),
+            evidence=evidence_of(of_side, own, encoding),
+            truth=truth_of(of_side, own, encoding, pieces),
         )

@@ -78,15 +78,20 @@ def _recognition_table(
     """A row for each strategy, from the first of `confusions` that has enough games of it."""
     names = dict(strategies.select("key", "strategy").iter_rows())
     times = {clock(seconds): seconds for seconds in MOMENTS[method]}
-    sources = {whose: rows.filter(side=side, method=method) for whose, rows in confusions.items()}
+    sources = {
+        whose: rows.filter(side=side, method=method).rows_by_key("actual", named=True)
+        for whose, rows in confusions.items()
+    }
     rows = []
     for key, name in names.items():
         row = {_CHAPTERS[method]: name, "From": "too few games"}
         for whose, confusion in sources.items():
-            cells = confusion.filter(actual=key)
-            last = cells.filter(seconds=SCORED_AT[method])
-            if (games := last["players"].sum()) >= FEWEST_TO_SHOW:
-                right = dict(cells.filter(predicted=key).select("seconds", "sure").iter_rows())
+            cells = confusion.get(key, [])
+            last = [cell for cell in cells if cell["seconds"] == SCORED_AT[method]]
+            if (games := sum(cell["players"] for cell in last)) >= FEWEST_TO_SHOW:
+                right = {
+                    cell["seconds"]: cell["sure"] for cell in cells if cell["predicted"] == key
+                }
                 row |= {"From": whose, "Games": games, "Taken for": _mistake(last, key, names)}
                 row |= {time: right.get(seconds, 0) / games for time, seconds in times.items()}
                 break
@@ -97,11 +102,11 @@ def _recognition_table(
     return Table(title, pl.DataFrame(rows, columns), _RECOGNITION, dict.fromkeys(times, ".0%"))
 
 
-def _mistake(cells: pl.DataFrame, key: str, names: dict[str, str]) -> str | None:
+def _mistake(cells: list[dict[str, Any]], key: str, names: dict[str, str]) -> str | None:
     """The commonest wrong answer, if it was given more than once."""
-    wrong = cells.filter(pl.col("predicted") != key, pl.col("players") > 1)
-    commonest = wrong.sort("players", "predicted")["predicted"].last()
-    return None if commonest is None else names.get(str(commonest), UNCLASSIFIED_NAME)
+    wrong = [(cell["players"], cell["predicted"]) for cell in cells if cell["predicted"] != key]
+    players, commonest = max(wrong, default=(0, ""))
+    return names.get(commonest, UNCLASSIFIED_NAME) if players > 1 else None
 
 
 def _overall_blocks(evaluation: Evaluation) -> list[Block]:
