@@ -3,16 +3,18 @@
 All text in blocks is escaped. In figures, pass users' text through `theme.plain`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date, time
 from functools import partial
+from numbers import Number
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import polars as pl
 
 from fogline import bundle
-from fogline.reporting.prose import Prose, Tone
+from fogline.reporting.prose import Prose, Tone, cell_text
 from fogline.reporting.rendering import render_saved
 from fogline.reporting.reuse import Fragments
 
@@ -109,6 +111,18 @@ class Chart:
     caption: Prose = ""
 
 
+class Cell(NamedTuple):
+    """What a page shows of one of a table's values."""
+
+    text: str
+    address: str | None
+    classes: str
+    shade: float | None
+    sorts_by: object
+    """None if it sorts by its text."""
+    note: str | None
+
+
 @dataclass(frozen=True)
 class Table:
     """Sortable, and downloadable as CSV.
@@ -135,6 +149,23 @@ class Table:
             for name in own.values()
         }
         return [name for name in self.rows.columns if name not in hidden]
+
+    def cells(self) -> Iterator[tuple[Cell, ...]]:
+        """Row by row."""
+        return zip(*map(self._column_cells, self.columns), strict=True)
+
+    def _column_cells(self, name: str) -> Iterator[Cell]:
+        def beside(hidden: Mapping[str, str]) -> list[Any]:
+            return self.rows[hidden[name]].to_list() if name in hidden else [None] * len(column)
+
+        column, spec = self.rows[name], self.formats.get(name)
+        kind, is_time = "number" if column.dtype.is_numeric() else "", column.dtype.is_temporal()
+        extras = map(beside, (self.links, self.tones, self.shades, self.notes))
+        for value, address, tone, shade, note in zip(column.to_list(), *extras, strict=True):
+            text, sorts_by = cell_text(value, spec), None
+            if text and (is_time or isinstance(value, Number)):
+                sorts_by = value.isoformat() if isinstance(value, date | time) else value
+            yield Cell(text, address, f"{kind} {tone or ''}".strip(), shade, sorts_by, note)
 
 
 @dataclass(frozen=True)
