@@ -6,7 +6,7 @@ estimate, so nothing is impassable: a cliff or untrodden ground is merely dear t
 
 import numpy as np
 
-from fogline.kernels import inner, int64
+from fogline.kernels import inner, int64, unsigned
 from fogline.vision.arrays import Record
 from fogline.vision.recording import MAP_CELLS
 
@@ -18,11 +18,11 @@ UNPLANNED, STRAIGHT = -1, 0
 """Any other route packs the nodes of its next few waypoints into one number, the first lowest."""
 
 _NODES = SIDE * SIDE
+_SIDE_BITS = SIDE.bit_length() - 1
 _WAYPOINTS = 4
 _CACHED_ROUTES = 4093
-# Routes are slow to find, so a group of more than a few shares them more widely. In nodes:
-_FEW, _SCOUT_NEIGHBOURHOOD, _ARMY_NEIGHBOURHOOD = 2, 2, 4
-_MAX_FRONTIER, _MAX_SEARCHED = 4096, 1500
+_NEIGHBOURHOOD_NODES = 4  # Along its edge. A power of two.
+_MAX_FRONTIER, _MAX_SEARCHED = 4096, 500
 _RAMP_REACH, _LEAST_RAMP_DROP, _MOST_RAMP_DROP = 2.5, 0.25, 1.75
 _DIAGONAL = 2**0.5
 
@@ -49,8 +49,7 @@ def next_waypoint(ground: Record, state: Record, tuning: Record) -> tuple[float,
             state.goal_y - state.y
         ) ** 2 < tuning.short_walk**2
         start, goal = _node(state.x, state.y), _node(state.goal_x, state.goal_y)
-        width = int64(_ARMY_NEIGHBOURHOOD if state.group_size > _FEW else _SCOUT_NEIGHBOURHOOD)
-        state.route = STRAIGHT if is_short else _route(ground, start, goal, width, tuning)
+        state.route = STRAIGHT if is_short else _route(ground, start, goal, tuning)
     while state.route > STRAIGHT:
         node = state.route % _NODES
         x, y = NODE_CELLS * (node // SIDE + 0.5), NODE_CELLS * (node % SIDE + 0.5)
@@ -85,9 +84,9 @@ def _node(x: float, y: float) -> int:
 
 
 @inner
-def _route(ground: Record, start: int, goal: int, width: int, tuning: Record) -> int:
+def _route(ground: Record, start: int, goal: int, tuning: Record) -> int:
     """The units of a group, and repeated clicks, share the route between their neighbourhoods."""
-    key = _neighbourhood(ground, start, width) << 32 | _neighbourhood(ground, goal, width)
+    key = _neighbourhood(ground, start) << 32 | _neighbourhood(ground, goal)
     slot = key % _CACHED_ROUTES
     if ground.cached_key[slot] != key:
         ground.cached_key[slot], ground.cached_route[slot] = key, STRAIGHT
@@ -99,35 +98,35 @@ def _route(ground: Record, start: int, goal: int, width: int, tuning: Record) ->
 
 
 @inner
-def _neighbourhood(ground: Record, node: int, width: int) -> int:
-    """A number for the nodes on one level of a square that is `width` nodes wide."""
-    level, corner = int(ground.level[node] + 0.5) & 0xFF, node & ~((width - 1) * (SIDE + 1))
-    return (width << 8 | level) * _NODES + corner
+def _neighbourhood(ground: Record, node: int) -> int:
+    """One number for the nodes on one level of a small square."""
+    corner = node & ~((_NEIGHBOURHOOD_NODES - 1) * (SIDE + 1))
+    return (int(ground.level[node] + 0.5) & 0xFF) * _NODES + corner
 
 
 @inner
 def _distance(node: int, other: int) -> float:
     """In steps along and across the grid."""
-    across, up = abs(node // SIDE - other // SIDE), abs(node % SIDE - other % SIDE)
+    across = abs((node >> _SIDE_BITS) - (other >> _SIDE_BITS))
+    up = abs((node & SIDE - 1) - (other & SIDE - 1))
     return max(across, up) + (_DIAGONAL - 1) * min(across, up)
 
 
 @inner
-def _step_cost(ground: Record, node: int, to: int, length: float, tuning: Record) -> float:
-    is_cliff = abs(ground.level[node] - ground.level[to]) > tuning.cliff_step
-    return length * ground.toll[to] + (tuning.cliff_toll if is_cliff else 0.0)
+def _cliff_toll(level: float, other: float, tuning: Record) -> float:
+    return float(tuning.cliff_toll * (abs(level - other) > tuning.cliff_step))
 
 
 @inner
 def _line_cost(ground: Record, start: int, goal: int, tuning: Record) -> float:
     across, up = goal // SIDE - start // SIDE, goal % SIDE - start % SIDE
     steps = max(abs(across), abs(up), 1)
-    length, cost, node = _distance(start, goal) / steps, 0.0, start
+    length, cost, level = _distance(start, goal) / steps, 0.0, ground.level[start]
     x, y, dx, dy = start // SIDE + 0.5, start % SIDE + 0.5, across / steps, up / steps
     for step in range(1, steps + 1):
-        to = int(x + step * dx) * SIDE + int(y + step * dy)
-        cost += _step_cost(ground, node, to, length, tuning)
-        node = to
+        node = unsigned(int(x + step * dx) * SIDE + int(y + step * dy))
+        cost += length * ground.toll[node] + _cliff_toll(level, ground.level[node], tuning)
+        level = ground.level[node]
     return cost
 
 
@@ -135,7 +134,8 @@ def _line_cost(ground: Record, start: int, goal: int, tuning: Record) -> float:
 def _search(ground: Record, start: int, goal: int, straight: float, tuning: Record) -> bool:
     """A* from the goal back to the start. True if it finds a way that beats going straight."""
     ground.searches += 1
-    ground.search[goal], ground.cost[goal] = ground.searches, 0
+    search, most = ground.searches, straight - tuning.least_saving
+    ground.search[goal], ground.cost[goal] = search, 0
     ground.frontier[0], size = goal, int64(1)
     for _ in range(_MAX_SEARCHED):
         if size == 0:
@@ -145,24 +145,24 @@ def _search(ground: Record, start: int, goal: int, straight: float, tuning: Reco
             return True
         if ground.search[node] < 0:  # Done already, at a lower cost.
             continue
-        ground.search[node] = -ground.searches
-        for across in range(-1, 2):
-            for up in range(-1, 2):
-                x, y = node // SIDE + across, node % SIDE + up
-                other = x * SIDE + y
-                if not (0 < x < SIDE - 1 and 0 < y < SIDE - 1):
+        ground.search[node] = -search
+        so_far, level = ground.cost[unsigned(node)], ground.level[unsigned(node)]
+        toll, column, row = ground.toll[unsigned(node)], node >> _SIDE_BITS, node & SIDE - 1
+        for x in range(max(column - 1, 1), min(column + 2, SIDE - 1)):
+            for y in range(max(row - 1, 1), min(row + 2, SIDE - 1)):
+                other = unsigned(x * SIDE + y)
+                if ground.search[other] == -search:
                     continue
-                if ground.search[other] == -ground.searches:
+                cost = so_far + toll * (1.0 if x == column or y == row else _DIAGONAL)
+                cost += _cliff_toll(level, ground.level[other], tuning)
+                if ground.search[other] == search and cost >= ground.cost[other]:
                     continue
-                length = _DIAGONAL if across and up else 1.0
-                cost = ground.cost[node] + _step_cost(ground, other, node, length, tuning)
-                if ground.search[other] == ground.searches and cost >= ground.cost[other]:
-                    continue
-                ahead = _distance(other, start)
-                if cost + ahead < straight - tuning.least_saving and size < _MAX_FRONTIER:
-                    ground.search[other], ground.cost[other] = ground.searches, cost
+                ahead = _distance(x * SIDE + y, start)
+                if cost + ahead < most and size < _MAX_FRONTIER:
+                    ground.search[other], ground.cost[other] = search, cost
                     ground.successor[other] = node
-                    _push(ground, size, int(8 * (cost + tuning.greed * ahead)) * _NODES + other)
+                    priority = int(8 * (cost + tuning.greed * ahead))
+                    _push(ground, size, priority * _NODES + x * SIDE + y)
                     size += 1
     return False
 
@@ -183,21 +183,21 @@ def _waypoints(ground: Record, start: int, goal: int, tuning: Record) -> int:
 @inner
 def _push(ground: Record, size: int, entry: int) -> None:
     """The frontier is a binary heap of priority * _NODES + node."""
-    while size > 0 and ground.frontier[(size - 1) >> 1] > entry:
-        ground.frontier[size] = ground.frontier[(size - 1) >> 1]
+    while size > 0 and ground.frontier[unsigned((size - 1) >> 1)] > entry:
+        ground.frontier[unsigned(size)] = ground.frontier[unsigned((size - 1) >> 1)]
         size = (size - 1) >> 1
-    ground.frontier[size] = entry
+    ground.frontier[unsigned(size)] = entry
 
 
 @inner
 def _pop(ground: Record, size: int) -> int:
     first, last = ground.frontier[0], ground.frontier[size - 1]
     place, child = 0, 1
-    while child < size - 1:
-        child += child + 1 < size - 1 and ground.frontier[child + 1] < ground.frontier[child]
-        if last <= ground.frontier[child]:
+    while child < size - 1:  # The last entry is still in place, so a right child always exists.
+        child += ground.frontier[unsigned(child + 1)] < ground.frontier[unsigned(child)]
+        if last <= ground.frontier[unsigned(child)]:
             break
-        ground.frontier[place] = ground.frontier[child]
+        ground.frontier[unsigned(place)] = ground.frontier[unsigned(child)]
         place, child = child, 2 * child + 1
     ground.frontier[place] = last
-    return first % _NODES
+    return first & _NODES - 1

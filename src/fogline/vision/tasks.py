@@ -27,6 +27,7 @@ from fogline.vision.routes import UNPLANNED
 from fogline.vision.state import ABOARD, DEAD
 
 _CARGO_SLOTS = 8
+_SAME_GOAL = 3.0  # Players click on one spot many times, and routes are slow to find.
 
 
 @inner
@@ -64,7 +65,10 @@ def begin(
     elif what in (MOVE, ATTACK_MOVE, PATROL, GATHER):
         width = tuning.crowding * math.sqrt(order.count - 1)
         x, y = x + width * state.slot_x, y + width * state.slot_y
+        is_repeat = (x - state.goal_x) ** 2 + (y - state.goal_y) ** 2 < _SAME_GOAL**2
+        route = state.route if is_repeat else UNPLANNED
         head_for(state, MOVE if what == GATHER else what, x, y)
+        state.route = route
         if what == PATROL:
             state.rally_x, state.rally_y = state.x, state.y
     elif what == BLINK:
