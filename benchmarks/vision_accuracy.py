@@ -1,12 +1,15 @@
 """How good the fog of war is: against withheld clicks, the engine's grids and the thesis's counts.
 
-python benchmarks/vision_accuracy.py [FOLDER...]
+python benchmarks/vision_accuracy.py [FOLDER...] [--reserve FOLDER...]
 
 It reads the test games, and from each FOLDER the games that no setting was tuned on: those with
 an even random seed that are not among the shared games.
+
+The reserve is also reported by itself, since no earlier version of the estimate was scored on it.
+It is the games of the reserve's folders, and those after the first 700 of their kind.
 """
 
-import sys
+import argparse
 import tracemalloc
 from collections import Counter
 from collections.abc import Iterator
@@ -29,7 +32,8 @@ from fogline.vision.scoring import engine_overlap, score_clicks
 from harness import REPLAYS, SHARED, describe_machine, held_out_files, timed
 
 FIRST_BUILD, FIRST_RECENT_BUILD = 59587, 93272  # Versions 4.0 and 5.0.14.
-MOST_GAMES_OF_A_KIND = 700
+GAMES_BEFORE_RESERVE = 700
+NORMAL_95 = 1.96
 EARLY_LOOPS = to_loop(240)
 HIGHER_CHANCES = (0.7, 0.9, 0.97)
 BOTS_GAME = SHARED / "replays" / "odd" / "bot_ladder_vision.SC2Replay"
@@ -58,20 +62,23 @@ def read_test_games() -> GameSet:
     return GameSet.of(to_tables(list(games.values()))).with_vision()
 
 
-def held_out_games(folders: list[Path]) -> Iterator[tuple[str, Path]]:
-    """The kind and the path of each game to score, once each."""
-    yield "bots", BOTS_GAME
+def held_out_games(folders: list[Path], reserve: list[Path]) -> Iterator[tuple[str, Path, bool]]:
+    """The kind and the path of each game to score, once each, and whether it is of the reserve."""
+    yield "bots", BOTS_GAME, False
     test_files, counts = held_out_files(), Counter()
     tuning_files = sorted(set(REPLAYS.rglob("*.SC2Replay")) - set(test_files))
     known_seeds = {replay.lobby.seed for _, replay in two_player_games(tuning_files)}
-    others = sorted(path for folder in folders for path in folder.rglob("*.SC2Replay"))
-    for path, replay in two_player_games([*test_files, *others]):
+    reserved = replays_in(reserve)
+    for path, replay in two_player_games([*test_files, *replays_in(folders), *reserved]):
         seed, kind = replay.lobby.seed, kind_of(replay)
         if seed not in known_seeds and (seed % 2 == 0 or path in test_files):
             known_seeds.add(seed)
             counts[kind] += 1
-            if counts[kind] <= MOST_GAMES_OF_A_KIND:
-                yield kind, path
+            yield kind, path, counts[kind] > GAMES_BEFORE_RESERVE or path in reserved
+
+
+def replays_in(folders: list[Path]) -> list[Path]:
+    return sorted(path for folder in folders for path in folder.rglob("*.SC2Replay"))
 
 
 def two_player_games(paths: list[Path]) -> Iterator[tuple[Path, Replay]]:
@@ -107,7 +114,7 @@ def is_sighted_with(scene: Scene, least_chance: float) -> pl.Series:
 
 
 def shares_in_sight(clicks: pl.DataFrame) -> pl.DataFrame:
-    """With the standard error of each share, allowing for clicks of one game being alike."""
+    """With half the 95% interval of each share, allowing for clicks of one game being alike."""
     early = clicks.filter(pl.col("loop") < EARLY_LOOPS, label="unit")
     strict = clicks.filter(label="fogged unit").with_columns(
         label=pl.lit("fogged unit, or the nearest"),
@@ -118,7 +125,8 @@ def shares_in_sight(clicks: pl.DataFrame) -> pl.DataFrame:
     residuals = clicks.with_columns(off=pl.col("in_sight") - share.over(keys))
     by_game = residuals.group_by(*keys, "game").agg(pl.col("off").sum(), pl.len())
     errors = by_game.group_by(keys).agg(
-        games=pl.len(), se=pl.col("off").pow(2).sum().sqrt() / pl.col("len").sum()
+        games=pl.len(),
+        give_or_take=NORMAL_95 * pl.col("off").pow(2).sum().sqrt() / pl.col("len").sum(),
     )
     summary = clicks.group_by(keys).agg(
         clicks=pl.len(), in_sight=share, median_cells=pl.col("error").median()
@@ -173,14 +181,20 @@ def long_game_costs() -> pl.DataFrame:
 
 
 if __name__ == "__main__":
-    pl.Config.set_float_precision(3)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folders", nargs="*", type=Path)
+    parser.add_argument("--reserve", nargs="+", type=Path, default=[])
+    arguments = parser.parse_args()
+    pl.Config.set_float_precision(4)
     pl.Config.set_tbl_rows(-1)
     test_games = read_test_games()
     print(describe_machine("numba", "numpy"), f"{len(test_games)} test games", sep="\n")
+    games = held_out_games(arguments.folders, arguments.reserve)
     clicks = pl.concat(
-        score_game(path).with_columns(kind=pl.lit(kind), game=number)
-        for number, (kind, path) in enumerate(held_out_games([*map(Path, sys.argv[1:])]))
+        score_game(path).with_columns(kind=pl.lit(kind), game=number, reserve=is_reserve)
+        for number, (kind, path, is_reserve) in enumerate(games)
     )
-    print(shares_in_sight(clicks), calibration(clicks), sep="\n")
+    reserve = clicks.filter("reserve").with_columns(kind=pl.lit("reserve"))
+    print(shares_in_sight(pl.concat([clicks, reserve])), calibration(clicks), sep="\n")
     print(f"Overlap with the engine's grids: {engine_score():.3f}")
     print(thesis_counts(test_games), long_game_costs(), sep="\n")

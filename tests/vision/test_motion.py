@@ -269,6 +269,14 @@ def test_a_selection_in_the_loop_of_a_camera_jump_may_be_of_the_earlier_screen(g
     assert game.place(probe, 1000) == near(60.5, 60.5, 0.1)
 
 
+def test_an_overseer_that_is_selected_with_the_whole_army_need_not_be_on_screen(game):
+    overseer = game.born("Overlord", 1, (60, 60))
+    game.event(tracker.TYPE_CHANGE, 100, overseer, "Overseer")
+    game.look(1, 900, (80, 60))
+    select_by_hand(game, overseer, 1000)
+    assert game.place(overseer, 1000) == near(60.5, 60.5, 0.1)
+
+
 def test_a_tank_that_sieges_on_its_way_does_not_go_on_afterwards(game):
     tank = game.born("SiegeTank", 1, (60, 60))
     game.order([tank], 8, (160, 60))

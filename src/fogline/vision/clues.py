@@ -95,4 +95,5 @@ def _is_whole_army(units: Units, picks: Picks) -> NDArray[np.bool_]:
             np.sort(loops[is_army & (units.side == side)]) for loops in (units.done, units.died)
         )
         sizes.append(np.searchsorted(made, picks.loop) - np.searchsorted(lost, picks.loop))
-    return is_army[picks.unit] & (picks.together >= _WHOLE_ARMY * np.choose(picks.side, sizes))
+    is_picked_army = BODIES["traits"][units.form_at(picks.unit, picks.loop)] & ARMY > 0
+    return is_picked_army & (picks.together >= _WHOLE_ARMY * np.choose(picks.side, sizes))

@@ -56,9 +56,9 @@ class Tuning(NamedTuple):
     """
 
     # Walking. A pace is a share of the unit's speed, and a reach is in cells.
-    crowd_drag: float = 0.026
+    crowd_drag: float = 0.024
     """The pace that a very large group loses."""
-    building_pace: float = 0.733
+    building_pace: float = 0.74
     """While going round a building."""
     wall_pace: float = 0.54
     """While passing the enemy's wall at a ramp, which may or may not be shut."""
@@ -66,18 +66,18 @@ class Tuning(NamedTuple):
     """The radius of a group, in cells per root of its size."""
     formation: float = 0.3
     """How far each move makes a unit's present place in its group its future one."""
-    target_size: float = 2.24
+    target_size: float = 2.26
     """What an attacker's range is lengthened by, for its own and its target's radius."""
-    attacker_size: float = 0.5
+    attacker_size: float = 0.34
     """The same for its own radius alone, where the target is a building of known size."""
-    forgetting_frames: float = 12.0
+    forgetting_frames: float = 9.8
     """After resting this long at its goal, a unit no longer returns there."""
 
     # Fighting, for units that the tracker lists as in combat.
     least_range: float = 1.6
-    notice_reach: float = 3.8
+    notice_reach: float = 3.6
     """A unit turns on an enemy this far beyond its range, or beyond `least_range`."""
-    range_slack: float = 0.5
+    range_slack: float = 0.44
     """It halts this far short of its range."""
     idle_charge_pace: float = 0.1
     """Low, since an idle unit may be holding its position."""
@@ -90,9 +90,9 @@ class Tuning(NamedTuple):
     """A goal within this many cells is walked to straight."""
     corner_reach: float = 2.8
     """A waypoint counts as passed within this distance."""
-    cliff_step: float = 1.1
+    cliff_step: float = 1.15
     """A greater change of height between two nodes is a cliff."""
-    cliff_toll: float = 18.0
+    cliff_toll: float = 19.0
     untrodden_toll: float = 2.0
     free_toll: float = 1.3
     least_saving: float = 6.0
@@ -103,61 +103,61 @@ class Tuning(NamedTuple):
     """What cutting a corner of the found path may add to its cost."""
 
     # The variance that a position gains: per cell travelled, and then per frame.
-    walk_variance: float = 0.325
-    crowd_variance: float = 0.1
+    walk_variance: float = 0.34
+    crowd_variance: float = 0.085
     air_variance: float = 0.007
     idle_variance: float = 0.075
     air_idle_variance: float = 0.035
-    mining_variance: float = 0.19
-    move_variance: float = 0.26
-    air_move_variance: float = 0.2
-    fight_variance: float = 0.12
+    mining_variance: float = 0.26
+    move_variance: float = 0.27
+    air_move_variance: float = 0.15
+    fight_variance: float = 0.17
     wall_variance: float = 0.95
     memory: float = 0.988
     """The share of variance that is left after a frame under orders."""
     idle_memory: float = 0.983
-    focus: float = 0.55
+    focus: float = 0.58
     """How far nearing its goal makes up for where a unit came from."""
 
     # Evidence.
-    screen_trust: float = 17.0
+    screen_trust: float = 15.0
     """The most standard deviations by which being selected may move a unit."""
-    screen_middle: float = 0.5
+    screen_middle: float = 0.45
     """The share of the screen's width and height that a selected unit is drawn into."""
-    screen_variance: float = 10.5
-    centre_trust: float = 7.0
+    screen_variance: float = 11.0
+    centre_trust: float = 7.3
     """The most standard deviations by which the camera's jump to a unit may move it."""
     single_variance: float = 0.05
     """The variance of a unit about the place that the camera jumps to."""
-    group_variance: float = 2.1
-    refusal_variance: float = 6.7
+    group_variance: float = 2.2
+    refusal_variance: float = 8.5
     """What a jump that is too far to believe adds to a unit's variance."""
-    company: float = 0.53
+    company: float = 0.57
     """The share of a unit's correction that its companions within `company_reach` get."""
-    company_reach: float = 2.0
+    company_reach: float = 2.1
     company_variance: float = 3.0
     """The doubt that a companion needs to get half of that share."""
 
     # Sight.
     edge: float = 0.5
     """A cell is visible when its centre is within this of the sight radius."""
-    fog_lag: float = 2.0
+    fog_lag: float = 1.0
     """Loops by which the fog on screen trails the units."""
-    base_spread: float = 0.25
+    base_spread: float = 0.17
     """The squared width of the edge of sight, which grows with both parties' variance."""
-    eye_spread: float = 1.2
+    eye_spread: float = 0.94
     subject_spread: float = 0.2
     unreliability: float = 0.015
     """The odds, per unit of its variance, that a witness is somewhere else altogether."""
-    cliff_height: float = 1.0
+    cliff_height: float = 0.93
     """Levels are 2 apart, and a unit sees the next one from part of the way up a ramp."""
-    height_blur: float = 1.6
+    height_blur: float = 1.4
     """The span of heights, around `cliff_height`, over which sight of higher ground fades."""
-    cliff_blur: float = 0.48
+    cliff_blur: float = 0.44
     """Cells by which the edge of a cliff is uncertain."""
-    uphill_chance: float = 0.16
+    uphill_chance: float = 0.15
     """What is left of a chance if the subject seems to be on higher ground."""
-    corroboration: float = 1.0
+    corroboration: float = 1.06
     """The weight of further witnesses."""
     least_chance: float = 0.5
     """Below this, a piece counts as not seen."""
