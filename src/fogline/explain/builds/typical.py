@@ -7,6 +7,7 @@ too, so the second gas follows the first and nothing comes before what it needs.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -53,52 +54,55 @@ def typical_builds(games: GameSet, groups: pl.DataFrame, until_seconds: float) -
     steps = players.join(ordered_steps(games, players, until_seconds), on=PLAYER).filter(
         pl.col("seconds") <= pl.col("horizon")
     )
-    builds = [
-        own.head(1).select(labels).join(_typical_build(own), how="cross", maintain_order="right")
-        for own in steps.sort(labels).partition_by(labels)
-    ]
-    return pl.concat(
-        [pl.DataFrame(schema={**groups.select(labels).schema, **TYPICAL_STEPS}), *builds]
-    )
-
-
-def _typical_build(steps: pl.DataFrame) -> pl.DataFrame:
-    players, horizon = steps["size"][0], steps["horizon"][0]
     listed = (
-        steps.group_by(_STEP)
+        steps.group_by(*labels, *_STEP)
         .agg(
-            share=pl.len() / players,
+            share=pl.len() / pl.first("size"),
             early=pl.col("seconds").quantile(0.25, "linear").round(),
             late=pl.col("seconds").quantile(0.75, "linear").round(),
         )
-        .sort(_STEP)
-        .with_row_index("column")
+        .sort(*labels, *_STEP)
+        .with_columns(column=pl.int_range(pl.len()).over(labels), weight=WEIGHT)
     )
-    steps = steps.join(listed.select(*_STEP, "column"), on=_STEP)
+    if listed.is_empty():
+        return pl.DataFrame(schema={**groups.select(labels).schema, **TYPICAL_STEPS})
+    steps = steps.join(listed.select(*labels, *_STEP, "column"), on=[*labels, *_STEP])
+    steps = steps.with_columns(pl.col("supply", "proxy").cast(pl.Float64))
+    steps_of = steps.partition_by(labels, as_dict=True)
+    of_cores = [
+        _of_core(steps_of[label], own["weight"].to_numpy())
+        for label, own in listed.partition_by(labels, as_dict=True).items()
+    ]
+    seconds, supply, proxy = map(np.concatenate, zip(*of_cores, strict=True))
+    first_supply = pl.col("supply").min().over(*labels, "seconds", "piece")
+    return (
+        listed.with_columns(seconds=seconds, supply=supply, proxy=proxy)
+        .filter(pl.col("seconds").is_finite())
+        .sort(*labels, "seconds", first_supply, "piece", "nth")
+        .with_columns(pl.col("seconds").round(), supply=_rising_supply().over(labels))
+        .select(
+            *labels,
+            *(pl.col(name).cast(kind, strict=False) for name, kind in TYPICAL_STEPS.items()),
+        )
+    )
 
-    def by_player(values: pl.Series, *, not_taken: float) -> NDArray[np.float64]:
-        matrix = np.full((players, listed.height), not_taken)
-        matrix[steps["place"], steps["column"]] = values.cast(pl.Float64).fill_null(not_taken)
+
+def _of_core(steps: pl.DataFrame, weights: NDArray[np.float64]) -> tuple[NDArray[Any], ...]:
+    """For each `column` of one group's steps: its second, its supply, and whether it is a proxy."""
+    cells = steps["place"].to_numpy(), steps["column"].to_numpy()
+
+    def by_player(name: str, *, not_taken: float) -> NDArray[np.float64]:
+        values = steps[name].to_numpy()
+        matrix = np.full((steps["size"][0], len(weights)), not_taken)
+        matrix[cells] = np.where(np.isnan(values), not_taken, values)
         return matrix
 
-    seconds = by_player(steps["seconds"], not_taken=np.inf)
-    core = _core(seconds, listed.select(WEIGHT).to_series().to_numpy(), horizon)
-    supply = by_player(steps["supply"], not_taken=np.nan)[core]
+    seconds = by_player("seconds", not_taken=np.inf)
+    core = _core(seconds, weights, steps["horizon"][0])
     typical = _reached_by_most(seconds[core])
-    proxies = by_player(steps["proxy"], not_taken=0.0)[core].sum(axis=0)
-    build = (
-        listed.with_columns(
-            seconds=typical,
-            supply=_supply_around(typical, seconds[core], supply),
-            proxy=2 * proxies > np.isfinite(seconds[core]).sum(axis=0),
-        )
-        .filter(pl.col("seconds").is_finite())
-        .sort("seconds", pl.col("supply").min().over("seconds", "piece"), "piece", "nth")
-        .with_columns(pl.col("seconds").round())
-    )
-    return build.with_columns(supply=_rising_supply(build)).select(
-        pl.col(name).cast(kind, strict=False) for name, kind in TYPICAL_STEPS.items()
-    )
+    supply = _supply_around(typical, seconds[core], by_player("supply", not_taken=np.nan)[core])
+    proxies = by_player("proxy", not_taken=0.0)[core].sum(axis=0)
+    return typical, supply, 2 * proxies > np.isfinite(seconds[core]).sum(axis=0)
 
 
 def _core(
@@ -128,8 +132,10 @@ def _supply_around(
     return _reached_by_most(np.take_along_axis(supply, nearest, axis=0))
 
 
-def _rising_supply(build: pl.DataFrame) -> pl.Series:
+def _rising_supply() -> pl.Expr:
     """Each step's supply is a median of its own, but only a Drone that builds lowers the count."""
-    takes_a_drone = build["piece"].is_in(list(BUILT_BY_DRONE)).to_numpy()
-    drones_used = np.cumsum(takes_a_drone) - takes_a_drone
-    return pl.Series(np.maximum.accumulate(build["supply"].to_numpy() + drones_used) - drones_used)
+    takes_a_drone = pl.col("piece").is_in(list(BUILT_BY_DRONE)).cast(pl.Int32)
+    drones_used = takes_a_drone.cum_sum() - takes_a_drone
+    supply = pl.col("supply")
+    is_known = ~supply.is_nan().cum_max()
+    return pl.when(is_known).then((supply + drones_used).cum_max() - drones_used)
