@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pytest
 from s2clientprotocol import common_pb2, raw_pb2, sc2api_pb2
 from sc2.bot_ai import BotAI
 from sc2.game_data import GameData
@@ -148,6 +149,17 @@ def test_the_enemys_start_is_found_among_several(model):
         for match in (several, single)
     )
     assert first == second
+
+
+@pytest.mark.parametrize("is_active", [False, True])
+def test_only_a_tech_buildings_activity_is_passed_on(model, monkeypatch, is_active):
+    told = {}
+    monkeypatch.setattr(LivePredictor, "update", lambda *_, **moment: told.update(moment))
+    names = ("TWILIGHTCOUNCIL", "NEXUS")
+    units = [unit(tag, name, _AWAY, is_active=is_active) for tag, name in enumerate(names, 5)]
+    Scout(model).step(Match(BotAI()).show(250, *units))
+    working = {seen.piece: seen.is_working for seen in told["enemies"]}
+    assert working == {"TwilightCouncil": is_active, "Nexus": None}
 
 
 def test_undetected_dark_templar_prove_their_shrine(model):

@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import accuracy_score, log_loss
 
 import fogline
+from fogline.errors import NotEnoughDataError
 from fogline.explain.book import shipped_atlas
 from fogline.prediction import adjusting, atlas_model, fitting
 from fogline.prediction.descent import Hyperparameters
@@ -194,6 +195,13 @@ def test_the_atlass_scores_come_from_fits_without_the_scored_games_and_players(
     assert set(model.evaluation.forecast.filter(model=FOREST)["gain"].drop_nans()) == {1}
     recognised = model.evaluation.confusion.filter(method="openings", seconds=330)
     assert recognised["players"].sum() == 2 * len(games)
+
+
+def test_an_atlas_of_too_few_games_is_refused_with_the_reason(played, labels):
+    games = played.where(pl.col("matchup") == "ZvZ")
+    test_ids = games.games["game_id"].to_list()[5:]
+    with pytest.raises(NotEnoughDataError, match="ZvZ has 10"):
+        atlas_model.train_atlas_model(games, labels, {}, test_ids=test_ids)
 
 
 def test_an_imagined_scout_finds_more_but_only_what_is_there(played, labels):

@@ -1,6 +1,5 @@
 """What one player has seen so far, kept as the records that stored games give."""
 
-from collections import deque
 from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import NamedTuple
@@ -20,6 +19,7 @@ from fogline.prediction.evidence import (
     SIGHTING,
     SIGHTING_KINDS,
     Evidence,
+    Records,
     cells_between,
     locate,
     records_of,
@@ -62,14 +62,15 @@ class Memory:
         self._rows: dict[tuple[int, str], int] = {}
         self._in_sight: dict[int, Seen] = {}
         self._last_seen_as: dict[int, str] = {}
-        self._contacts: deque[tuple[int, float, float]] = deque()
+        self._contacts: Records = np.zeros(0, CONTACT)
         self._looks, self._spots = np.zeros(SPOTS, LOOK), set[int]()
         self._looks["spot"] = range(SPOTS)
         self._sightings, self._sighted = np.zeros(0, SIGHTING), set[int]()
         self._own: Mapping[str, int] = {}
         self._own_since: dict[str, float] = {}
         self._own_changes: set[str] = set()
-        self._gains = np.zeros(0, GAIN)
+        self._gains: Records = np.zeros(0, GAIN)
+        self._gain_rows: dict[str, int] = {}
 
     def move_enemy_start(self, enemy_start: Point) -> None:
         """The looks so far were at the wrong place, and are forgotten."""
@@ -118,15 +119,8 @@ class Memory:
                 self._finds["at"][row] = np.inf
 
     def evidence(self, encoding: Encoding) -> Evidence:
-        if not len(self._gains):
-            self._gains = records_of(
-                GAIN, row=[0] * len(encoding.own), piece=range(len(encoding.own)), at=np.inf
-            )
-        for name in self._own_changes:
-            if (place := encoding.own_places.get(name)) is not None:
-                self._gains[place] = 0, place, self._own_since[name], self._own.get(name, 0)
-        self._own_changes.clear()
-        contacts = np.array(list(self._contacts), CONTACT)
+        if self._own_changes:
+            self._update_gains(encoding)
         return Evidence(
             encoding,
             self._settings,
@@ -134,15 +128,25 @@ class Memory:
             self._sightings,
             self._looks,
             self._gains,
-            contacts,
+            self._contacts,
         )
+
+    def _update_gains(self, encoding: Encoding) -> None:
+        """There is one record for each piece that the player has had, with the number now."""
+        for name in self._own_changes & encoding.own_places.keys():
+            gain = 0, encoding.own_places[name], self._own_since[name], self._own.get(name, 0)
+            row = self._gain_rows.setdefault(name, len(self._gains))
+            if row == len(self._gains):
+                self._gains = _joined(self._gains, np.zeros(1, GAIN))
+            self._gains[row] = gain
+        self._own_changes.clear()
 
     def _note_contacts(self, seconds: float, arrived: list[Seen]) -> None:
         if army := [(seen.x, seen.y) for seen in arrived if PIECES[seen.piece].role == "army"]:
-            distances = cells_between(army, self.start).tolist()
-            self._contacts.extend((0, seconds, from_home) for from_home in distances)
-        while self._contacts and self._contacts[0][1] < seconds - CONTACT_SECONDS:
-            self._contacts.popleft()
+            recent = self._contacts["at"].searchsorted(seconds - CONTACT_SECONDS)
+            new = np.zeros(len(army), CONTACT)
+            new["at"], new["from_home"] = seconds, cells_between(army, self.start)
+            self._contacts = _joined(self._contacts[recent:], new)
 
     def _note_sightings(self, seconds: float, enemies: Iterable[Seen], encoding: Encoding) -> None:
         """There is one record for each kind and piece, since only the last sighting counts."""
@@ -164,6 +168,10 @@ class Memory:
         rows = [(0, encoding.places[s.piece], 0, seconds, s.progress, np.inf, 0, 0, 0) for s in new]
         finds, places = np.array(rows, FIND), np.array([(seen.x, seen.y) for seen in new])
         locate(finds, places, self.enemy_start, self.start)
-        # Joined as bytes, since concatenating records spends 20 µs on comparing their types.
-        self._finds = np.frombuffer(bytearray(self._finds.data) + finds.data, FIND)
+        self._finds = _joined(self._finds, finds)
         self._places = np.concatenate([self._places, places])
+
+
+def _joined(records: Records, more: Records) -> Records:
+    """As bytes, since concatenating records spends 20 µs on comparing their types."""
+    return np.frombuffer(bytearray(records.tobytes() + more.tobytes()), records.dtype)

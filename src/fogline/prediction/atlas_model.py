@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from fogline.errors import NotEnoughDataError
 from fogline.features.splits import identities, lottery
 from fogline.prediction.baselines import baseline_answers
 from fogline.prediction.evaluation import Answers, all_answers, answers_of, known_enemies, summarise
@@ -24,6 +25,8 @@ from fogline.tables import GameSet
 
 _HELD_OUT_PLAYERS = 0.15
 _FOLDS = 3
+_FEWEST_BUILDS = 30
+"""Of each side. With fewer, one of the smaller fits may be left with none."""
 _FOR_A_FOLD = replace(FROM_NOTHING, hidden_units=96, epochs=4)
 
 
@@ -46,7 +49,7 @@ def train_atlas_model(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Model:
-    """Fit on all `games` with vision but the test games, which must leave some of every side.
+    """Fit on all `games` with vision but the test games. Too few is a NotEnoughDataError.
 
     `labels` may also place each player by the strategies of their race's other sides. The model is
     scored on the test games. Scores for unseen players come from a second fit without 15% of the
@@ -62,6 +65,7 @@ def train_atlas_model(
     observers = observers.with_columns(
         has_held_out=pl.col("enemy_is_held_out").any().over("game_id")
     ).join(games.with_vision().games, on="game_id", how="semi", maintain_order="left")
+    _check_sizes(observers)
     own_labels = labels.join(games.sides(), on=["game_id", "player", "side"], how="semi")
     past = Past(games, own_labels)
 
@@ -72,6 +76,18 @@ def train_atlas_model(
     by_race = observers.sort("opponent_race", maintain_order=True).partition_by("opponent_race")
     races = in_parallel(train, by_race, "Training the predictor", progress)
     return _assemble(races, GameFilter.of(observers.filter(~pl.col("is_test"))))
+
+
+def _check_sizes(observers: pl.DataFrame) -> None:
+    if not observers["is_test"].any():
+        raise NotEnoughDataError("None of the test games is among the games that have vision.")
+    builds = observers.group_by("enemy_side").agg(builds=(~pl.col("is_test")).sum())
+    side, fewest = builds.sort("builds", "enemy_side").row(0)
+    if fewest < _FEWEST_BUILDS:
+        raise NotEnoughDataError(
+            f"The predictor needs {_FEWEST_BUILDS} builds with vision of each side besides the "
+            f"test games, and {side} has {fewest}."
+        )
 
 
 def _train_race(
@@ -113,8 +129,9 @@ def _train_race(
             [side.where(~is_left_out) for side in fitted], names, rules, _FOR_A_FOLD, seed
         )
         for side in sides:
-            predictor = model.predictor(side.side, side.era)
-            results.recognised += answers_of(predictor, side.where(is_left_out)).strategies
+            if len(left_out := side.where(is_left_out)):
+                predictor = model.predictor(side.side, side.era)
+                results.recognised += answers_of(predictor, left_out).strategies
     return results
 
 

@@ -8,13 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from fogline.networks.network import Floats, logit, sigmoid
 from fogline.prediction.outputs import (
-    ARMIES,
     COUNT,
     EXISTS,
     HORIZONS,
-    OPENINGS,
     QUESTION,
-    STARTS,
     Outputs,
 )
 from fogline.prediction.training_set import SideGames
@@ -23,8 +20,6 @@ from fogline.rules.threats import ATTACK
 
 _RAREST, _RAREST_ANSWER = 2e-4, 2e-3
 _LEAST_DEVIATION = 0.3
-_TEMPERATURES = {STARTS: 1.0, OPENINGS: 1.0, ARMIES: 1.2}
-"""What calibrated each chapter on games that were held out of training."""
 
 
 class Tables(NamedTuple):
@@ -139,7 +134,6 @@ def _tables(means: Floats, mean_squares: Floats, outputs: Outputs) -> Tables:
     scales = np.ones_like(offsets)
     for method, chapter in outputs.chapters.items():
         offsets[:, columns[method]] = np.log(chapter.shares)
-        scales[:, columns[method]] = 1 / _TEMPERATURES[method]
     offsets[:, columns[QUESTION]] = _usual_answers(outputs)
     chances, numbers = slice(columns[EXISTS].start, columns[ATTACK].stop), len(outputs.counted)
     offsets[:, chances] = logit(means[:, :-numbers].clip(_RAREST, 1 - _RAREST))

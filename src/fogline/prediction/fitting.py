@@ -14,6 +14,7 @@ import numpy as np
 from fogline.prediction.base_rates import Tables, made_by, pooled_tables, sums_of, updated_tables
 from fogline.prediction.descent import Hyperparameters, train_further, train_new
 from fogline.prediction.examples import QUICK, THOROUGH, examples_of, output_names
+from fogline.prediction.exclusions import Exclusions
 from fogline.prediction.input_groups import CURRENT_GROUPS
 from fogline.prediction.inputs import input_names
 from fogline.prediction.outputs import (
@@ -24,7 +25,6 @@ from fogline.prediction.outputs import (
     Outputs,
 )
 from fogline.prediction.predictors import Predictors
-from fogline.prediction.rules import Rules
 from fogline.prediction.training_set import SideGames
 from fogline.prediction.truth import GRID_SECONDS
 from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rounded
@@ -42,7 +42,7 @@ _RACE_PRIOR_PLAYERS, _ATLAS_PRIOR_PLAYERS = 20, 200
 
 _LEAST_INPUT_SHARE, _FEWEST_ANSWERS = 0.003, 30
 _TABLE_GRAIN, _SHARE_GRAIN = 2.0**-5, 2.0**-8
-_NO_RULES = Rules((), np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
+_NO_EXCLUSIONS = Exclusions((), np.zeros(0, np.float32), np.zeros((0, 0), np.float32))
 
 
 def fit_race(
@@ -149,7 +149,7 @@ def _side_weights(
         offsets=rounded(tables.offsets, _TABLE_GRAIN),
         scales=rounded(tables.scales, _TABLE_GRAIN),
         made_by=rounded(usual, _SHARE_GRAIN),
-        rules=_NO_RULES,
+        rules=_NO_EXCLUSIONS,
         players=len(games),
     )
 

@@ -166,9 +166,9 @@ class _Tally:
 
     def __init__(self, rows: int, columns: int, row: NDArray[Any], column: NDArray[Any]) -> None:
         self._shape, self._size = (rows, columns), rows * columns
-        self._cells = column.astype(np.int64)
+        self._cells = column.astype(np.int64, copy=False)
         if rows > 1:
-            self._cells += np.multiply(row, columns, dtype=np.int64)
+            self._cells = self._cells + np.multiply(row, columns, dtype=np.int64)
 
     def total(self, values: NDArray[Any]) -> Floats:
         return np.bincount(self._cells, values, self._size).astype("f4").reshape(self._shape)

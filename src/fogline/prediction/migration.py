@@ -12,6 +12,7 @@ from fogline.bundle import Members
 from fogline.errors import WorkspaceError
 from fogline.networks.network import Network
 from fogline.prediction.encoding import Encoding
+from fogline.prediction.exclusions import Exclusions, event_names
 from fogline.prediction.inputs import input_names
 from fogline.prediction.outputs import (
     COUNT,
@@ -21,7 +22,6 @@ from fogline.prediction.outputs import (
     Chapter,
     Outputs,
 )
-from fogline.prediction.rules import Rules, event_names
 from fogline.prediction.weights import NamedNetwork, SideWeights
 from fogline.rules.eras import MAIN_ERA
 
@@ -122,7 +122,7 @@ def _side(side: str, model: dict[str, Any], members: Members) -> tuple[NamedNetw
         offsets=offsets,
         scales=scales,
         made_by=np.zeros((len(offsets), 0), np.float32),
-        rules=Rules(
+        rules=Exclusions(
             tuple(events[column] for column in rules["columns"]),
             rules["limits"],
             rules["penalties"],

@@ -51,7 +51,7 @@ def _median_wait(arrivals: Floats) -> Floats:
     rising = np.maximum.accumulate(arrivals, axis=1)
     earlier, later = rising[:, :-1], rising[:, 1:]
     passed = (rising[:, -1:] / 2 - earlier) / np.maximum(later - earlier, 1e-9)
-    wait: Floats = _HORIZON_GAPS @ passed.clip(0, 1)
+    wait: Floats = _HORIZON_GAPS @ np.minimum(np.maximum(passed, 0), 1)
     return wait
 
 

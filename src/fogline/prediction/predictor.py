@@ -1,7 +1,6 @@
 """One side's predictor: from evidence to beliefs."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 from fogline.networks.network import Floats, sigmoid
 from fogline.prediction.encoding import LAST_SECONDS, delay_of
 from fogline.prediction.evidence import Evidence
+from fogline.prediction.exclusions import event_names, event_times, proxy_places
 from fogline.prediction.history import History, Vote
 from fogline.prediction.inputs import Inputs, input_names
 from fogline.prediction.knowledge import Knowledge
 from fogline.prediction.outputs import COUNT, EXISTS, FORECAST_ROW, HORIZONS, QUESTION, WITHIN
-from fogline.prediction.rules import event_names, event_times, proxy_places
 from fogline.prediction.weights import NamedNetwork, SideWeights, between_moments
 from fogline.rules.threats import ATTACK
 
@@ -73,8 +72,10 @@ class Predictor:
         self._proxies = proxy_places(self.encoding)
         self._tech = np.array([self.encoding.places[name] for name in self.outputs.tech], np.intp)
         answers = self.outputs.answers.T
-        self._trust: Floats = np.where(answers.any(axis=0), _TRUST_IN_RULES, 0).astype(np.float32)
-        self._needs_yes, self._asks = self._trust * (answers > 0), self._trust * (answers != 0)
+        has_rule = answers.any(axis=0)
+        self._trust: Floats = np.where(has_rule, _TRUST_IN_RULES, 0).astype(np.float32)
+        self._needs_yes, self._asks = np.maximum(answers, 0), np.abs(answers)
+        self._same_chapter_with_rule = self.outputs.same_chapter * has_rule[:, None]
 
     def __repr__(self) -> str:
         return f"Predictor({self.weights.side}, {self.weights.era})"
@@ -90,21 +91,23 @@ class Predictor:
         return self.infer(Knowledge(evidence, now), history)
 
     def infer(self, known: Knowledge, history: History | None = None) -> Beliefs:
+        """As `believe`, from knowledge that is already worked out."""
         tables = between_moments(self._tables, self.weights.step_seconds, known.seconds)
         width, columns = len(self.outputs.names), self.outputs.columns
         offsets, scales = tables[:, :width], tables[:, width : 2 * width]
         values = offsets + scales * self._network.forward(self._inputs.values(known))
-        self._apply_rules(values, known)
+        self._exclude(values, known)
 
         classes = self._classes(values)
         tech_logits, arrival_logits = values[:, columns[EXISTS]], self._by_horizon(values)
-        arrivals = self._arrivals(arrival_logits, known)
+        is_proven = self._with_upgrades(known.proven)[:, None]
+        arrivals = np.maximum(sigmoid(arrival_logits), is_proven)
         has_evidence = np.asarray(known.is_found.any(axis=1))
         if history is not None and self.outputs.forecast:
             vote = Vote(history, known.seconds, arrivals, tables[:, 2 * width :])
             classes = self._within_chapters(vote.on_classes(classes))
             shifts = vote.arrival_shifts()
-            arrivals = self._arrivals(arrival_logits + shifts, known)
+            arrivals = np.maximum(sigmoid(arrival_logits + shifts), is_proven)
             tech_logits = tech_logits + shifts[:, 0].take(self._tech, axis=1)
             has_evidence |= history.weights.any(axis=1)
 
@@ -118,7 +121,7 @@ class Predictor:
             counts=counts,
             arrivals=arrivals,
             usual=self._by_horizon(usual)[:, FORECAST_ROW],
-            is_seen=self._with_upgrades(known.seen),
+            is_seen=self._with_upgrades(known.is_found),
             attack=sigmoid(values[:, columns[ATTACK]]),
             usual_attack=usual[:, columns[ATTACK]],
             has_evidence=has_evidence,
@@ -148,27 +151,26 @@ class Predictor:
         direct = self._within_chapters(
             np.exp(logits - logits.max(axis=1, keepdims=True, initial=0))
         )
-        log_chance_of_rule = answers @ self._needs_yes - np.logaddexp(0, answers) @ self._asks
-        return self._within_chapters(direct ** (1 - self._trust) * np.exp(log_chance_of_rule))
+        # The rules share what is left by the classes that have none, such as a workspace's own.
+        left = direct @ self._same_chapter_with_rule
+        by_rule = left * np.exp(answers @ self._needs_yes - np.logaddexp(0, answers) @ self._asks)
+        return self._within_chapters(direct ** (1 - self._trust) * by_rule**self._trust)
 
     def _within_chapters(self, odds: Floats) -> Floats:
         chances: Floats = odds / (odds @ self.outputs.same_chapter)
         return chances
 
-    def _apply_rules(self, values: Floats, known: Knowledge) -> None:
-        if (rules := self.weights.rules).events:
-            applies = event_times(known, self._proxies).take(self._events, axis=1) < rules.limits
-            values[:, : rules.penalties.shape[1]] -= applies.astype(np.float32) @ rules.penalties
+    def _exclude(self, values: Floats, known: Knowledge) -> None:
+        if len(self._events):
+            limits, penalties = self.weights.rules.limits, self.weights.rules.penalties
+            applies = event_times(known, self._proxies).take(self._events, axis=1) < limits
+            values[:, : penalties.shape[1]] -= applies.astype(np.float32) @ penalties
 
     def _by_horizon(self, values: Floats) -> Floats:
         shape = len(values), len(HORIZONS), len(self.outputs.forecast)
         return values[:, self.outputs.columns[WITHIN]].reshape(shape)
 
-    def _arrivals(self, logits: Floats, known: Knowledge) -> Floats:
-        arrivals: Floats = np.maximum(sigmoid(logits), self._with_upgrades(known.proven)[:, None])
-        return arrivals
-
-    def _with_upgrades(self, of_enemy_pieces: NDArray[Any]) -> NDArray[np.bool_]:
+    def _with_upgrades(self, of_enemy_pieces: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """As flags for the pieces of the forecast, which are false for the upgrades."""
         flags = np.zeros((len(of_enemy_pieces), len(self.outputs.forecast)), bool)
         if flags.size:
@@ -177,6 +179,6 @@ class Predictor:
 
     def _standing(self, known: Knowledge) -> Floats:
         """A tech building is there if it was seen and not seen to fall, or if its product was."""
-        is_implied = known.proven & self.encoding.keeps_its_form & (known.seen == 0)
+        is_implied = known.proven & self.encoding.keeps_its_form & ~known.is_found
         standing = np.maximum(known.seen - known.lost, _STILL_STANDING * is_implied)
         return standing.take(self._tech, axis=1)

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from fogline.networks.network import Floats, Network
 from fogline.prediction.encoding import Encoding
+from fogline.prediction.exclusions import Exclusions
 from fogline.prediction.outputs import Outputs
-from fogline.prediction.rules import Rules
 
 _NEIGHBOURS = np.array([[0], [1]])
 
@@ -39,7 +39,8 @@ class SideWeights:
     """For the player who faces one side, such as `ZvP`, in one era.
 
     An output is its offset, plus its scale times what the network gives. The offset is what is
-    usual at that moment, and a class's scale is the inverse of its temperature.
+    usual at that moment. A count's scale is its deviation, and in a model of format 2 a class's is
+    the inverse of its temperature.
     """
 
     era: str
@@ -53,7 +54,7 @@ class SideWeights:
     """Both have the shape (moment, output), for moments `step_seconds` apart from 0."""
     made_by: Floats
     """Shape (moment, piece of the forecast): the share of players who have made one by then."""
-    rules: Rules
+    rules: Exclusions
     players: int
     """How many builds of this side it learned from."""
     is_adjusted: bool = False

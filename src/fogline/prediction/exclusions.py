@@ -1,6 +1,6 @@
 """Logic that needs no network: a strategy has no early Stargate, and one was seen.
 
-Only models of format 2 have rules. Later ones learn the same from the three sides of a race.
+Only models of format 2 have these. Later ones learn the same from the three sides of a race.
 """
 
 from dataclasses import dataclass
@@ -19,18 +19,18 @@ _NEVER_PROXY = ("EngineeringBay", "NydusCanal", "WarpGate", "OrbitalCommand")
 
 
 @dataclass(frozen=True, repr=False)
-class Rules:
-    """A rule applies once the observer knows that its event came before its limit."""
+class Exclusions:
+    """Each applies once the observer knows that its event came before its limit."""
 
     events: tuple[str, ...]
     """As `event_names` spells them."""
     limits: Floats
     """In seconds."""
     penalties: Floats
-    """Shape (rule, class): what each takes off the logits of the classes of all chapters."""
+    """Shape (exclusion, class): what each takes off the logits of the classes of all chapters."""
 
     def __repr__(self) -> str:
-        return f"Rules({len(self.events)})"
+        return f"Exclusions({len(self.events)})"
 
 
 def event_names(encoding: Encoding) -> list[str]:
