@@ -16,7 +16,7 @@ from fogline.rules.bodies import (
     SPLASHES,
 )
 from fogline.vision import cues
-from fogline.vision.arrays import Records
+from fogline.vision.arrays import Ints, Records
 from fogline.vision.orders import Input, Picks
 from fogline.vision.recording import FRAME_LOOPS, Recording
 from fogline.vision.units import NEVER, Units, kills
@@ -46,7 +46,8 @@ def input_cues(units: Units, given: Input, *, ignore_clicks: bool) -> Iterator[c
 
     # A bot's order selects its units wherever they are, and its camera looks at nothing.
     has_screen = np.array([not orders.by_bot[orders.side == side].any() for side in (0, 1)])
-    by_hand = ~_is_whole_army(units, picks) & ~_has_just_changed(units, picks)
+    forms = units.form_at(picks.unit, picks.loop)
+    by_hand = ~_is_whole_army(units, picks, forms) & ~_has_just_changed(units, picks, forms)
     on_screen = np.where(units.side[picks.unit] == picks.side, by_hand, not ignore_clicks)
     columns = {"loop": picks.loop, "unit": picks.unit, "x": picks.x, "y": picks.y}
     yield {"what": cues.ON_SCREEN, **cues.only(columns, on_screen & has_screen[picks.side])}
@@ -79,14 +80,14 @@ def find_proofs(
     return proofs.take(np.argsort(loops, kind="stable"))
 
 
-def _has_just_changed(units: Units, picks: Picks) -> NDArray[np.bool_]:
+def _has_just_changed(units: Units, picks: Picks, forms: Ints) -> NDArray[np.bool_]:
     """A selected unit that hatches or morphs is added to the selection anew, wherever it is."""
     born, earlier = units.born[picks.unit], picks.loop - _CHANGING_LOOPS
     form_before = units.form_at(picks.unit, earlier.clip(born))
-    return (earlier <= born) | (form_before != units.form_at(picks.unit, picks.loop))
+    return (earlier <= born) | (form_before != forms)
 
 
-def _is_whole_army(units: Units, picks: Picks) -> NDArray[np.bool_]:
+def _is_whole_army(units: Units, picks: Picks, forms: Ints) -> NDArray[np.bool_]:
     """One key selects all army units, on screen or not."""
     is_army = (BODIES["traits"][units.form] & ARMY > 0) & (units.done < NEVER)
     sizes = []
@@ -95,5 +96,5 @@ def _is_whole_army(units: Units, picks: Picks) -> NDArray[np.bool_]:
             np.sort(loops[is_army & (units.side == side)]) for loops in (units.done, units.died)
         )
         sizes.append(np.searchsorted(made, picks.loop) - np.searchsorted(lost, picks.loop))
-    is_picked_army = BODIES["traits"][units.form_at(picks.unit, picks.loop)] & ARMY > 0
+    is_picked_army = BODIES["traits"][forms] & ARMY > 0
     return is_picked_army & (picks.together >= _WHOLE_ARMY * np.choose(picks.side, sizes))

@@ -41,9 +41,9 @@ EYE_INDEX = np.dtype(
 """A mask of the blocks in which each side has something to look at, the `first` eye of each such
 block, and a hash table of the cells that already have an eye in this frame."""
 
-_BENEFIT_OF_DOUBT = 2.5  # Cells beyond its sight at which an eye no longer counts at all.
-_MARGIN = 3.5  # The same for the middle of what it looks at, which may be a large building.
-_SURE = 0.98  # At this chance it is needless to ask further eyes.
+_BENEFIT_OF_DOUBT = 2.0  # Cells beyond its sight at which an eye no longer counts at all.
+_MARGIN = 3.0  # The same for the middle of what it looks at, which may be a large building.
+_SURE = 0.96  # At this chance it is needless to ask further eyes.
 
 
 def _blocks_in_sight(sight: float) -> int:
