@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 FORMAT = 2
 _INDEX = "index.json"
+_HEAD_BYTES = 64
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error),
     *(AttributeError, EOFError, KeyError, TypeError, ValueError),
@@ -147,7 +148,8 @@ def load(
     entry did not change this kind. A damaged, newer or other kind of file is a WorkspaceError.
     With `part_of`, the file holds a subclass of that name, and only `kind`'s own fields are read.
     """
-    with _opened(path) as (index, members):
+    with _opened(path) as archive:
+        index, members = json.loads(archive.read(_INDEX)), Members(archive)
         if index["format"] > FORMAT:
             raise WorkspaceError(
                 f"{path} has format {index['format']}, and this Fogline reads up to "
@@ -167,15 +169,17 @@ def load(
 
 def format_of(path: Path) -> int:
     """The format that a bundle was saved in."""
-    with _opened(path) as (index, _):
-        return int(index["format"])
+    # Every format begins its index with this number, and parsing all of it takes far longer.
+    with _opened(path) as archive, archive.open(_INDEX) as index:
+        first_entry, _ = index.read(_HEAD_BYTES).split(b",", 1)
+        return int(json.loads(first_entry + b"}")["format"])
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[dict[str, Any], Members]]:
+def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
-            yield json.loads(archive.read(_INDEX)), Members(archive)
+            yield archive
     except _DAMAGE as error:
         raise WorkspaceError(f"{path} is damaged or not a Fogline file ({error}).") from error
 
