@@ -241,6 +241,12 @@ def test_a_bots_own_record_of_an_opponent_counts_from_the_start(model):
         new_game([replace(record, seconds=float("nan"))])
 
 
+@pytest.mark.parametrize("mmr", [-36400, float("nan")])
+def test_a_rating_that_is_none_is_refused(model, mmr):
+    with pytest.raises(UsageError, match="above 0"):
+        LivePredictor("Zerg", start=(30, 30), enemy_start=(130, 130), model=model, mmr=mmr)
+
+
 @pytest.mark.parametrize("progress", [-1, 50, 1e39, float("nan")])
 def test_a_progress_that_is_no_share_is_refused(model, progress):
     live = LivePredictor("Zerg", "Protoss", start=(30, 30), enemy_start=(130, 130), model=model)

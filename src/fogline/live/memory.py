@@ -32,11 +32,6 @@ from fogline.rules.spots import SPOTS
 Point = tuple[float, float]
 
 _PIECE_AND_ACTIVITY = attrgetter("piece", "is_working")
-_KINDS_OF_SIGHTING = {
-    None: (IN_SIGHT,),
-    False: (IN_SIGHT, INSPECTED),
-    True: (IN_SIGHT, INSPECTED, AT_WORK),
-}
 
 
 class Seen(NamedTuple):
@@ -60,6 +55,7 @@ class Memory:
         self._settings = np.array([(base_build, distance, mmr, np.inf, False)], SETTING)
         self._finds, self._places = np.zeros(0, FIND), np.zeros((0, 2))
         self._rows: dict[tuple[int, str], int] = {}
+        self._has_put_off = False
         self._in_sight: dict[int, Seen] = {}
         self._last_seen_as: dict[int, str] = {}
         self._contacts: Records = np.zeros(0, CONTACT)
@@ -116,7 +112,7 @@ class Memory:
         """These were never real, so their finds are put off for ever."""
         for tag in tags:
             if (row := self._rows.get((tag, self._last_seen_as.get(tag, "")))) is not None:
-                self._finds["at"][row] = np.inf
+                self._finds["at"][row], self._has_put_off = np.inf, True
 
     def evidence(self, encoding: Encoding) -> Evidence:
         if self._own_changes:
@@ -129,6 +125,7 @@ class Memory:
             self._looks,
             self._gains,
             self._contacts,
+            may_run_past=self._has_put_off,
         )
 
     def _update_gains(self, encoding: Encoding) -> None:
@@ -145,7 +142,7 @@ class Memory:
         if army := [(seen.x, seen.y) for seen in arrived if PIECES[seen.piece].role == "army"]:
             recent = self._contacts["at"].searchsorted(seconds - CONTACT_SECONDS)
             new = np.zeros(len(army), CONTACT)
-            new["at"], new["from_home"] = seconds, cells_between(army, self.start)
+            new["at"], new["from_home"] = seconds, cells_between(np.array(army), self.start)
             self._contacts = _joined(self._contacts[recent:], new)
 
     def _note_sightings(self, seconds: float, enemies: Iterable[Seen], encoding: Encoding) -> None:
@@ -158,7 +155,7 @@ class Memory:
             kind * pieces + places[piece]
             for piece, is_working in set(map(_PIECE_AND_ACTIVITY, enemies))
             if piece in places
-            for kind in _KINDS_OF_SIGHTING[is_working if piece in SHOWS_WORK else None]
+            for kind in _kinds_of_sighting(piece, is_working)
         }
         self._sightings["end"][list(self._sighted | sighted)] = seconds
         self._sighted = sighted
@@ -170,6 +167,12 @@ class Memory:
         locate(finds, places, self.enemy_start, self.start)
         self._finds = _joined(self._finds, finds)
         self._places = np.concatenate([self._places, places])
+
+
+def _kinds_of_sighting(piece: str, is_working: bool | None) -> tuple[int, ...]:
+    if is_working is None or piece not in SHOWS_WORK:
+        return (IN_SIGHT,)
+    return (IN_SIGHT, INSPECTED, AT_WORK) if is_working else (IN_SIGHT, INSPECTED)
 
 
 def _joined(records: Records, more: Records) -> Records:

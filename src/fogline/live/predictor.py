@@ -81,6 +81,8 @@ class LivePredictor:
     ) -> None:
         for given in {race, enemy_race or race} - {*RACES.values()}:
             raise UsageError(f"{given!r} is not a race. Choose from {', '.join(RACES.values())}.")
+        if mmr is not None and not mmr > 0:
+            raise UsageError(f"The mmr is {mmr}, but a rating is above 0. Leave it out if unknown.")
         self.race, self.enemy_race, self.era = race, enemy_race, era
         self._model = model if isinstance(model, Predictors) else load_part(Predictors, model)
         self._memory = Memory(

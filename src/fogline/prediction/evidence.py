@@ -69,7 +69,7 @@ MAIN_CELLS, EXPANSION_CELLS, HOME_CELLS = 19, 40, 45
 
 @dataclass(frozen=True, repr=False)
 class Evidence:
-    """Of some observers who face one side. It may run past the moment that is asked about."""
+    """Of some observers who face one side."""
 
     encoding: Encoding
     settings: Records
@@ -79,6 +79,8 @@ class Evidence:
     looks: Records
     gains: Records
     contacts: Records
+    may_run_past: bool = True
+    """Whether a record may begin or end after the moment that is asked about."""
 
     def __len__(self) -> int:
         return len(self.settings)
@@ -99,8 +101,8 @@ class Evidence:
         )
 
     def copies(self, count: int) -> Self:
-        """The first observer, `count` times."""
-        return self.take(np.zeros(count, np.intp))
+        """The first observer, `count` times, to be asked about any moments."""
+        return replace(self.take(np.zeros(count, np.intp)), may_run_past=True)
 
 
 def records_of(dtype: np.dtype[np.void], **fields: ArrayLike) -> Records:

@@ -7,6 +7,7 @@ has a fixed number of votes, so with no earlier games it stands as it is.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -87,6 +88,11 @@ class History:
         weights = weights[None, places].astype(np.float32)
         return cls(weights, is_same[None, places], times[None, :, 0], times[None, :, 1:], classes)
 
+    @cached_property
+    def blur_starts(self) -> Floats:
+        """When each of `firsts` begins to count, in lengths of the blur, with a horizon's axis."""
+        return (self.firsts[:, None] - _TIMING_SLACK_SECONDS) / _BLUR_SECONDS
+
     def take(self, rows: NDArray[np.intp]) -> Self:
         return type(self)(
             self.weights[rows],
@@ -107,8 +113,7 @@ class Vote:
         players who have made each piece by `seconds`."""
         self._history, self._arrivals = history, _short_of_sure(arrivals, _SUREST)
         deadlines = (seconds + _HORIZONS)[:, :, None]
-        reach = (deadlines + _TIMING_SLACK_SECONDS)[..., None] / _BLUR_SECONDS
-        made = reach - history.firsts[:, None] / _BLUR_SECONDS
+        made = deadlines[..., None] / _BLUR_SECONDS - history.blur_starts
         self._made = made.clip(0, 1, out=made)
         """Shape (observer, horizon, earlier game, piece): 1 if it had come well before then."""
         self._lasted = history.lasted[:, None] >= deadlines
@@ -136,11 +141,9 @@ class Vote:
     def on_classes(self, chances: Floats) -> Floats:
         """The odds of each (observer, class) after the vote, given the network's chances."""
         votes = (self._votes[:, None] @ self._history.classes)[:, 0]
-        trust = _TRUST_ON_STRATEGIES
-        voted: Floats = (
-            chances ** (1 - trust) * (votes + _NETWORK_VOTES_ON_STRATEGIES * chances) ** trust
-        )
-        return voted
+        all_votes = votes + _NETWORK_VOTES_ON_STRATEGIES * chances
+        odds: Floats = chances ** (1 - _TRUST_ON_STRATEGIES) * all_votes**_TRUST_ON_STRATEGIES
+        return odds
 
 
 def _short_of_sure(chances: Floats, margin: float) -> Floats:

@@ -40,9 +40,12 @@ class Inputs:
 
     def values(self, known: Knowledge) -> Floats:
         """Shape (observer, input). All ramps are applied at once, which counts in a bot's step."""
-        rows = len(known.seconds)
-        parts = [function(known).reshape(rows, -1) for function in self._functions]
-        values = np.concatenate(parts, axis=1, dtype=np.float32).take(self._columns, axis=1)
+        rows, parts = len(known.seconds), [function(known) for function in self._functions]
+        if rows == 1:  # Joining them flat saves a bot a reshape for each.
+            joined = np.concatenate(parts, axis=None, dtype=np.float32)[None]
+        else:
+            joined = np.hstack([part.reshape(rows, -1) for part in parts], dtype=np.float32)
+        values = joined.take(self._columns, axis=1)
         values -= self._zero_at
         values *= self._slopes
         return np.minimum(np.maximum(values, 0, out=values), self._most, out=values)

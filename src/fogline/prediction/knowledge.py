@@ -40,7 +40,7 @@ class Knowledge:
     def __init__(self, evidence: Evidence, seconds: ArrayLike) -> None:
         self.encoding = encoding = evidence.encoding
         self.settings = evidence.settings
-        self._observers = len(evidence)
+        self._observers, self._may_run_past = len(evidence), evidence.may_run_past
         self._now = _filled(self._observers, seconds)
         self.seconds: Floats = self._now[:, None]
         """Shape (observer, 1)."""
@@ -131,11 +131,15 @@ class Knowledge:
         return self._now[0] if self._observers == 1 else self._now.take(rows)
 
     def _so_far(self, records: Records) -> Records:
+        if not self._may_run_past:
+            return records
         is_later = records["at"] > self._now_of(records["row"])
         return records.compress(~is_later) if np.count_nonzero(is_later) else records
 
     def _last_moments(self, stretches: Records, columns: int, column: NDArray[Any]) -> Floats:
-        ends = np.minimum(stretches["end"], self._now_of(stretches["row"]))
+        ends = stretches["end"]
+        if self._may_run_past:
+            ends = np.minimum(ends, self._now_of(stretches["row"]))
         return _Tally(self._observers, columns, stretches["row"], column).most(ends)
 
     def _has_found_start(self, piece: NDArray[np.intp]) -> NDArray[np.bool_]:
