@@ -1,5 +1,6 @@
 """Adjusting the atlas's model to a workspace's games, wherever that proves to be better."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import polars as pl
@@ -65,8 +66,8 @@ def adjusted_model(
     ]
 
     def adjust(group: pl.DataFrame) -> _Adjustment:
-        sides = list(sides_of(games, group, labels))
-        return _adjust(atlas, sides, Past(games, labels), compare, seed)
+        trained, tests = _split(sides_of(games, group, labels))
+        return _adjust(atlas, trained, tests, Past(games, labels), compare, seed)
 
     results = in_parallel(adjust, groups, _TASK, progress)
 
@@ -103,15 +104,27 @@ def _choose(observers: pl.DataFrame, atlas: Model, labels: pl.DataFrame, seed: i
     )
 
 
+def _split(sides: Iterable[SideGames]) -> tuple[list[SideGames], list[SideGames]]:
+    """Those to learn from and those to score on. Only one whole side is in memory at a time."""
+    trained, tests = [], []
+    for side in sides:
+        if len(own := side.where(~pl.col("is_held_out"))):
+            trained.append(own)
+            if len(own) < len(side):
+                tests.append(side.where(pl.col("is_held_out")))
+    return trained, tests
+
+
 def _adjust(
-    atlas: Model, sides: list[SideGames], past: Past, compare: bool, seed: int
+    atlas: Model,
+    trained: list[SideGames],
+    tests: list[SideGames],
+    past: Past,
+    compare: bool,
+    seed: int,
 ) -> _Adjustment:
     from fogline.prediction.fitting import adjust_race, extend_race  # It loads Numba.
 
-    is_held_out = pl.col("is_held_out")
-    trained = [own for side in sides if len(own := side.where(~is_held_out))]
-    tests = [own for side in sides if len(own := side.where(is_held_out))]
-    tests = [test for test in tests if any(test.side == side.side for side in trained)]
     extended = extend_race(atlas, trained, names_in(past.labels))
     adjusted = adjust_race(extended, trained, seed)
     result = _Adjustment(adjusted)

@@ -36,7 +36,7 @@ _CUT_SHORT = [(90, 330), (240, 660)]
 _SCOUTED = [(start, end) for start, end in _STRETCHES[2:] if end < LIVES_UNTIL_SECONDS]
 
 THOROUGH = Sampling(_STRETCHES, _CUT_SHORT, _SCOUTED)
-QUICK = Sampling(_STRETCHES[1::2], _CUT_SHORT, ())
+QUICK = Sampling(_STRETCHES[1::2], [(90, 660)], ())
 
 _AFTER_THE_END_SECONDS = 240
 """For this long, a game that is over still teaches which strategies were played in it."""

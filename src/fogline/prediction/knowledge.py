@@ -45,20 +45,20 @@ class Knowledge:
         self.seconds: Floats = self._now[:, None]
         """Shape (observer, 1)."""
 
-        self._finds = finds = self._so_far(evidence.finds)
+        finds = self._so_far(evidence.finds)
         # Copies, since each is read many times and a field of records is slow to read.
-        self._row, piece = finds["row"].astype(np.intp), finds["piece"].astype(np.intp)
+        row, piece = finds["row"].astype(np.intp), finds["piece"].astype(np.intp)
         self._at, progress = finds["at"].copy(), finds["progress"].copy()
-        self._enemy = enemy = _Tally(self._observers, len(encoding.enemy), self._row, piece)
-        self._knows_start = self._has_found_start(piece)
-        way, zone = self._places_as_known()
+        self._enemy = enemy = _Tally(self._observers, len(encoding.enemy), row, piece)
+        self._knows_start = self._has_found_start(finds, row, piece)
+        way, zone = self._places_as_known(finds, row)
         begun = np.maximum(self._at - progress * encoding.unfinished_seconds.take(piece), 0)
 
         self.seen_in = enemy.count(zone, len(ZONES))
         """Shape (observer, piece, zone): how many were first found there."""
         self.seen: Floats = self.seen_in @ _EVERY_ZONE
         self.is_found: NDArray[np.bool_] = self.seen > 0
-        self.lost = enemy.total(finds["lost"] <= self._now_of(self._row))
+        self.lost = enemy.total(finds["lost"] <= self._now_of(row))
         self.proven: NDArray[np.bool_] = self.seen @ encoding.proofs > 0
         """Whether it or something that needs it was seen, and can have been no hallucination."""
         self.newest_found = enemy.most(self._at)
@@ -75,7 +75,7 @@ class Knowledge:
         """The latest that the first can have begun, going by the tech tree."""
         self.proxy_by = enemy.least(np.where(way > _PROXY_WAY, begun, np.inf))
         """The latest that one seen away from the enemy's home can have begun."""
-        zones = _Tally(self._observers, len(ZONES), self._row, zone)
+        zones = _Tally(self._observers, len(ZONES), row, zone)
         self.base_begun_by = zones.least(begun - encoding.base_head_starts.take(piece))
         """Shape (observer, zone): the latest that the first base there can have begun."""
 
@@ -142,22 +142,25 @@ class Knowledge:
             ends = np.minimum(ends, self._now_of(stretches["row"]))
         return _Tally(self._observers, columns, stretches["row"], column).most(ends)
 
-    def _has_found_start(self, piece: NDArray[np.intp]) -> NDArray[np.bool_]:
+    def _has_found_start(
+        self, finds: Records, row: NDArray[np.intp], piece: NDArray[np.intp]
+    ) -> NDArray[np.bool_]:
         """Whether each observer has seen a building at the enemy's bases.
 
         A replay does not say how many starts its map has, so every map is taken to have several.
         """
         if self.encoding.is_told_start:
             return np.ones(self._observers, bool)
-        is_at_home = self.encoding.is_building.take(piece) & (self._finds["zone"] < OPEN_MAP)
-        return np.bincount(self._row, is_at_home, self._observers) > 0
+        is_at_home = self.encoding.is_building.take(piece) & (finds["zone"] < OPEN_MAP)
+        return np.bincount(row, is_at_home, self._observers) > 0
 
-    def _places_as_known(self) -> tuple[Floats, NDArray[np.intp]]:
+    def _places_as_known(
+        self, finds: Records, row: NDArray[np.intp]
+    ) -> tuple[Floats, NDArray[np.intp]]:
         """Each find's way and zone. Until the enemy's start is found, only one's own counts."""
-        finds = self._finds
         if np.count_nonzero(self._knows_start) == self._observers:
             return finds["way"], finds["zone"]
-        is_known, from_home = self._knows_start.take(self._row), finds["from_home"]
+        is_known, from_home = self._knows_start.take(row), finds["from_home"]
         guessed_way = np.maximum(1 - from_home / _USUAL_START_DISTANCE, 0)
         return (
             np.where(is_known, finds["way"], guessed_way),
