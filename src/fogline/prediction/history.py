@@ -91,7 +91,7 @@ class History:
     @cached_property
     def blur_starts(self) -> Floats:
         """When each of `firsts` begins to count, in lengths of the blur, with a horizon's axis."""
-        return (self.firsts[:, None] - _TIMING_SLACK_SECONDS) / _BLUR_SECONDS
+        return np.asarray((self.firsts[:, None] - _TIMING_SLACK_SECONDS) / _BLUR_SECONDS, "f4")
 
     def take(self, rows: NDArray[np.intp]) -> Self:
         return type(self)(

@@ -72,7 +72,7 @@ class Predictor:
         self._proxies = proxy_places(self.encoding)
         self._tech = np.array([self.encoding.places[name] for name in self.outputs.tech], np.intp)
         answers = self.outputs.answers.T
-        has_rule = answers.any(axis=0)
+        has_rule = np.asarray(answers.any(axis=0))
         self._trust: Floats = np.where(has_rule, _TRUST_IN_RULES, 0).astype(np.float32)
         self._needs_yes, self._asks = np.maximum(answers, 0), np.abs(answers)
         self._same_chapter_with_rule = self.outputs.same_chapter * has_rule[:, None]
