@@ -26,6 +26,7 @@ from fogline.sources.estimates import estimate_orders
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
 from harness import describe_machine, held_out_files, timed
+from intervals import ratio_interval
 from research_names import RESEARCH_OF_COMMAND
 
 TOLERANCE_LOOPS = 2 * LOOPS_PER_SECOND
@@ -89,6 +90,7 @@ def main() -> None:
     files = held_out_files()
     read(max(files, key=lambda path: path.stat().st_size), vision=True)  # Compiles the kernels.
     results: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
+    game_of_case: dict[str, list[int]] = defaultdict(list)
     seconds: dict[str, float] = defaultdict(float)
     compared = 0
     for path in files:
@@ -119,17 +121,21 @@ def main() -> None:
         }.items():
             for measure, is_met in checks(pieces, tables, commands):
                 results[measure][title].append(is_met)
+                if title == "Fogline":
+                    game_of_case[measure].append(compared)
 
     print(describe_machine("sc2reader", "spawningtool"))
     print(f"{compared} of {len(files)} test games, which both can read")
     titles = list(results["Research"])
-    print(f"| | Cases | {' | '.join(titles)} |")
+    print(f"| | Cases | {' | '.join(titles)} | Fogline's interval |")
     by_race = [
         f"{measure}, {race}" for measure in ("Research", "Supply") for race in RACES.values()
     ]
     for measure in ("Research", *by_race):
         shares = " | ".join(f"{np.mean(results[measure][title]):.1%}" for title in titles)
-        print(f"| {measure} | {len(results[measure]['Fogline'])} | {shares} |")
+        met, games = results[measure]["Fogline"], game_of_case[measure]
+        low, high = ratio_interval(np.bincount(games, met), np.bincount(games))
+        print(f"| {measure} | {len(met)} | {shares} | {low:.1%} to {high:.1%} |")
     costs = (
         f"{1000 * seconds[title] / compared:.1f}" if title in seconds else "" for title in titles
     )

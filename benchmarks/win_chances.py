@@ -20,6 +20,7 @@ from fogline.rules.clock import clock, to_loop
 from fogline.tables import GameSet
 from fogline.workspace.store import Workspace
 from harness import split_off_test_games
+from intervals import ratio_interval
 
 MOMENTS = (300, 420, 540)
 PENALTIES = (0.003, 0.03, 0.3)
@@ -73,7 +74,7 @@ def model_chances(model: WinModel, games: GameSet, form: pl.DataFrame) -> pl.Dat
 
 
 def log_loss(column: str) -> pl.Expr:
-    return -pl.when("won").then(column).otherwise(1 - pl.col(column)).log().mean().alias(column)
+    return -pl.when("won").then(column).otherwise(1 - pl.col(column)).log().alias(column)
 
 
 def show_calibration(rows: pl.DataFrame) -> None:
@@ -95,12 +96,14 @@ def compare(title: str, splits: list[tuple[WinModel, GameSet, GameSet]], games: 
         leads = piece_leads(games, seconds)
         theirs = pl.concat(regression_chances(leads, fit, scored) for _, fit, scored in splits)
         both = ours.filter(seconds=seconds).join(theirs, on="game_id")
-        losses = both.select(map(log_loss, both.columns[3:])).row(0, named=True)
-        rival = min(losses.pop(f"regression {C}") for C in PENALTIES)
-        ratios = ", ".join(
-            f"{name} {loss:.3f} ({loss / rival:.3f})" for name, loss in losses.items()
-        )
-        print(f"  {clock(seconds)}, {both.height:,} games: regression {rival:.3f}, {ratios}")
+        losses = both.select(map(log_loss, both.columns[3:]))
+        regressions = [f"regression {C}" for C in PENALTIES]
+        rival = min(losses[regressions], key=lambda each: each.mean())
+        print(f"  {clock(seconds)}, {both.height:,} games: regression {rival.mean():.3f}")
+        for own in losses.drop(regressions):
+            low, high = ratio_interval(own.to_numpy(), rival.to_numpy())
+            share = f"{own.mean() / rival.mean():.3f} of it ({low:.2f} to {high:.2f})"
+            print(f"    {own.name} {own.mean():.3f}, {share}")
 
 
 def main(workspace: str) -> None:
