@@ -68,7 +68,8 @@ class OrderTimes:
             .collect(engine="streaming")
         )
         count = games.players.height
-        return cls(count, _by_piece(ordered), _proxies(ordered.filter("away"), count))
+        proxies = _proxies(ordered.filter("away"), count)
+        return cls(count, _by_piece(ordered), proxies)
 
     def seconds_of(self, piece: str, nth: int = 1, *, proxy: bool = False) -> Seconds:
         """When each player ordered their `nth` of `piece`. Infinite for never."""
@@ -83,13 +84,14 @@ class OrderTimes:
 
 
 def _by_piece(ordered: pl.DataFrame) -> dict[str, PieceOrders]:
-    """One piece at a time, since a sorted copy of the whole would double the memory."""
-    codes, is_kept = ordered["piece"].to_physical().to_numpy(), (~ordered["cancelled"]).to_numpy()
-    rows, seconds = ordered["row"].to_numpy(), ordered["seconds"].to_numpy()
-    tags, has_tag = ordered["tag"].fill_null(0).to_numpy(), ordered["tag"].is_not_null().to_numpy()
-    names = ordered["piece"].unique()
+    """It takes `ordered` apart and sorts one piece at a time, since a copy doubles the memory."""
+    names, take = ordered["piece"].unique().cast(pl.String).sort(), ordered.drop_in_place
+    codes = take("piece").cast(pl.Enum(names)).to_physical().to_numpy()
+    is_kept, has_tag = (~take("cancelled")).to_numpy(), ordered["tag"].is_not_null().to_numpy()
+    rows, seconds = take("row").to_numpy(), take("seconds").to_numpy()
+    tags = take("tag").fill_null(0).to_numpy()
     pieces = {}
-    for piece, code in sorted(zip(names, names.to_physical(), strict=True)):
+    for code, piece in enumerate(names):
         own = np.flatnonzero((codes == code) & is_kept)
         if not len(own):
             continue
