@@ -10,6 +10,7 @@ from fogline.rules.pieces import label_of
 
 _MAIN_UNIT_SHARE, _MOST_UNITS = 0.14, 3
 _LISTED_SHARE, _PRESENT_SHARE = 0.1, 0.08
+_ALONE_FROM_SHARE = 0.5
 _CLEARLY_MORE, _NEARLY = 0.05, 0.8
 
 
@@ -24,13 +25,16 @@ def army_name(rule: Rule, members: Builds, lenders: list[KnownBuild]) -> str:
     # Roach-Ravager is no name for an army without Ravagers.
     absent = [label_of(unit) for unit in shares if shares[unit] < _PRESENT_SHARE]
     fitting = [known for known in lenders if not any(unit in known.name for unit in absent)]
+    covered = {known: float(members.army_share(_units(known)).mean()) for known in fitting}
+    # Nor is Mutalisks a name for Roaches with a few of them.
+    fitting = [known for known in fitting if covered[known] >= shares[ranked[0]] / 2]
+    if not fitting and len(main) == 1 and shares[main[0]] < _ALONE_FROM_SHARE:
+        main = [unit for unit in ranked if shares[unit] >= _LISTED_SHARE]
     if not fitting:
         return _listed(main)
     # The one that covers most of the army, unless a more particular one covers nearly as much.
-    covered = [members.army_share(_units(known)).mean() for known in fitting]
-    known = next(
-        k for k, own in zip(fitting, covered, strict=True) if own >= _NEARLY * max(covered)
-    )
+    most = max(covered[known] for known in fitting)
+    known = next(known for known in fitting if covered[known] >= _NEARLY * most)
     extras = [plural(short_word(unit)) for unit in main if unit not in _units(known)]
     return known.name + (f" with {' and '.join(extras[:2])}" if extras else "")
 

@@ -43,9 +43,9 @@ def _lack_words(question: Question, members: Builds, horizon: float, name: str) 
 
 
 def _with_ending(name: str, ending: str) -> str:
-    piece, before, base = ending.partition(" before ")
-    if before and name.endswith(piece) and not re.search("before|first", name):
-        return f"{name} before {base}"
+    piece, *when = re.split(" (before|by) ", ending)
+    if when and name.endswith(piece) and not re.search("before|first", name):
+        return " ".join([name, *when])
     if ending.startswith("after "):
         return f"{name} {ending}"
     is_bare = not re.search(r"\b(no|first|before|after|later|fewer)\b", ending)

@@ -69,12 +69,16 @@ def beyond(marks: list[Question], lenders: list[KnownBuild]) -> list[Question]:
         if step not in named
         and not (step.role in ("army", "upgrade") and played_as(step) in map(played_as, named))
         and not any(_implies(other, step) for other in [*named, *by_step])
-        and not any(step.nth == 1 and label_of(step.piece) in known.name for known in lenders)
+        and not any(_is_in_name(step, known) for known in lenders)
     ]
 
 
 def required(rule: Rule) -> list[Step]:
     return [each.question.step for each in rule if each.answer and each.question.step]
+
+
+def _is_in_name(step: Step, known: KnownBuild) -> bool:
+    return step.nth == 1 and not step.proxy and label_of(step.piece) in known.name
 
 
 def _implies(step: Step, other: Step) -> bool:

@@ -72,6 +72,8 @@ def opening_name(
         return _leftover_name(rule, side, members, usual, horizon)
 
     marks = beyond([*marks, *earlier_choices(rule, members, horizon)], lenders)
+    if lenders:
+        marks = [mark for mark in marks if mark.steps[0].role != "gas"]
     parts = _parts(marks, lenders, members, horizon)
     is_plain = len(parts) <= 1 and not lenders and not any(mark.steps[0].proxy for mark in marks)
     if has_frame and is_plain:
@@ -81,8 +83,10 @@ def opening_name(
     # A single word, such as Robo, is no name yet.
     is_lone = is_plain and not has_frame and not any(map(_is_before_workers, marks))
     name = with_bases(name, base_words(rule, members, horizon, or_usual=is_lone))
-    pieces = (mark.steps[0] for mark in marks if mark.steps[0].piece in PIECES)
-    return f"{name} opening" if is_lone and name in map(played_as, pieces) else name
+    for step in (mark.steps[0] for mark in marks if is_lone and mark.steps[0].piece in PIECES):
+        if name in (played_as(step), plural(short_word(step.piece))):
+            return f"{played_as(step)} opening"
+    return name
 
 
 def _leftover_name(
