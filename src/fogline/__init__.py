@@ -4,13 +4,15 @@ Each command of `fogline` is a function here. They load on first use, so importi
 """
 
 import importlib
+import pkgutil
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fogline.errors import FoglineError
 from fogline.filters import Filters
 from fogline.sources.options import TableOptions
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Only for editors and type checkers, which cannot follow `__getattr__`.
     from fogline.app.server import serve as serve
     from fogline.discovery.embedding.autoencoder import Autoencoder as Autoencoder
     from fogline.discovery.openings.estimator import OpeningClusterer as OpeningClusterer
@@ -44,35 +46,28 @@ if TYPE_CHECKING:
 
 __version__ = "0.2.0.dev0"
 
-_NAMES_BY_MODULE = {
-    "app.server": ["serve"],
-    "discovery.embedding.autoencoder": ["Autoencoder"],
-    "discovery.openings.estimator": ["OpeningClusterer"],
-    "discovery.ward": ["WardClusterer"],
-    "explain.metagame": ["shares_by"],
-    "features.counts": ["piece_counts"],
-    "features.steps": ["side_builds"],
-    "live": ["LivePredictor", "Seen"],
-    "prediction.model": ["load_model"],
-    "tables": ["GameSet"],
-    "verbs.analyze": ["analyze", "demo"],
-    "verbs.browse": ["games", "metagame"],
-    "verbs.build": ["build"],
-    "verbs.discover": ["discover"],
-    "verbs.export": ["export"],
-    "verbs.ingest": ["ingest"],
-    "verbs.predict": ["predict"],
-    "verbs.remove": ["remove"],
-    "verbs.rename": ["rename"],
-    "verbs.report": ["figures", "report"],
-    "verbs.review": ["review"],
-    "verbs.scout": ["scout"],
-    "verbs.study": ["study"],
-    "verbs.train": ["train"],
-    "verbs.watch": ["watch"],
-    "workspace.store": ["Workspace"],
+_COMMANDS = pkgutil.iter_modules([str(Path(__file__).with_name("cli") / "commands")])
+# `fogline.atlas` is the shipped data, so the command that rebuilds it has no function here.
+_MODULES = {each.name: f"verbs.{each.name}" for each in _COMMANDS if each.name != "atlas"}
+_MODULES |= {
+    "Autoencoder": "discovery.embedding.autoencoder",
+    "GameSet": "tables",
+    "LivePredictor": "live",
+    "OpeningClusterer": "discovery.openings.estimator",
+    "Seen": "live",
+    "WardClusterer": "discovery.ward",
+    "Workspace": "workspace.store",
+    "demo": "verbs.analyze",
+    "figures": "verbs.report",
+    "games": "verbs.browse",
+    "load_model": "prediction.model",
+    "metagame": "verbs.browse",
+    "piece_counts": "features.counts",
+    "serve": "app.server",
+    "shares_by": "explain.metagame",
+    "side_builds": "features.steps",
+    "watch": "verbs.watch",
 }
-_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
 
 __all__ = ["Filters", "FoglineError", "TableOptions"]
 __all__ += list(_MODULES)
