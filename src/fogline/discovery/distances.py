@@ -1,6 +1,7 @@
 """Distances between many points, a tile at a time so that no caller needs them all at once."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import combinations_with_replacement
 from typing import Literal
 
 import numpy as np
@@ -20,10 +21,11 @@ NOISE = -1
 ROUNDING_ERROR = 1e-12
 """A distance below this is one between equal points."""
 
-_TILE = 360
+_TILE = 600
 """Not a power of two, whose columns would all compete for the same lines of the cache."""
 _RARE = 0.3
-"""A column that is zero in all but this share of the rows is quicker to multiply as sparse."""
+"""A column with one value in all but this share of the rows is quicker to multiply as sparse."""
+_SAMPLED_ROWS = 200
 
 
 def points_for(X: Floats, distance: Distance) -> Floats:
@@ -58,23 +60,53 @@ def spans(count: int, step: int = _TILE) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
-def tiles(points: Floats, distance: Distance) -> Iterator[tuple[slice, slice, Floats]]:
-    """The rows, columns and values of the distance matrix's tiles on and above its diagonal."""
-    parts = spans(len(points))
-    # Most pieces are missing from most games at most times.
-    rare = np.zeros(points.shape[1], np.bool_)
-    if distance == "cosine":
-        rare = np.count_nonzero(points, axis=0) < _RARE * len(points)
-    common = points.compress(~rare, axis=1)
-    rare_parts = [sparse.csc_array(points[part].compress(rare, axis=1)) for part in parts]
-    for place, (rows, own) in enumerate(zip(parts, rare_parts, strict=True)):
-        by_row = _arrays(own.tocsr())
-        for columns, theirs in zip(parts[place:], rare_parts[place:], strict=True):
-            tile = between(common[rows], common[columns], distance)
-            _subtract_products(tile, by_row, _arrays(theirs))
-            if rows == columns:
-                np.fill_diagonal(tile, 0)
-            yield rows, columns, tile
+def tiles(X: Floats, distance: Distance) -> Iterator[tuple[slice, slice, Floats]]:
+    """The rows, columns and values of the distance matrix's tiles on and above its diagonal.
+
+    For `cosine`, the rows need not be unit vectors, and plain counts are much quicker.
+    """
+    parts = spans(len(X))
+
+    def plain_tile(row_part: int, column_part: int) -> Floats:
+        return between(X[parts[row_part]], X[parts[column_part]], distance)
+
+    tile_at = _cosine_tiles(X, parts) if distance == "cosine" else plain_tile
+    for row_part, column_part in combinations_with_replacement(range(len(parts)), 2):
+        tile = tile_at(row_part, column_part)
+        if row_part == column_part:
+            np.fill_diagonal(tile, 0)
+        yield parts[row_part], parts[column_part], tile
+
+
+def _cosine_tiles(X: Floats, parts: list[slice]) -> Callable[[int, int], Floats]:
+    """Most counts are the same in most games, so only what differs from that is multiplied.
+
+    With x = usual + s, the product x.y is s_x.s_y + shift_x + shift_y. The shifts, and the 1 from
+    which the cosine is taken, ride along as three more columns of the dense product.
+    """
+    sample = X[:: max(len(X) // _SAMPLED_ROWS, 1)]
+    usual = np.quantile(sample, 0.5, axis=0, method="lower")
+    is_sparse = (sample != usual).mean(axis=0) < _RARE
+    usual = usual[is_sparse]
+    lefts, rights, by_row, by_axis = [], [], [], []
+    for part in parts:
+        lengths = np.sqrt(np.einsum("ij,ij->i", X[part], X[part]))[:, None]
+        inverses = np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+        dense = X[part].compress(~is_sparse, axis=1) * inverses
+        unusual = X[part].compress(is_sparse, axis=1) - usual
+        shifts = (unusual @ usual + usual @ usual / 2)[:, None] * inverses
+        lefts.append(np.hstack([dense, shifts, inverses, np.ones_like(inverses)]))
+        rights.append(np.hstack([-dense, -inverses, -shifts, np.ones_like(inverses)]))
+        compressed = sparse.csr_array(unusual * inverses)
+        by_row.append(_arrays(compressed))
+        by_axis.append(_arrays(compressed.tocsc()))
+
+    def tile_at(row_part: int, column_part: int) -> Floats:
+        tile: Floats = lefts[row_part] @ rights[column_part].T
+        _subtract_products(tile, by_row[row_part], by_axis[column_part])
+        return tile
+
+    return tile_at
 
 
 def _arrays(compressed: sparse.sparray) -> _Compressed:

@@ -49,7 +49,7 @@ class WardClusterer(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         X = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         distance = distance_of(self.linkage)
         self.points_ = points_for(X, distance)
-        self.tree_ = ward_of_points(self.points_, self.linkage, scratch)
+        self.tree_ = ward_of_points(X, self.points_, self.linkage, scratch)
         whole, *partitions = cuts(self.tree_, self.max_clusters)
         self.smallest_shares_ = np.array([np.bincount(cut).min() / len(X) for cut in partitions])
         self.indices_ = np.empty(0)

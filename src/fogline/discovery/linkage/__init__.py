@@ -52,22 +52,24 @@ def ward(X: Floats, linkage: Linkage = "cosine", *, scratch: Floats | None = Non
     same `scratch` from `scratch_for`, since fresh memory is slow to write to for the first time.
     Raises UsageError for an unknown linkage, or a matrix that does not fit in memory.
     """
-    return ward_of_points(points_for(X, distance_of(linkage)), linkage, scratch)
+    return ward_of_points(X, points_for(X, distance_of(linkage)), linkage, scratch)
 
 
-def ward_of_points(points: Floats, linkage: Linkage, scratch: Floats | None) -> Floats:
-    """As `ward`, for a caller who has the rows as `points_for` gives them."""
+def ward_of_points(X: Floats, points: Floats, linkage: Linkage, scratch: Floats | None) -> Floats:
+    """As `ward`, for a caller who also has the rows as `points_for` gives them."""
     if scratch is None:
         scratch = scratch_for(linkage, len(points))
     points = np.ascontiguousarray(points, dtype=np.float64)
     # Early in a game most vectors are equal. They merge first anyway, so they start as one.
     distinct, counts, originals = _equal_rows(points)
     copies = np.flatnonzero(originals != np.arange(len(points)))
-    points, sizes = points[distinct], counts.astype(np.float64)
+    sizes = counts.astype(np.float64)
     if needs_matrix(linkage):
-        pairs, costs = matrix.merges(points, sizes, distance_of(linkage), scratch)
+        pairs, costs = matrix.merges(
+            np.asarray(X, np.float64)[distinct], sizes, distance_of(linkage), scratch
+        )
     else:
-        pairs, costs = centroids.merges(points, sizes)
+        pairs, costs = centroids.merges(points[distinct], sizes)
     # A cost is the rise in the sum of squares, which is half of SciPy's height squared.
     heights = np.sqrt(2 * costs.clip(min=0))
     return tree_of(
