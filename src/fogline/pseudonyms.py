@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar, cast
 
 import polars as pl
 
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet
 from fogline.workspace.store import Workspace
 
 _RESULT = "pseudonyms"
@@ -63,7 +63,7 @@ class StandIns:
             with store.writing():
                 stored = store.load(_RESULT, Pseudonyms) or Pseudonyms(secrets.token_hex())
                 store.save(_RESULT, stored)
-        named = games.where(pl.col("source") == TABLE).players.drop_nulls("name")
+        named = games.players.drop_nulls(["group", "name"])
         return cls(stored.key, named["game_id"].unique())
 
     def table(self, rows: pl.DataFrame | pl.LazyFrame) -> pl.LazyFrame:

@@ -162,6 +162,13 @@ ASSIGNMENTS = pl.Schema(
 
 TABLE = "table"
 """The `source` and the `era` of the games of a table, which may be of any game."""
+
+HAS_RULES = pl.col("source").ne_missing(TABLE)
+"""Whether Fogline knows a game's rules, and so its pieces, its pace and the atlas's strategies.
+
+A table may be of another game, whose pieces only share their names with ours. This is all that
+the layers after the workspace ask about tables. `has_rules` says the same of one era or source.
+"""
 FATES = ("destroyed", "cancelled", "morphed")
 FIGHT_KINDS = ("skirmish", "battle", "harassment", "push")
 """The last two are attacks on the defender's bases. A skirmish is a small fight anywhere."""
@@ -180,6 +187,10 @@ DETAIL_TABLES = {
 
 GAME_TABLES = {"games": GAMES, "players": PLAYERS, **DETAIL_TABLES}
 """What a source of games produces."""
+
+
+def has_rules(era_or_source: str) -> bool:
+    return era_or_source != TABLE
 
 
 def conform(frame: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
@@ -245,6 +256,9 @@ class GameSet(Shown):
         ids = game_ids if isinstance(game_ids, pl.Series) else pl.Series(list(game_ids))
         return self.where(pl.col("game_id").is_in(ids.cast(pl.String).implode()))
 
+    def with_rules(self) -> Self:
+        return self.where(HAS_RULES)
+
     def with_vision(self) -> Self:
         return self.where(pl.col("vision").is_in(WITH_VISION))
 
@@ -274,5 +288,5 @@ class GameSet(Shown):
         return (
             self.players.with_columns(**other)
             .join(self.games, on="game_id", maintain_order="left")
-            .with_columns(side=pl.when(source=TABLE).then("group").otherwise(of_races))
+            .with_columns(side=pl.when(HAS_RULES).then(of_races).otherwise("group"))
         )

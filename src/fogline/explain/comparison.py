@@ -16,7 +16,7 @@ from fogline.explain.metagame import Z_95, wilson
 from fogline.explain.plurals import counted
 from fogline.explain.queries import Query
 from fogline.notebook import Shown
-from fogline.tables import TABLE, GameSet
+from fogline.tables import HAS_RULES, GameSet
 
 LEVELS = {
     "families": "family",
@@ -80,8 +80,7 @@ class Comparison(Shown):
 
 def of_side(played: pl.DataFrame, side: str | None) -> pl.DataFrame:
     """Its rows. A table of another game may use the same name, and is never mixed in."""
-    is_table = pl.col("era") == TABLE
-    return played.filter(side=side).filter(~is_table | is_table.all())
+    return played.filter(side=side).filter(HAS_RULES | ~HAS_RULES.any())
 
 
 def complete(played: pl.DataFrame, query: ComparisonQuery) -> ComparisonQuery:

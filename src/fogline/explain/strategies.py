@@ -16,7 +16,7 @@ from fogline.explain.ratings import RATINGS, rate_like
 from fogline.explain.tags import TAGS, tag_games
 from fogline.features.pace import era_lag_seconds
 from fogline.features.selection import POOLED, eras_of
-from fogline.tables import ASSIGNMENTS, TABLE, GameSet, conform
+from fogline.tables import ASSIGNMENTS, GameSet, conform, has_rules
 from fogline.workspace.store import Workspace
 
 RESULT = "openings"
@@ -85,7 +85,7 @@ class StrategiesRun(Run):
         """For any era and every side: the atlas stands in for what was not discovered."""
         books = self.all_books()
         own = books.get(era) or books.get(POOLED)
-        if era == TABLE:
+        if not has_rules(era):
             return own or Book(era, self.settings.horizon_seconds, [])
         shipped = atlas_book(era).with_names(self.names)
         return own.including(shipped) if own else shipped

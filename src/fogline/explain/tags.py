@@ -11,7 +11,7 @@ from fogline.explain.names import Matches
 from fogline.features.conditions import meets
 from fogline.features.pace import era_lag_seconds
 from fogline.features.steps import SideBuilds, Step, read_sides
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet, has_rules
 
 TAGS = pl.Schema({"game_id": pl.String, "player": pl.Int8, "tag": pl.String, "method": pl.String})
 
@@ -26,7 +26,7 @@ def steps_in(known: Sequence[KnownBuild]) -> dict[Step, float]:
 def match_known_builds(side: str, builds: SideBuilds, known: Sequence[KnownBuild]) -> Matches:
     """`builds` must have been read with `steps_in(known)`."""
     eras = builds.players["era"]
-    if (eras == TABLE).any():
+    if not all(map(has_rules, eras.unique())):
         return []
     lags = eras.replace_strict({era: era_lag_seconds(era) for era in eras.unique()})
     shifted = builds.extra.at_even_pace(lags.to_numpy().astype(np.float32))
@@ -55,5 +55,4 @@ def tag_table(sides: Mapping[str, SideBuilds], known: Sequence[KnownBuild]) -> p
 
 
 def tag_games(games: GameSet, known: Sequence[KnownBuild]) -> pl.DataFrame:
-    replays = games.where(pl.col("source").ne_missing(TABLE))
-    return tag_table(read_sides(replays, 0, steps_in(known)), known)
+    return tag_table(read_sides(games.with_rules(), 0, steps_in(known)), known)

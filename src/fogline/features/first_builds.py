@@ -12,7 +12,7 @@ from fogline.features.counts import code_of, with_player_rows
 from fogline.notebook import Shown
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES
-from fogline.tables import TABLE, GameSet
+from fogline.tables import HAS_RULES, GameSet
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +33,7 @@ class FirstBuilds(Shown):
 
 def pieces_in(games: GameSet) -> tuple[str, ...]:
     """The pieces that these games may have: the standard ones, unless they come from tables."""
-    if not (games.games["source"] == TABLE).any():
+    if games.games.select(HAS_RULES.all()).item():
         return tuple(PIECES)
     return tuple(games.scan("pieces").select(pl.col("piece").unique().sort()).collect()["piece"])
 

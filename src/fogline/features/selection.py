@@ -12,7 +12,7 @@ from fogline.errors import NotEnoughDataError, UsageError
 from fogline.filters import Filters
 from fogline.rules.clock import clock, to_loop, to_seconds
 from fogline.rules.races import MATCHUPS, parse_matchup
-from fogline.tables import TABLE, GameSet
+from fogline.tables import HAS_RULES, GameSet, has_rules
 
 POOLED = "all"
 """Stands for the era when all are pooled on request."""
@@ -62,7 +62,7 @@ def select_eras(
     eras = {era: games.where(pl.col("era") == era) for era in eras_of(games)}
     listed = ", ".join(f"{era} ({len(own):,})" for era, own in eras.items())
     if filters.era == POOLED:
-        if len(eras) > 1 and TABLE in eras:
+        if len(eras) > 1 and not all(map(has_rules, eras)):
             raise UsageError(
                 f"Tables cannot be pooled with other games. Choose an era from {listed}."
             )
@@ -80,8 +80,10 @@ def select_eras(
 
 def eras_of(games: GameSet) -> list[str]:
     """The newest first, and tables of other games last."""
-    latest = games.games.group_by("era").agg(pl.max("base_build", "played_at"))
-    newness = [pl.col("era") != TABLE, "base_build", "played_at", "era"]
+    latest = games.games.group_by("era").agg(
+        pl.max("base_build", "played_at"), has_rules=HAS_RULES.all()
+    )
+    newness = ["has_rules", "base_build", "played_at", "era"]
     return latest.sort(newness, descending=True, nulls_last=True)["era"].to_list()
 
 

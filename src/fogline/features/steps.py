@@ -14,7 +14,7 @@ from fogline.features.pace import MOST_LAG_SECONDS, PACE_SECONDS, lag_seconds, o
 from fogline.notebook import Shown
 from fogline.rules.clock import LOOPS_PER_SECOND
 from fogline.rules.pieces import PIECES, label_of
-from fogline.tables import TABLE, GameSet
+from fogline.tables import HAS_RULES, GameSet
 
 _COUNTS = {
     "army": (1, 2, 4, 8, 16, 24),
@@ -132,9 +132,8 @@ def read_sides(
     longer = {step.piece: seconds + MOST_LAG_SECONDS for step, seconds in latest_last}
     orders = OrderTimes.of(games, until, longer)
     played = (players["end_loop"] / LOOPS_PER_SECOND).to_numpy().astype(np.float32)
-    # A table may be of another game, whose pieces only share their names with ours.
-    is_table = players["source"].eq_missing(TABLE).to_numpy()
-    lag = np.where(is_table, np.float32(0), lag_seconds(orders, played))
+    has_pace = players.select(HAS_RULES).to_series().to_numpy()
+    lag = np.where(has_pace, lag_seconds(orders, played), np.float32(0))
     armies = army_shares(games)
     sides = players["side"].drop_nulls().unique().sort()
     places = {side: np.flatnonzero(players["side"].eq_missing(side)) for side in sides}

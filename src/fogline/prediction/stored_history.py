@@ -11,7 +11,7 @@ from fogline.prediction.history import MOST_GAMES, History, game_weights
 from fogline.prediction.outputs import UNCLASSIFIED_KEY, Outputs
 from fogline.prediction.truth import first_seconds
 from fogline.rules.clock import LOOPS_PER_SECOND
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet
 
 _SECONDS_PER_DAY = 86_400
 
@@ -58,7 +58,7 @@ class Past:
         ).with_row_index("row")
         accounts = pl.col("account").is_in(asking["account"].implode())
         theirs = self.games.only(self.games.players.filter(accounts)["game_id"]).sides()
-        played = theirs.filter(pl.col("source") != TABLE, pl.col("side").str.starts_with(side[0]))
+        played = theirs.filter(pl.col("side").str.starts_with(side[0]))
         # The other player's copy of this very game may be dated a little earlier.
         is_this = (pl.col("game_id") == pl.col("this_id")) | (pl.col("seed") == pl.col("this_seed"))
         days_ago = (pl.col("now") - pl.col("played_at")).dt.total_seconds() / _SECONDS_PER_DAY

@@ -14,7 +14,7 @@ from fogline.reporting.filter_form import Field, filter_form
 from fogline.reporting.page import Block, Choices, Page, Partial, Text
 from fogline.reporting.prose import Link, Prose
 from fogline.rules.clock import LOOPS_PER_SECOND, clock
-from fogline.tables import TABLE
+from fogline.tables import has_rules
 
 GAMES_PER_PAGE = 50
 RESULT_WORDS = {"win": "Won", "loss": "Lost", "tie": "Tied"}
@@ -134,7 +134,7 @@ def _entry(row: Mapping[str, Any]) -> dict[str, object]:
     their_result = {"win": "loss", "loss": "win"}.get(row["result"], row["result"])
     return {
         **({"match": row["match"]} if "match" in row else {}),
-        "address": addresses.game(row["game_id"]) if row["source"] != TABLE else None,
+        "address": addresses.game(row["game_id"]) if has_rules(row["source"]) else None,
         "day": f"{moment.day} {moment:%b %Y}" if moment else "Undated",
         "time": f"{moment:%H:%M}" if moment else "",
         "map": row["map"] or "",

@@ -24,7 +24,7 @@ from fogline.reporting import (
 )
 from fogline.reporting.page import Block, Reusable, Section, Tabs, Text
 from fogline.rules.clock import clock
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet, has_rules
 
 _RATED = ("expected", "rating", "prior_precision")
 
@@ -104,7 +104,7 @@ def _era_panels(
             lambda side: [Reusable(partial(metagame.trend_blocks, side, unrated(side)))]
         ),
     }
-    if book.era != TABLE:
+    if has_rules(book.era):
         names = book.names().drop("family")
         # Only its scores and notes are shown, and its state changes with every game.
         scored = model and replace(model, networks={}, sides=[], labels=None, state=None)

@@ -31,7 +31,7 @@ def estimate_orders(pieces: pl.DataFrame, games: pl.DataFrame) -> pl.DataFrame:
         "game_id",
         game=pl.int_range(pl.len()),
         base_build=pl.coalesce("base_build", last_part),
-        is_table=pl.col("source").eq_missing(tables.TABLE),
+        is_table=~tables.HAS_RULES,
     )
     facts = _facts(games["base_build"].unique().to_list())
     start = pl.col("start_loop")

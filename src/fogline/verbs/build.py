@@ -25,7 +25,7 @@ from fogline.rules.clock import Time, to_seconds
 from fogline.rules.eras import MAIN_ERA
 from fogline.rules.races import parse_side
 from fogline.sources.found import kind_of
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet, has_rules
 from fogline.verbs.one_game import game_at
 from fogline.workspace.store import Location, Workspace
 
@@ -84,7 +84,8 @@ def build(
         era = _era_of_written(written, eras)
         describe_in_era = partial(describe_written, written, side)
     found = describe_in_era(book=run.book_for(era), stored=stored.where(pl.col("era") == era))
-    if others := [each for each in eras if each not in (era, TABLE) and era != TABLE]:
+    others = [each for each in eras if each != era and has_rules(each)]
+    if others and has_rules(era):
         note = f"This is for the {era} era. `--era` chooses another: {', '.join(others)}."
         found = replace(found, notes=[*found.notes, note])
     return BuildOrders([found])
@@ -112,7 +113,7 @@ def _eras(stored: GameSet, chosen: str | None) -> list[str]:
 
 def _era_of_written(written: WrittenBuild, eras: list[str]) -> str:
     """The newest that starts with as many workers as the build seems to."""
-    eras = [era for era in eras if era != TABLE]
+    eras = [era for era in eras if has_rules(era)]
     if not eras:
         raise UsageError("A written build is one of StarCraft II, so its era cannot be a table's.")
     if (workers := written.starting_workers) is None:

@@ -18,7 +18,7 @@ from fogline.progress import Progress, silent
 from fogline.rules.clock import LOOPS_PER_SECOND, Time, clock, to_seconds
 from fogline.sources.files import find_replays
 from fogline.sources.options import ReadOptions, TableOptions
-from fogline.tables import TABLE, GameSet
+from fogline.tables import HAS_RULES, GameSet
 from fogline.threads import one_blas_thread
 from fogline.verbs.labelling import labels_of, last_labels, strategy_names
 from fogline.verbs.preloading import preloading
@@ -84,7 +84,7 @@ def predict(
     if store is None and not model:
         notes.append(f"There is no workspace at {workspace}, so the atlas is used.")
 
-    if (games.games["source"] == TABLE).all():
+    if not len(games.with_rules()):
         if forecast_file:
             raise UsageError("A table has no vision, so there is no forecast to write.")
         found = _of_table(games, predictors, moments, skipped)
@@ -129,7 +129,7 @@ def _read(
     tables.check()
     options = ReadOptions(include_ai=True, tables=tables)
     games, skipped = read_unstored(find_replays(paths), options, progress)
-    tabled, replays = games.where(pl.col("source") == TABLE), games.where(pl.col("source") != TABLE)
+    tabled, replays = games.where(~HAS_RULES), games.with_rules()
     watched = replays.with_vision()
     blind = replays.games.join(watched.games, on="game_id", how="anti").select(
         "path",

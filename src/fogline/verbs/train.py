@@ -17,7 +17,7 @@ from fogline.prediction.migration import OutdatedModelError
 from fogline.prediction.model import MODEL, Model, load_model
 from fogline.progress import Progress, silent
 from fogline.rules.clock import Time, to_seconds
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet
 from fogline.verbs.discover.stored import current_run, is_current, stored_run, stored_summary
 from fogline.verbs.labelling import last_labels, stored_labels, strategy_names
 from fogline.workspace.store import Location, Workspace
@@ -119,7 +119,7 @@ def _basis(store: Workspace, labels: pl.DataFrame, seed: int) -> str:
 
 
 def _blind_notes(games: GameSet, has_labels: bool) -> Iterator[str]:
-    replays = games.where(pl.col("source") != TABLE)
+    replays = games.with_rules()
     if len(games) and not len(replays) and not has_labels:
         yield "A table has no vision, so only its labels can be learned, and it has none."
     if blind := len(replays) - len(replays.with_vision()):

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from fogline.tables import TABLE
+from fogline.tables import HAS_RULES
 
 KNOWN_MAPS = Path(__file__).parents[1] / "atlas" / "maps.csv"
 """The editions of the maps in the public games, as `map_editions` lists them."""
@@ -46,7 +46,7 @@ class _Edition(NamedTuple):
 
 def map_editions(games: pl.DataFrame) -> pl.DataFrame:
     """Each distinct `map`, `map_id` and `map_layout` with its number of `games`."""
-    editions = games.filter(pl.col("source").ne_missing(TABLE)).group_by(_EDITION).len("games")
+    editions = games.filter(HAS_RULES).group_by(_EDITION).len("games")
     return editions.sort(_EDITION)
 
 
@@ -66,12 +66,11 @@ def one_name_per_map(games: pl.DataFrame) -> pl.DataFrame:
         rows += [(*edition[:3], name, upload) for edition in editions if not edition.is_known]
     columns = dict.fromkeys([*_EDITION, "one_name", "one_id"], pl.String)
     unified = pl.DataFrame(rows, columns, orient="row")
-    is_table = pl.col("source") == TABLE
     return (
         games.join(unified, on=_EDITION, how="left", nulls_equal=True, maintain_order="left")
         .with_columns(
-            map=pl.when(is_table).then("map").otherwise("one_name"),
-            map_id=pl.when(is_table).then("map_id").otherwise("one_id"),
+            map=pl.when(HAS_RULES).then("one_name").otherwise("map"),
+            map_id=pl.when(HAS_RULES).then("one_id").otherwise("map_id"),
         )
         .drop("one_name", "one_id")
     )

@@ -33,7 +33,7 @@ from fogline.explain.strategies import atlas_book
 from fogline.features.selection import POOLED, eras_of, parse_day
 from fogline.rules.clock import LOOPS_PER_SECOND, clock
 from fogline.rules.races import parse_matchup
-from fogline.tables import TABLE
+from fogline.tables import has_rules
 
 _RECENT_GAMES = 10
 _PROFILES_KEPT = 32
@@ -113,7 +113,7 @@ class Dossiers:
         dossier = Dossier(
             **shared,
             known_builds=habits.known_build_shares(own, others),
-            cheese=cheese.clear() if era == TABLE else cheese,
+            cheese=cheese if has_rules(era) else cheese.clear(),
             timings=pl.concat(
                 standout_timings(side, observed[side].builds, fields[side].builds)
                 for side in observed

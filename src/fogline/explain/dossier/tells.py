@@ -15,7 +15,7 @@ from fogline.features.orders import Seconds
 from fogline.features.pace import MOST_LAG_SECONDS
 from fogline.features.steps import Builds, Step
 from fogline.rules.pieces import label_of
-from fogline.tables import TABLE
+from fogline.tables import has_rules
 
 TELLS = pl.Schema(
     {
@@ -61,7 +61,7 @@ def own_tells(side: str, own: Observed, field: Observed) -> pl.DataFrame:
     is_running = np.r_[own.builds.played, field.builds.played] >= MOMENTS[:, None]
     is_own = np.arange(surely.shape[2]) < len(own.builds)
     # Another game's Barracks only shares its name with ours, and has no main to stand in.
-    name_of = str if TABLE in own.players["era"] else sign_words
+    name_of = sign_words if has_rules(own.players["era"][0]) else str
     words = [name_of(step) for step in steps] + [
         f"No {name_of(step)}" for step in steps if is_expansion(step)
     ]

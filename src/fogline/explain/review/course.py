@@ -19,7 +19,7 @@ from fogline.explain.winning import win_chances
 from fogline.notebook import Shown
 from fogline.rules.clock import LOOPS_PER_SECOND, to_loop
 from fogline.rules.pieces import PIECES
-from fogline.tables import TABLE, WITH_VISION, GameSet
+from fogline.tables import WITH_VISION, GameSet, has_rules
 from fogline.workspace.replays import replay_bytes
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def follow_game(game: GameSet, *, history: GameSet | None = None) -> Course:
     The earlier games in `history` tell who was the favourite. Raises UsageError for a table's game.
     """
     facts = game.games.row(0, named=True)
-    if facts["source"] == TABLE:
+    if not has_rules(facts["era"]):
         raise UsageError("This game comes from a table, which holds too little for a review.")
     players = _with_distinct_names(game.sides())
     scene, notes = _scene_of(game)

@@ -35,7 +35,7 @@ def win_chances(
     The games of tables have no rows.
     """
     model = shipped_win_model()
-    games = games.where(pl.col("source").ne_missing(TABLE))
+    games = games.with_rules()
     form = earlier_leads(games, history)
     parts = [WIN_CHANCES.to_frame()]
     # Games that were read together are stored together, and mostly have neighbouring paths.

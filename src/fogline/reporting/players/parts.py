@@ -31,7 +31,7 @@ from fogline.reporting.page import (
 )
 from fogline.reporting.prose import Link, Prose, Tone, Verbatim
 from fogline.rules.clock import clock
-from fogline.tables import TABLE
+from fogline.tables import has_rules
 
 _PERIODS = {"Last 30 days of play": 30, "Last 90": 90}
 _FEWEST_FOR_PERIODS = 10
@@ -54,7 +54,7 @@ def games_address(profile: Profile, **filters: object) -> str:
 def subtitle(profile: Profile, scope: Scope) -> Prose:
     noun = f"{scope.matchup} game" if scope.matchup else "game"
     games = counted(profile.games, noun) + (f" since {scope.since}" if scope.since else "")
-    parts = [games if profile.era == TABLE else f"{games} in the {profile.era} era"]
+    parts = [f"{games} in the {profile.era} era" if has_rules(profile.era) else games]
     if latest := profile.recent["played_at"][0]:
         parts.append(f"last played {local_time(latest):%Y-%m-%d}")
     if profile.other_names:

@@ -24,7 +24,7 @@ from fogline.features.steps import SideBuilds, read_sides
 from fogline.filters import Filters
 from fogline.progress import Progress, silent, tracked
 from fogline.rules.clock import clock, to_loop
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet, has_rules
 from fogline.verbs.discover.vocabularies import (
     Material,
     from_nothing,
@@ -104,7 +104,7 @@ class Discovery:
     ) -> EraStrategies:
         """`earlier` is the era's last book, whose descriptions are kept where they still hold."""
         games, era, horizon = selection.games, selection.era, self.settings.horizon_seconds
-        has_atlas = self.settings.use_atlas and era != TABLE
+        has_atlas = self.settings.use_atlas and has_rules(era)
         trunk = atlas_book(era, lag_seconds) if has_atlas else Book(era, horizon, [])
         materials, vocabularies = list(self._materials(era, sides)), []
         lent: dict[str, str] = {}
@@ -129,7 +129,7 @@ class Discovery:
     def _materials(self, era: str, sides: Mapping[str, SideBuilds]) -> Iterator[Material]:
         for side, builds in sides.items():
             matches = match_known_builds(side, builds, self.known)
-            for chapter in ("openings",) if era == TABLE else CHAPTERS:
+            for chapter in CHAPTERS if has_rules(era) else ("openings",):
                 yield Material.of(side, chapter, self.settings.horizon_seconds, builds, matches)
 
     def _vocabulary(self, material: Material, trunk: Book) -> Vocabulary | None:

@@ -14,7 +14,7 @@ from fogline.features.selection import select_eras
 from fogline.progress import Progress
 from fogline.rules.clock import to_loop
 from fogline.studies.thesis.recovery import Recovery, score_recovery
-from fogline.tables import TABLE, GameSet
+from fogline.tables import HAS_RULES, GameSet
 from fogline.workspace.store import Workspace
 
 
@@ -32,8 +32,8 @@ def run(store: Workspace, settings: Settings, progress: Progress) -> TimeseriesR
     state, stored, filters = store.state(), store.games(), settings.filters
     notes = []
     if filters.max_length is None:
-        has_length = pl.col("source").ne_missing(TABLE)  # A table seldom has lengths.
-        is_long = has_length & (pl.col("end_loop") > to_loop(LONGEST_THESIS_GAME))
+        # The thesis's limit is one of StarCraft II, and a table seldom has lengths.
+        is_long = HAS_RULES & (pl.col("end_loop") > to_loop(LONGEST_THESIS_GAME))
         if long := len(stored.where(is_long)):
             notes.append(f"Left out {counted(long, 'game')} longer than {LONGEST_THESIS_GAME}.")
             stored = stored.where(~is_long)
