@@ -20,10 +20,11 @@ from fogline.discovery.embedding import Design, discover_embedding
 from fogline.discovery.embedding.comparison import score_partitions
 from fogline.discovery.embedding.model import coded
 from fogline.features.first_builds import first_builds
-from fogline.sources.simulation import simulate, simulate_batches
+from fogline.sources.simulation import simulate_batches
 from fogline.studies.embedding import study_embedding
 from fogline.workspace.store import Workspace
 from harness import describe_machine, timed
+from simulated import simulate
 
 
 def plain_steps(X: NDArray) -> tuple[NDArray, dict[str, NDArray], NDArray]:

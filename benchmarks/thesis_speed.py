@@ -19,10 +19,11 @@ from fogline.discovery.timeseries import Recipe, discover_timeseries
 from fogline.errors import UsageError
 from fogline.features.series import game_series
 from fogline.rules.clock import to_loop
-from fogline.sources.simulation import simulate, simulate_batches
+from fogline.sources.simulation import simulate_batches
 from fogline.studies.thesis.sweep import sweep
 from fogline.workspace.store import Workspace
 from harness import describe_machine, peak_gigabytes, timed
+from simulated import simulate
 from thesis_recipe import best_cut, plain_clusters, same_partition, scaled
 
 

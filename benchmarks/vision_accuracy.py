@@ -28,8 +28,8 @@ from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, read_recording, to_tables
 from fogline.tables import GameSet
 from fogline.vision.reconstruct import Scene, reconstruct
-from fogline.vision.scoring import engine_overlap, score_clicks
 from harness import REPLAYS, SHARED, describe_machine, held_out_files, timed
+from vision_scoring import engine_overlap, score_clicks
 
 FIRST_BUILD, FIRST_RECENT_BUILD = 59587, 93272  # Versions 4.0 and 5.0.14.
 GAMES_BEFORE_RESERVE = 700

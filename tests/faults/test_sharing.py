@@ -11,9 +11,9 @@ import pytest
 
 import fogline
 from fogline.pseudonyms import StandIns
-from fogline.sources.simulation import simulate
 from fogline.tables import GAME_TABLES
 from fogline.workspace.store import Workspace
+from simulated import simulate
 
 NAMES = ["Ada", "Ben", "Cy", "Dee", "Eli", "Flo"]
 

@@ -13,11 +13,11 @@ from fogline.discovery.timeseries import (
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.series import game_series
 from fogline.rules.races import MATCHUPS
-from fogline.sources.simulation import simulate
 from fogline.studies.thesis.figures.clusters import recovery_blocks
 from fogline.studies.thesis.recovery import Recovery, score_recovery, summarise, trials
 from fogline.tables import GameSet
 from papers.planted import planted
+from simulated import simulate
 from thesis_recipe import plain_clusters, same_partition
 
 # Only player 2 differs, so player 1 can tell the cluster only by scouting.

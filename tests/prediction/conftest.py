@@ -1,7 +1,7 @@
 import pytest
 
 from fogline.prediction.model import load_model
-from fogline.sources.simulation import simulate
+from simulated import simulate
 
 
 @pytest.fixture(scope="session")

@@ -13,9 +13,9 @@ from fogline.prediction.history import EarlierGame, History
 from fogline.prediction.stored import evidence_of, observers_of
 from fogline.prediction.stored_history import Past
 from fogline.prediction.timeline import timelines_of
-from fogline.sources.simulation import simulate
 from fogline.verbs.labelling import labels_of
 from replay_writer import stargate_game
+from simulated import simulate
 
 
 def test_predict_works_with_no_workspace(tmp_path):

@@ -29,13 +29,13 @@ from fogline.prediction.scores import (
 from fogline.prediction.stored import observers_of
 from fogline.prediction.training_set import sides_of
 from fogline.progress import silent
-from fogline.sources.simulation import simulate
 from fogline.tables import GAME_TABLES
 from fogline.verbs.atlas import rules_of
 from fogline.verbs.labelling import labels_of
 from fogline.verbs.train import refresh_model
 from fogline.workspace.store import Workspace
 from replay_writer import stargate_game
+from simulated import simulate
 
 QUICK = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.001, hidden_units=16)
 

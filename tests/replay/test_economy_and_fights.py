@@ -8,9 +8,9 @@ from fogline.features.economy import supply_blocks
 from fogline.features.fights import first_attacks
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
-from fogline.sources.simulation import simulate
 from fogline.tables import FIGHT_KINDS, GameSet
 from replay_writer import STARTS, Game
+from simulated import simulate
 
 FOOD = 4096
 MIDDLE = tuple((first + second) // 2 for first, second in zip(*STARTS[:2], strict=True))

@@ -9,8 +9,8 @@ import fogline
 from fogline import atlas
 from fogline.errors import NotEnoughDataError, UsageError
 from fogline.explain.book import shipped_atlas
-from fogline.sources.simulation import simulate
 from fogline.verbs.atlas import is_copy_of
+from simulated import simulate
 from sources.helpers import planted_builds
 from strategies.planting import (
     BLINK,

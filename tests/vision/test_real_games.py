@@ -12,10 +12,10 @@ from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, read_recording, to_tables
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import Recording
-from fogline.vision.scoring import engine_overlap, score_clicks
 from fogline.vision.selections import replay_selections
 from fogline.vision.sightings import sighting_rows
 from fogline.vision.units import list_units
+from vision_scoring import engine_overlap, score_clicks
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,7 @@
 import pytest
 
 from fogline.reporting import vision
-from fogline.reporting.page import write_page
+from fogline.reporting.page import Page
 from fogline.rules.bodies import FORMS
 from fogline.sources.options import ReadOptions
 from fogline.sources.replay_file import read_game, to_tables
@@ -18,7 +18,7 @@ def stored(tmp_path):
 
 
 def html_of(games, folder):
-    return write_page(folder / "page.html", "", "", vision.blocks(games)).read_text("utf-8")
+    return Page("", "", vision.blocks(games)).save(folder / "page.html").read_text("utf-8")
 
 
 def test_the_timeline_stays_when_the_file_is_gone_and_the_file_is_not_named(stored, tmp_path):

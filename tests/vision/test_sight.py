@@ -8,7 +8,7 @@ from fogline.rules.bodies import NOTHING, SCAN_LOOPS, form_of
 from fogline.rules.pieces import PIECES
 from fogline.vision.reconstruct import reconstruct
 from fogline.vision.recording import FRAME_LOOPS
-from fogline.vision.scoring import score_clicks
+from vision_scoring import score_clicks
 
 SPELL = 300
 

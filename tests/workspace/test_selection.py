@@ -10,8 +10,8 @@ from fogline.errors import NotEnoughDataError, UsageError
 from fogline.features.selection import select
 from fogline.features.splits import identities, split_games
 from fogline.rules.clock import to_seconds
-from fogline.sources.simulation import simulate
 from fogline.tables import GameSet
+from simulated import simulate
 
 
 @pytest.fixture(scope="module")

@@ -266,7 +266,3 @@ class Page:
         with bundle.replacing(path) as draft:
             draft.write_text(html, encoding="utf-8")
         return path
-
-
-def write_page(path: Path, title: str, subtitle: Prose, blocks: Sequence[Block]) -> Path:
-    return Page(title, subtitle, blocks).save(path)

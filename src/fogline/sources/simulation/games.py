@@ -28,28 +28,16 @@ _STARTS = np.array([(35, 35), (135, 130)])
 _FIRST_DAY, _DAYS = datetime(2020, 1, 1, tzinfo=UTC), 730
 
 
-def simulate(
-    games: int,
-    *,
-    matchups: Sequence[str] | None = None,
-    seed: int = 0,
-    until_seconds: float = 1200,
-) -> GameSet:
-    """Games drawn from the atlas's timings, with scouting.
-
-    Nothing happens after `until_seconds`, which saves memory where only the start matters.
-    """
-    batches = list(simulate_batches(games, matchups, seed, until_seconds))
-    return GameSet.of({name: pl.concat(batch[name] for batch in batches) for name in GAME_TABLES})
-
-
 def simulate_batches(
     games: int,
     matchups: Sequence[str] | None = None,
     seed: int = 0,
     until_seconds: float = 1200,
 ) -> Iterator[dict[str, pl.DataFrame]]:
-    """The tables of `simulate`, a few thousand games at a time, for `Workspace.add`."""
+    """Games drawn from the atlas's timings, a few thousand at a time, for `Workspace.add`.
+
+    Nothing happens after `until_seconds`, which saves memory where only the start matters.
+    """
     timings = bundle.load(Timings, atlas.TIMINGS)
     cycle = np.array([parse_matchup(matchup) for matchup in matchups or MATCHUPS])
     for first in range(0, games, _BATCH):
