@@ -43,7 +43,7 @@ def score_clicks(scene: Scene) -> pl.DataFrame:
     for i in np.flatnonzero(on_enemy):
         life[i], error[i] = _clicked_life(scene, rows[i], is_live=is_live[i], on_grid=on_grid[i])
 
-    stretches = find_stretches(scene, np.column_stack([orders.side[rows], x, y])[~is_live])
+    stretches = find_stretches(scene, np.column_stack([orders.seat[rows], x, y])[~is_live])
     chance = chance_at(in_view(stretches, sight.FOG), life, loop)
     in_sight = (chance > 0) & (is_live | on_grid)
     points = np.arange(np.count_nonzero(~is_live))
@@ -78,7 +78,7 @@ def _clicked_life(scene: Scene, row: int, *, is_live: bool, on_grid: bool) -> tu
         meant = tracks["unit"] == unit
     else:
         meant = (BODIES["traits"][tracks["form"]] & BUILDING > 0) == on_grid
-        meant &= (tracks["side"] != orders.side[row]) & (gaps < _SAME_PLACE)
+        meant &= (tracks["seat"] != orders.seat[row]) & (gaps < _SAME_PLACE)
         meant &= tracks["unit"] < len(scene.units.tag)  # Which a scan is not.
     error = np.nan
     if meant.any():
@@ -92,14 +92,14 @@ def _clicked_life(scene: Scene, row: int, *, is_live: bool, on_grid: bool) -> tu
 
 
 def engine_overlap(
-    scene: Scene, side: int, loops: Ints, grids: NDArray[np.uint8], map_cells: float
+    scene: Scene, seat: int, loops: Ints, grids: NDArray[np.uint8], map_cells: float
 ) -> float:
     """Intersection over union with the engine's visibility minimaps, one for each of `loops`.
 
     They are square, have their first row at the top, and span `map_cells`.
     """
     rows, columns = (np.indices(grids.shape[1:]).reshape(2, -1) + 0.5) * map_cells / grids.shape[1]
-    points = np.column_stack([np.full(len(rows), side), columns, map_cells - rows])
+    points = np.column_stack([np.full(len(rows), seat), columns, map_cells - rows])
     stretches = in_view(find_stretches(scene, points), sight.POINT)
     ours = chance_at(stretches, np.arange(len(points)), loops[:, None]) > 0
     theirs = grids.reshape(ours.shape) == _ENGINE_VISIBLE
@@ -110,11 +110,11 @@ def _distinct_clicks(scene: Scene) -> Ints:
     orders, counted = scene.input.orders, []
     last: dict[tuple[float, ...], int] = {}
     flags = orders.target_flags.clip(0)
-    on_scenery = (orders.target_side == ABSENT) & (flags & (LIVE | SNAPSHOT) == SNAPSHOT)
+    on_scenery = (orders.target_seat == ABSENT) & (flags & (LIVE | SNAPSHOT) == SNAPSHOT)
     for row in np.flatnonzero(on_scenery | (orders.on_enemy & (flags & (LIVE | SNAPSHOT) > 0))):
         is_live = orders.target_flags[row] & LIVE
         key = (
-            orders.side[row],
+            orders.seat[row],
             *((orders.target[row],) if is_live else (orders.x[row], orders.y[row])),
         )
         if key not in last or orders.loop[row] - last[key] >= _SAME_CLICK_LOOPS:

@@ -8,7 +8,7 @@ from fogline.replay.commands import COMMAND, Commands
 from fogline.replay.tracker import EVENT, RECYCLE_BITS, Tracker
 from fogline.rules.pieces import PIECES
 from fogline.vision.reconstruct import reconstruct
-from fogline.vision.recording import Recording, Side
+from fogline.vision.recording import Recording, SeatedPlayer
 from fogline.vision.sightings import sighting_rows
 
 STARTS = {1: (30, 30), 2: (170, 170)}
@@ -81,7 +81,7 @@ class Scenario:
             end,
             Tracker(_records(self.happened, EVENT), self.names),
             Commands(_records(self.input, COMMAND), np.array(self.items, np.int64)),
-            tuple(Side(player, player - 1, at) for player, at in STARTS.items()),
+            tuple(SeatedPlayer(player, player - 1, at) for player, at in STARTS.items()),
             base_build=self.base_build,
         )
 

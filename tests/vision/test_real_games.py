@@ -94,7 +94,7 @@ def test_garbled_events_still_give_sound_rows(files):
             garble(real.tracker, sorted(tracked), generator),
             garble(real.commands, sorted(ordered), generator),
         )
-        scene = reconstruct(Recording.until(8000, *streams, real.sides, base_build=80949))
+        scene = reconstruct(Recording.until(8000, *streams, real.seats, base_build=80949))
         assert np.isfinite(scene.tracks["x"]).all()
         for rows in sighting_rows(scene).values():
             assert (rows["start_loop"] < rows["end_loop"]).all()
@@ -106,7 +106,7 @@ def test_a_recalled_group_has_no_dead_unit(files):
     for data in files:
         recording = read_recording(data)
         units, events = list_units(recording), recording.commands.events
-        rows = np.flatnonzero(events["user"] == recording.sides[0].user)
+        rows = np.flatnonzero(events["user"] == recording.seats[0].user)
         own = events[rows]
         wanted = np.append(False, ((own["kind"] == GROUP) & (own["action"] == RECALL))[:-1])
         wanted &= own["kind"] == ORDER

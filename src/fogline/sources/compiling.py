@@ -29,14 +29,17 @@ from fogline.replay.orders.abilities import ability_uses
 from fogline.replay.tracker import BORN, EVENT, Tracker, decode_tracker
 from fogline.rules.bodies import bodies_in
 from fogline.vision import sight
-from fogline.vision.clues import PROOF
+from fogline.vision.giveaways import PROOF
 from fogline.vision.reconstruct import reconstruct
-from fogline.vision.recording import Recording, Side
+from fogline.vision.recording import Recording, SeatedPlayer
 from fogline.vision.state import TRACK, Tuning, as_record
 
 _NOTICE = "Compiling the replay reader for this computer. This takes some seconds, and only once."
 _BUILD = 51702  # Any would do, but one from before 55505 reaches every kernel.
-_SIDES = (Side(player=1, user=0, start=(0, 0)), Side(player=2, user=1, start=(1, 1)))
+_SEATS = (
+    SeatedPlayer(player=1, user=0, start=(0, 0)),
+    SeatedPlayer(player=2, user=1, start=(1, 1)),
+)
 _ONE_THREAD_AT_A_TIME = threading.Lock()
 _log = logging.getLogger(__name__)
 
@@ -100,7 +103,7 @@ def _call_motion_kernels() -> None:
     birth = np.zeros(1, EVENT)
     birth["kind"], birth["player"] = BORN, 1
     tracker, lives = Tracker(birth, ["Drone"]), np.empty(0, LIFE)
-    reconstruct(Recording(tracker, NO_COMMANDS, lives, _SIDES, end_loop=0, base_build=_BUILD))
+    reconstruct(Recording(tracker, NO_COMMANDS, lives, _SEATS, end_loop=0, base_build=_BUILD))
 
 
 def _call_piece_kernels() -> None:
@@ -111,7 +114,7 @@ def _call_piece_kernels() -> None:
     uses = ability_uses(Commands(np.zeros(1, COMMAND), NO_COMMANDS.items), user=1)
     date_orders(pieces, [PlayerRecord(1, "Zerg", tracker.statistics, uses)], _BUILD, end_loop=0)
     economy_rows(tracker.statistics, _BUILD)
-    find_fights(pieces, (1, 2), (_SIDES[0].start, _SIDES[1].start))
+    find_fights(pieces, (1, 2), (_SEATS[0].start, _SEATS[1].start))
 
 
 def _call_sight_kernel() -> None:

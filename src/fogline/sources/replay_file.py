@@ -30,7 +30,7 @@ from fogline.sources.options import ReadOptions
 from fogline.sources.replay_facts import game_row, player_row
 from fogline.tables import DETAIL_TABLES, FATES, FIGHT_KINDS, GAMES, PLAYERS, conform
 from fogline.vision.reconstruct import reconstruct
-from fogline.vision.recording import Recording, Side, TooLargeError
+from fogline.vision.recording import Recording, SeatedPlayer, TooLargeError
 from fogline.vision.sightings import sighting_rows
 
 _PIECE_NAMES = ("piece", pl.Series(list(PIECES)))
@@ -144,7 +144,7 @@ def _record(
         if cut_loop < 0:
             raise UsageError(f"A game cannot be cut at loop {cut_loop}, before it began.")
         end_loop = min(end_loop, cut_loop)
-    first, second = (Side(who.player, who.user, who.start) for who in contenders)
+    first, second = (SeatedPlayer(who.player, who.user, who.start) for who in contenders)
     return Recording.until(
         end_loop, replay.tracker, commands, (first, second), replay.header.base_build
     )

@@ -98,7 +98,7 @@ def order_cues(
     on_tower = is_aimed & np.isin(
         _cells(orders.x, orders.y), _cells(units.x[is_tower], units.y[is_tower])
     )
-    is_friend = (orders.target != ABSENT) & (orders.target_side == orders.side)
+    is_friend = (orders.target != ABSENT) & (orders.target_seat == orders.seat)
     what = np.select(
         [
             is_move & ~has_point,
@@ -150,7 +150,7 @@ def _spells(
     recording: Recording, units: Units, orders: Orders, rows: Ints
 ) -> tuple[Ints, Floats, Ints, Ints]:
     """The effect, reach and number of casters of each of these orders, and then those casters."""
-    loop, side = orders.loop[rows], orders.side[rows]
+    loop, seat = orders.loop[rows], orders.seat[rows]
     target = (orders.x[rows] >= 0).astype(int) + (orders.target_flags[rows] != ABSENT)
     abilities, ability = np.unique(orders.ability[rows], return_inverse=True)
     places, order = spread(orders.first[rows], orders.count[rows])
@@ -184,16 +184,16 @@ def _spells(
     what[is_revelation], reach[is_revelation] = REVEAL, _REVELATION_RANGE
     is_basic = (caster == FORMS["Battlecruiser"]) & (orders.ability[rows] > _AFTER_TACTICAL_JUMP)
     what[is_basic] = np.array([cues.STOP, MOVE, cues.ATTACK])[target[is_basic]]
-    what[loop < _unlocked(recording)[side, caster]] = IGNORED
+    what[loop < _unlocked(recording)[seat, caster]] = IGNORED
     casts = family == caster[order]
     return what, reach, np.bincount(order[casts], minlength=len(rows)), actor[casts]
 
 
 def _unlocked(recording: Recording) -> Ints:
-    """The loop from which each side's casters of each form have their ability."""
+    """The loop from which each seat's casters of each form have their ability."""
     lives, loops = recording.lives, np.zeros((2, len(FORMS)), np.int64)
     for form, upgrade in _RESEARCHED.items():
         done = lives[lives["piece"] == PIECE_CODES[upgrade]]
         loops[:, FORMS[form]] = NEVER
-        loops[recording.side_of(done["player"]), FORMS[form]] = done["start_loop"]
+        loops[recording.seat_of(done["player"]), FORMS[form]] = done["start_loop"]
     return loops

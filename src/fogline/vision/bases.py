@@ -45,7 +45,7 @@ class Bases:
 
 
 def find_bases(recording: Recording, units: Units) -> Bases:
-    names, is_scenery = recording.tracker.names, (units.born == 0) & (units.side < 0)
+    names, is_scenery = recording.tracker.names, (units.born == 0) & (units.seat < 0)
     is_gas = units.named(names, "Geyser")
     kept = is_scenery & (is_gas | units.named(names, "MineralField"))
     resources = np.column_stack([units.x[kept], units.y[kept], is_gas[kept]])[:_MAX_RESOURCES]

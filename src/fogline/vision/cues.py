@@ -11,7 +11,7 @@ from fogline.vision.arrays import Records
 from fogline.vision.recording import MAP_CELLS
 
 # What happens to `unit`. A MORPH is into the form `other`. SPEED_UP has no unit: it makes the form
-# `other` of side `first` faster by the factor `reach`. ENGAGE: it may fight until loop `other`.
+# `other` of seat `first` faster by the factor `reach`. ENGAGE: it may fight until loop `other`.
 BIRTH, FINISH, MORPH, DEATH, SPEED_UP, LEAP, ENGAGE = range(7)
 # `unit` is within `reach` of the point; is there unless it is cargo; or is on a screen there.
 NEAR, LISTED, ON_SCREEN = range(7, 10)
@@ -21,7 +21,7 @@ CENTRED = 10
 STOP, MOVE, PATROL, ATTACK_MOVE, ATTACK, FOLLOW, GATHER, UNLOAD = range(11, 19)
 # Abilities. Of the actors, only the nearest obeys BUILD, CAST, REVEAL and RECALL.
 BUILD, CAST, REVEAL, RECALL, BLINK, JUMP, AIM, HASTE, CLOAK, DECLOAK, SCAN, IGNORED = range(19, 31)
-# Side `other` had the point in the fog.
+# Seat `other` had the point in the fog.
 FOGGED = 31
 
 CUE = np.dtype(

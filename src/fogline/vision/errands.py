@@ -36,11 +36,11 @@ _PRODUCER_REACH = 5.0
 
 @inner
 def nearest(
-    states: Records, bodies: Records, units: Ints, to: Record, side: int, traits: int
+    states: Records, bodies: Records, units: Ints, to: Record, seat: int, traits: int
 ) -> int:
     """Which of `units` is nearest, of those on the map with all `traits`, or ABSENT.
 
-    If `side` is not ABSENT, only its units count.
+    If `seat` is not ABSENT, only its units count.
     """
     best, best_gap = ABSENT, np.inf
     for unit in units:
@@ -49,7 +49,7 @@ def nearest(
         state = states[unit]
         gap = (state.x - to.x) ** 2 + (state.y - to.y) ** 2
         is_fit = bodies[state.form].traits & traits == traits
-        if gap < best_gap and is_fit and (side < 0 or side == state.side):
+        if gap < best_gap and is_fit and (seat < 0 or seat == state.seat):
             best, best_gap = unit, gap
     return best
 
@@ -62,7 +62,7 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
     if bodies[state.form].traits & IGNORES_RALLY:
         return
     if source == ABSENT:  # Old builds do not say what made a unit.
-        source = nearest(states, bodies, active, state, state.side, int64(BUILDING))
+        source = nearest(states, bodies, active, state, state.seat, int64(BUILDING))
         if source != ABSENT and _gap(states[source], state.x, state.y) > _PRODUCER_REACH:
             source = ABSENT
     elif states[source].form == NOTHING and states[source].rally_x == 0 and states[source].post < 0:
@@ -91,7 +91,7 @@ def rally(states: Records, bodies: Records, active: Ints, posts: Records, unit: 
 def start_mining(states: Records, bodies: Records, active: Ints, worker: Record, loop: int) -> None:
     """Far from its own bases, as at the enemy's minerals, a worker walks home and back."""
     worker.task = MOVE
-    hall = nearest(states, bodies, active, worker, worker.side, int64(HALL))
+    hall = nearest(states, bodies, active, worker, worker.seat, int64(HALL))
     if hall != ABSENT and _gap(worker, states[hall].x, states[hall].y) > _MINING_REACH:
         worker.rally_x, worker.rally_y = worker.x, worker.y
         head_for(worker, int64(PATROL), states[hall].x, states[hall].y)
@@ -107,7 +107,7 @@ def hold_builder(states: Records, bodies: Records, active: Ints, building: int) 
         was_sent = state.task == BUILD or (state.task == MOVE and state.reach > 0)
         if (
             was_sent
-            and state.side == site.side
+            and state.seat == site.seat
             and _gap(site, state.goal_x, state.goal_y) < _SAME_SITE
         ):
             observe_near(state, site.x, site.y, bodies[site.form].radius + 1.0)
@@ -125,7 +125,7 @@ def recall(states: Records, bodies: Records, active: Ints, cast: Record, home: R
     for unit in active:
         state = states[unit]
         is_caught = _gap(state, cast.x, cast.y) < cast.reach
-        if is_caught and state.side == home.side and bodies[state.form].speed > 0:
+        if is_caught and state.seat == home.seat and bodies[state.form].speed > 0:
             x, y = (
                 home.x + _RECALL_SPREAD * state.slot_x,
                 home.y + _RECALL_SPREAD * state.slot_y,
@@ -140,7 +140,7 @@ def reveal(states: Records, active: Ints, oracle: Record, until: int) -> None:
     for unit in active:
         state = states[unit]
         is_hit = _gap(state, oracle.goal_x, oracle.goal_y) < REVELATION_RADIUS
-        if is_hit and state.side != oracle.side and is_present(state):
+        if is_hit and state.seat != oracle.seat and is_present(state):
             state.reveal_until, state.asleep = until, False
 
 
@@ -150,7 +150,7 @@ def leave_nydus(states: Records, bodies: Records, active: Ints, way_out: int) ->
     for unit in active:
         state = states[unit]
         is_inside = state.status & ABOARD and bodies[states[state.carrier].form].traits & NYDUS
-        if is_inside and state.side == states[way_out].side:
+        if is_inside and state.seat == states[way_out].seat:
             state.carrier = way_out
             leap(state, states[way_out].x, states[way_out].y)
 

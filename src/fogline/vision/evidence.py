@@ -119,7 +119,7 @@ def observe_fog(
     for unit in active:
         state = states[unit]
         body = bodies[state.form]
-        if state.side != click.other or body.speed == 0 or not is_present(state):
+        if state.seat != click.other or body.speed == 0 or not is_present(state):
             continue
         dx = state.x - min(max(state.x, click.x - extent), click.x + extent)
         dy = state.y - min(max(state.y, click.y - extent), click.y + extent)

@@ -1,4 +1,4 @@
-"""What one side can see in one frame: sight radii, cliffs, detection and watchtowers.
+"""What one seat can see in one frame: sight radii, cliffs, detection and watchtowers.
 
 Each block of the map that holds something to look at lists the eyes that may see into it.
 """
@@ -38,7 +38,7 @@ EYE_INDEX = np.dtype(
         ("cell_keys", np.int64, _CELL_SLOTS),
     ]
 )
-"""A mask of the blocks in which each side has something to look at, the `first` eye of each such
+"""A mask of the blocks in which each seat has something to look at, the `first` eye of each such
 block, and a hash table of the cells that already have an eye in this frame."""
 
 _BENEFIT_OF_DOUBT = 2.0  # Cells beyond its sight at which an eye no longer counts at all.
@@ -60,17 +60,17 @@ def _gap_to_block(place: float, number: int) -> float:
 
 
 @inner
-def want(index: Record, side: int, x: float, y: float) -> None:
-    """Have `open_eyes` list this side's eyes for the block of a point."""
-    index.wanted[side, block(x)] |= 1 << block(y)
-    index.first[side, block(x), block(y)] = ABSENT
+def want(index: Record, seat: int, x: float, y: float) -> None:
+    """Have `open_eyes` list this seat's eyes for the block of a point."""
+    index.wanted[seat, block(x)] |= 1 << block(y)
+    index.first[seat, block(x), block(y)] = ABSENT
 
 
 @inner
 def cell_key(track: Record, frame: int) -> int:
     """Equal for units that are alike and in one cell in one frame, and never 0."""
     place = cell(float64(track.x)) * MAP_CELLS + cell(float64(track.y))
-    kind = (track.form << 8 | track.status) << 1 | track.side
+    kind = (track.form << 8 | track.status) << 1 | track.seat
     return ((frame + 1) << 20 | kind) << 16 | place
 
 
@@ -92,7 +92,7 @@ def open_eyes(
     for i in range(len(rows) + 2 * len(towers)):
         if i < len(rows):
             track = rows[i]
-            side, x, y = track.side, float64(track.x), float64(track.y)
+            seat, x, y = track.seat, float64(track.x), float64(track.y)
             key = cell_key(track, frame)  # The engine's sight goes by cells, so twins add nothing.
             if track.status & (ABOARD | DEAD) or index.cell_keys[key % _CELL_SLOTS] == key:
                 continue
@@ -106,25 +106,25 @@ def open_eyes(
             if not traits & (FLIES | BUILDING):
                 for tower in range(len(towers)):
                     if (towers[tower, 0] - x) ** 2 + (towers[tower, 1] - y) ** 2 < TOWER_REACH**2:
-                        holders[tower] |= 1 << side
+                        holders[tower] |= 1 << seat
         else:
-            tower, side = (i - len(rows)) >> 1, (i - len(rows)) & 1
-            if not holders[tower] >> side & 1:
+            tower, seat = (i - len(rows)) >> 1, (i - len(rows)) & 1
+            if not holders[tower] >> seat & 1:
                 continue
             x, y, sight, traits = towers[tower, 0], towers[tower, 1], TOWER_SIGHT, SEES_OVER_CLIFFS
             variance = 0
         reach = sight + _MARGIN
         low, high = block(y - reach), block(y + reach) + 1
         for column in range(block(x - reach), block(x + reach) + 1):
-            if not index.wanted[side, column] & (1 << high) - (1 << low):
+            if not index.wanted[seat, column] & (1 << high) - (1 << low):
                 continue
             for row in range(low, high):
                 dx, dy = _gap_to_block(x, column), _gap_to_block(y, row)
-                if index.wanted[side, column] >> row & 1 and dx * dx + dy * dy < reach * reach:
+                if index.wanted[seat, column] >> row & 1 and dx * dx + dy * dy < reach * reach:
                     eye = eyes[count]
                     eye.x, eye.y, eye.sight, eye.traits = x, y, sight, traits
                     eye.variance, eye.level = variance, heights[cell(x), cell(y)]
-                    eye.next, index.first[side, column, row] = index.first[side, column, row], count
+                    eye.next, index.first[seat, column, row] = index.first[seat, column, row], count
                     count += 1
 
 

@@ -1,7 +1,7 @@
 """The units of one frame that could see or be seen: those near the enemy.
 
 Most of a game's units are workers and buildings far from any enemy, and they cost almost nothing.
-The map is cut into blocks. A mask of blocks has a number for each side and column, and in that a
+The map is cut into blocks. A mask of blocks has a number for each seat and column, and in that a
 bit for each row.
 """
 
@@ -22,7 +22,7 @@ FRONT = np.dtype(
     [(mask, np.int64, (2, BLOCKS)) for mask in ("dormant", "occupied", "near", "relevant")]
     + [("first_sleeper", np.int64, (2, BLOCKS, BLOCKS))]
 )
-"""Masks of the blocks where each side has sleepers, where it has any unit, that it
+"""Masks of the blocks where each seat has sleepers, where it has any unit, that it
 may see into, and where its units matter. `first_sleeper` starts a list for each dormant block."""
 
 WATCHED_UNIT = np.dtype(
@@ -43,16 +43,16 @@ def block(place: float) -> int:
 
 
 @inner
-def is_marked(mask: Ints, side: int, x: float, y: float) -> bool:
-    return bool(mask[side, block(x)] >> block(y) & 1)
+def is_marked(mask: Ints, seat: int, x: float, y: float) -> bool:
+    return bool(mask[seat, block(x)] >> block(y) & 1)
 
 
 @inner
-def _mark_around(mask: Ints, side: int, column: int, rows: int, reach: int) -> None:
+def _mark_around(mask: Ints, seat: int, column: int, rows: int, reach: int) -> None:
     for _ in range(reach):
         rows |= rows << 1 | rows >> 1
     for near in range(max(column - reach, 0), min(column + reach + 1, BLOCKS)):
-        mask[side, near] |= rows
+        mask[seat, near] |= rows
 
 
 @inner
@@ -70,41 +70,41 @@ def gather_front(
 ) -> int:
     """Copy the frame's units that matter into `rows`, and return their number.
 
-    Call it for each frame in turn. `holders` has a bit for each side that last held each tower.
+    Call it for each frame in turn. `holders` has a bit for each seat that last held each tower.
     """
     is_key = frame % KEY_FRAMES == 0
-    for side in range(2):
+    for seat in range(2):
         for column in range(BLOCKS):
             if is_key:
-                front.dormant[side, column] = 0
-            front.occupied[side, column] = front.dormant[side, column]
-            front.near[side, column] = front.relevant[side, column] = 0
+                front.dormant[seat, column] = 0
+            front.occupied[seat, column] = front.dormant[seat, column]
+            front.near[seat, column] = front.relevant[seat, column] = 0
     for row in range(starts[frame], starts[frame + 1]):
         track, unit = tracks[row], units[tracks[row].unit]
-        side, column, line = track.side, block(float64(track.x)), block(float64(track.y))
-        front.occupied[side, column] |= 1 << line
+        seat, column, line = track.seat, block(float64(track.x)), block(float64(track.y))
+        front.occupied[seat, column] |= 1 << line
         unit.sleeping_row = row if track.status & ASLEEP else ABSENT
         if track.status & ASLEEP:
-            has_list = front.dormant[side, column] >> line & 1
-            unit.next = front.first_sleeper[side, column, line] if has_list else ABSENT
-            front.first_sleeper[side, column, line] = track.unit
-            front.dormant[side, column] |= 1 << line
+            has_list = front.dormant[seat, column] >> line & 1
+            unit.next = front.first_sleeper[seat, column, line] if has_list else ABSENT
+            front.first_sleeper[seat, column, line] = track.unit
+            front.dormant[seat, column] |= 1 << line
     _mark_relevant(front, frame, cameras, points, towers, holders)
 
     count = 0
     for track in tracks[starts[frame] : starts[frame + 1]]:
         is_relevant = is_marked(
-            front.relevant, int64(track.side), float64(track.x), float64(track.y)
+            front.relevant, int64(track.seat), float64(track.x), float64(track.y)
         )
         is_shown = track.status & REVEALED or units[track.unit].lit_until > frame * FRAME_LOOPS
         if not track.status & ASLEEP and (is_relevant or is_shown):
             rows[count] = track
             count += 1
-    for side in range(2):
+    for seat in range(2):
         for column in range(BLOCKS):
-            lines = front.dormant[side, column] & front.relevant[side, column]
+            lines = front.dormant[seat, column] & front.relevant[seat, column]
             for line in range(BLOCKS if lines else 0):
-                sleeper = front.first_sleeper[side, column, line] if lines >> line & 1 else ABSENT
+                sleeper = front.first_sleeper[seat, column, line] if lines >> line & 1 else ABSENT
                 while sleeper != ABSENT:
                     if units[sleeper].sleeping_row != ABSENT:
                         rows[count] = tracks[units[sleeper].sleeping_row]
@@ -119,20 +119,20 @@ def _mark_relevant(
 ) -> None:
     """A unit matters if the enemy may see it, or if it may see a point or hold a tower."""
     sight, tower_sight = int64(_SIGHT_BLOCKS), int64(_TOWER_BLOCKS)
-    for side in range(2):
-        column, line = block(cameras[side, frame, 0]), block(cameras[side, frame, 1])
-        _mark_around(front.relevant, 1 - side, column, 1 << line, sight)
+    for seat in range(2):
+        column, line = block(cameras[seat, frame, 0]), block(cameras[seat, frame, 1])
+        _mark_around(front.relevant, 1 - seat, column, 1 << line, sight)
         for column in range(BLOCKS):
-            if front.occupied[side, column]:
-                _mark_around(front.near, side, column, front.occupied[side, column], sight)
+            if front.occupied[seat, column]:
+                _mark_around(front.near, seat, column, front.occupied[seat, column], sight)
         for tower in range(len(towers)):
             column, line = block(towers[tower, 0]), block(towers[tower, 1])
-            _mark_around(front.relevant, side, column, 1 << line, int64(1))
-            if holders[tower] >> side & 1:
-                _mark_around(front.near, side, column, 1 << line, tower_sight)
+            _mark_around(front.relevant, seat, column, 1 << line, int64(1))
+            if holders[tower] >> seat & 1:
+                _mark_around(front.near, seat, column, 1 << line, tower_sight)
         for column in range(BLOCKS):
-            front.relevant[1 - side, column] |= front.near[side, column]
+            front.relevant[1 - seat, column] |= front.near[seat, column]
     for point in range(len(points)):
-        side, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
-        if is_marked(front.near, side, x, y):
-            _mark_around(front.relevant, side, block(x), 1 << block(y), sight)
+        seat, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
+        if is_marked(front.near, seat, x, y):
+            _mark_around(front.relevant, seat, block(x), 1 << block(y), sight)

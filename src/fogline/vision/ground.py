@@ -27,26 +27,26 @@ GROUND = np.dtype(
     align=True,
 )
 """`buildings` has the number, plus 1, of the last building in each cell. `fighter` has the last
-fighting unit in each block, by side and by ground or air, and `fighter_loop` says when."""
+fighting unit in each block, by seat and by ground or air, and `fighter_loop` says when."""
 
 
 @inner
 def tread(ground: Record, state: Record, body: Record, unit: int, loop: int) -> None:
     layer, x, y = 1 if body.traits & FLIES else 0, _block(state.x), _block(state.y)
-    ground.fighter[state.side, layer, x, y] = unit
-    ground.fighter_loop[state.side, layer, x, y] = loop
+    ground.fighter[state.seat, layer, x, y] = unit
+    ground.fighter_loop[state.seat, layer, x, y] = loop
 
 
 @inner
 def nearest_enemy(ground: Record, states: Records, state: Record, body: Record, loop: int) -> int:
     """A fighting enemy nearby that this unit can hit, or ABSENT. Each block offers only one."""
     best, best_gap = ABSENT, np.inf
-    side, column, row = 1 - state.side, _block(state.x), _block(state.y)
+    seat, column, row = 1 - state.seat, _block(state.x), _block(state.y)
     for layer in range(0 if body.traits & HITS_GROUND else 1, 2 if body.traits & HITS_AIR else 1):
         for x in range(column - _SEARCH_BLOCKS, column + _SEARCH_BLOCKS + 1):
             for y in range(row - _SEARCH_BLOCKS, row + _SEARCH_BLOCKS + 1):
-                if ground.fighter_loop[side, layer, x, y] == loop:
-                    enemy = ground.fighter[side, layer, x, y]
+                if ground.fighter_loop[seat, layer, x, y] == loop:
+                    enemy = ground.fighter[seat, layer, x, y]
                     gap = (states[enemy].x - state.x) ** 2 + (states[enemy].y - state.y) ** 2
                     if gap < best_gap:
                         best, best_gap = enemy, gap

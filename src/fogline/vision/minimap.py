@@ -64,7 +64,7 @@ def pack_minimap(scene: Scene) -> dict[str, Any]:
     bits = sum(flag.astype(np.uint8) << place for place, flag in enumerate(flags))
     places = [marks[axis].clip(0, MAP_CELLS - 1) for axis in "xy"]
 
-    corners = np.vstack([scene.bases.resources, [side.start for side in scene.recording.sides]])
+    corners = np.vstack([scene.bases.resources, [seat.start for seat in scene.recording.seats]])
     low = (corners.min(axis=0) - _RIM).clip(0, MAP_CELLS - 1).astype(int)
     high = (corners.max(axis=0) + _RIM).clip(low + 1, MAP_CELLS).astype(int)
     ground = scene.heights[low[0] : high[0], low[1] : high[1]].T[::-1]
@@ -103,7 +103,7 @@ def form_label(name: str) -> str:
 
 
 def _flags(scene: Scene, marks: Records, loops: Ints) -> list[NDArray[Any]]:
-    """For each mark: its side, and whether it is in sight, is unfinished, was seen by then, is ever
+    """For each mark: its seat, and whether it is in sight, is unfinished, was seen by then, is ever
     seen, rests on doubtful sightings, and is a hallucination. Sight is always the enemy's."""
     lives, unit = scene.recording.lives, marks["unit"].astype(np.int64)
     unit_of_life = scene.units.find(lives["tag"])
@@ -120,7 +120,7 @@ def _flags(scene: Scene, marks: Records, loops: Ints) -> list[NDArray[Any]]:
     first_sure = first_loops(stretches[stretches["chance"] >= PROBABLE_BELOW])
     is_doubtful = np.where(chance > 0, chance < PROBABLE_BELOW, first_sure > loops)
     return [
-        marks["side"],
+        marks["seat"],
         chance > 0,
         marks["status"] & UNFINISHED > 0,
         first_seen <= loops,

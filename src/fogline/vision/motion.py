@@ -64,7 +64,7 @@ def follow(
     """Fill `tracks` and `corrections` frame by frame, and `starts` with each frame's first row.
 
     `states` are as at each unit's birth; they and `ground` are used up. `scratch` is a zeroed
-    QUEUE_NODE for each queued order and one more, two numbers for each unit, and a 1 for each side
+    QUEUE_NODE for each queued order and one more, two numbers for each unit, and a 1 for each seat
     and form.
     """
     queue, on_map, awake, boosts = scratch
@@ -88,7 +88,7 @@ def follow(
                 state.task = STOP
             if state.target != ABSENT and states[state.target].on_map:
                 _track_target(state, states[state.target], bodies)
-            speed = body.speed * boosts[state.side, state.form]
+            speed = body.speed * boosts[state.seat, state.form]
             speed *= _HASTE if loop < state.haste_until else 1
             speed *= body.on_creep if body.on_creep > 1 and is_on_creep(ground, state) else 1
             if not walk(states, bodies, ground, state, speed, loop, tuning):
@@ -132,7 +132,7 @@ def follow(
                 continue
             track, correction, body = tracks[row], corrections[row], bodies[state.form]
             track.x, track.y, track.variance, track.unit = state.x, state.y, state.variance, unit
-            track.form, track.side = state.form, state.side
+            track.form, track.seat = state.form, state.seat
             track.status = _shown_status(state, body, loop)
             correction.gain, correction.shrink = state.gain, state.shrink
             correction.shift_x, correction.shift_y = state.shift_x, state.shift_y

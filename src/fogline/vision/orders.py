@@ -31,7 +31,7 @@ _UNORDERED_LOOPS, _SCROLL_CELLS = 1, 4.0
 class Orders:
     """A column each. Order i goes to `actors[first[i] : first[i] + count[i]]`."""
 
-    side: Ints
+    seat: Ints
     loop: Ints
     ability: Ints
     command: Ints
@@ -41,7 +41,7 @@ class Orders:
     """A unit's number, or ABSENT."""
     target_flags: Ints
     """ABSENT unless a unit or its snapshot was clicked on."""
-    target_side: Ints
+    target_seat: Ints
     x: Floats
     """Negative if the order has no target."""
     y: Floats
@@ -52,7 +52,7 @@ class Orders:
 
     @property
     def on_enemy(self) -> NDArray[np.bool_]:
-        return self.target_side == 1 - self.side
+        return self.target_seat == 1 - self.seat
 
     @property
     def on_grid(self) -> NDArray[np.bool_]:
@@ -73,7 +73,7 @@ class Orders:
 class Picks:
     """A row for each unit that was added to a selection by hand, with the camera's place then."""
 
-    side: Ints
+    seat: Ints
     loop: Ints
     unit: Ints
     together: Ints
@@ -84,9 +84,9 @@ class Picks:
 
 @dataclass(frozen=True)
 class Cameras:
-    """A row for each place of a camera, by side and then time. Each side's begin at loop 0."""
+    """A row for each place of a camera, by seat and then time. Each seat's begin at loop 0."""
 
-    side: Ints
+    seat: Ints
     loop: Ints
     x: Floats
     y: Floats
@@ -94,9 +94,9 @@ class Cameras:
     count: Ints
     """Not 0 if the camera jumped here to centre this many of `Orders.actors`, from `first` on."""
 
-    def at(self, sides: Ints, loops: Ints) -> tuple[Floats, Floats]:
-        """The x and y of each side's camera at each loop."""
-        latest = np.searchsorted(time_keys(self.side, self.loop), time_keys(sides, loops), "right")
+    def at(self, seats: Ints, loops: Ints) -> tuple[Floats, Floats]:
+        """The x and y of each seat's camera at each loop."""
+        latest = np.searchsorted(time_keys(self.seat, self.loop), time_keys(seats, loops), "right")
         return self.x[latest - 1], self.y[latest - 1]
 
 
@@ -116,8 +116,8 @@ def spread(first: Ints, count: Ints) -> tuple[Ints, Ints]:
 
 
 def read_input(recording: Recording, units: Units) -> Input:
-    first = _read_side(recording, units, 0, 0)
-    second = _read_side(recording, units, 1, len(first.orders.actors))
+    first = _read_seat(recording, units, 0, 0)
+    second = _read_seat(recording, units, 1, len(first.orders.actors))
     return Input(
         _joined(first.orders, second.orders),
         _joined(first.picks, second.picks),
@@ -125,8 +125,8 @@ def read_input(recording: Recording, units: Units) -> Input:
     )
 
 
-def _read_side(recording: Recording, units: Units, side: int, earlier_actors: int) -> Input:
-    events, items, who = recording.commands.events, recording.commands.items, recording.sides[side]
+def _read_seat(recording: Recording, units: Units, seat: int, earlier_actors: int) -> Input:
+    events, items, who = recording.commands.events, recording.commands.items, recording.seats[seat]
     rows = np.flatnonzero(events["user"] == who.user)
     kind, loop = events["kind"][rows], events["loop"][rows]
 
@@ -174,7 +174,7 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
 
     return Input(
         Orders(
-            side=np.full(len(given), side),
+            seat=np.full(len(given), seat),
             loop=loop[given],
             ability=column("ability", order),
             command=column("command", order),
@@ -182,15 +182,15 @@ def _read_side(recording: Recording, units: Units, side: int, earlier_actors: in
             by_bot=column("flags", order) & commands.FROM_API > 0,
             target=units.find(column("tag", aim)),
             target_flags=column("target_flags", aim),
-            target_side=recording.side_of(column("owner", aim)),
+            target_seat=recording.seat_of(column("owner", aim)),
             **{axis: column(axis, aim) / ORDER_SCALE for axis in "xyz"},
             first=first[given],
             count=count[given],
             actors=units.find(selected),
         ),
-        Picks(np.full(len(unit), side), loop[pick], unit, count[pick], x[view], y[view]),
+        Picks(np.full(len(unit), seat), loop[pick], unit, count[pick], x[view], y[view]),
         Cameras(
-            np.full(len(x), side),
+            np.full(len(x), seat),
             moved,
             x,
             y,

@@ -26,11 +26,11 @@ def positions(scene: Scene, loops: ArrayLike) -> pl.DataFrame:
     asked = np.asarray(loops, np.int64).ravel()
     asked = asked[(asked >= 0) & (asked <= scene.recording.end_loop)]
     tracks, moment = scene.in_frames(asked // FRAME_LOOPS)
-    players = np.array([side.player for side in scene.recording.sides])
+    players = np.array([seat.player for seat in scene.recording.seats])
     table = pl.DataFrame(
         {
             "loop": asked[moment],
-            "player": players[tracks["side"]],
+            "player": players[tracks["seat"]],
             "tag": scene.units.tag.take(tracks["unit"], mode="clip"),  # Scans have no tag.
             "piece": _PIECE_OF_FORM.gather(tracks["form"].astype(np.int64)),
             "x": tracks["x"].copy(),
@@ -47,12 +47,12 @@ def times_in_sight(scene: Scene, observer: int, places: ArrayLike) -> pl.DataFra
     The columns are `place` (its row in `places`), `start_loop`, `end_loop` and `confidence`.
     Raises UsageError if `observer` is not one of the game's two player ids.
     """
-    players = [side.player for side in scene.recording.sides]
+    players = [seat.player for seat in scene.recording.seats]
     if observer not in players:
         raise UsageError(f"This game's players are {players[0]} and {players[1]}, not {observer}.")
     points = np.asarray(places, np.float64).reshape(-1, 2)
-    sides = np.full(len(points), players.index(observer))
-    stretches = in_view(find_stretches(scene, np.column_stack([sides, points])), sight.POINT)
+    seats = np.full(len(points), players.index(observer))
+    stretches = in_view(find_stretches(scene, np.column_stack([seats, points])), sight.POINT)
     table = pl.DataFrame(
         {
             "place": stretches["subject"].copy(),

@@ -10,8 +10,8 @@ from fogline.vision import cues
 from fogline.vision.abilities import order_cues
 from fogline.vision.arrays import Floats, Ints, Records
 from fogline.vision.bases import Bases, find_bases
-from fogline.vision.clues import find_proofs, input_cues
 from fogline.vision.evidence import smooth
+from fogline.vision.giveaways import find_proofs, input_cues
 from fogline.vision.ground import GROUND
 from fogline.vision.motion import QUEUE_NODE, follow
 from fogline.vision.orders import MAX_ACTORS, Input, read_input, spread
@@ -84,7 +84,7 @@ def reconstruct(
     commanded, actors = order_cues(recording, units, known.orders, bases)
     is_scan = commanded["what"] == cues.SCAN
     scans = cues.only(commanded, is_scan)
-    states = _first_states(units, scans, units.side[actors[scans["first"]]])
+    states = _first_states(units, scans, units.seat[actors[scans["first"]]])
     scan_units = np.arange(len(units.tag), len(states))
     stream = cues.merge_cues(
         [
@@ -151,8 +151,8 @@ def _trace(
     return tracks, starts
 
 
-def _first_states(units: Units, scans: cues.Columns, scan_sides: Ints) -> Records:
-    states = np.zeros(len(units.tag) + len(scan_sides), STATE)
+def _first_states(units: Units, scans: cues.Columns, scan_seats: Ints) -> Records:
+    states = np.zeros(len(units.tag) + len(scan_seats), STATE)
     for link in LINKS:
         states[link] = ABSENT
     states["task"], states["shrink"] = cues.STOP, 1
@@ -160,7 +160,7 @@ def _first_states(units: Units, scans: cues.Columns, scan_sides: Ints) -> Record
         "x": (units.x, scans["x"]),
         "y": (units.y, scans["y"]),
         "form": (units.form, FORMS["Scan"]),
-        "side": (units.side.clip(0), scan_sides.clip(0)),
+        "seat": (units.seat.clip(0), scan_seats.clip(0)),
         "parent": (units.parent, ABSENT),
         "done": (units.done, scans["loop"]),
         "gone": ((units.died + 1).clip(0, NEVER), scans["loop"] + SCAN_LOOPS),

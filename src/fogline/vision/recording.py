@@ -14,7 +14,7 @@ from fogline.vision.arrays import Ints, Records
 FRAME_LOOPS = 12
 """Positions and sight are worked out at every multiple of this: about twice a second."""
 MAP_CELLS = 256
-"""The side of the largest map."""
+"""The width of the largest map."""
 
 
 class TooLargeError(FoglineError):
@@ -22,7 +22,7 @@ class TooLargeError(FoglineError):
 
 
 @dataclass(frozen=True)
-class Side:
+class SeatedPlayer:
     player: int
     user: int | None
     """Whose events in `Commands` are this player's. The built-in AI has none."""
@@ -37,7 +37,8 @@ class Recording:
     commands: Commands
     lives: Records
     """From `trace_lives`, hallucinations included."""
-    sides: tuple[Side, Side]
+    seats: tuple[SeatedPlayer, SeatedPlayer]
+    """A seat is a place in this pair, 0 or 1."""
     end_loop: int
     base_build: int
 
@@ -47,7 +48,7 @@ class Recording:
         end_loop: int,
         tracker: Tracker,
         commands: Commands,
-        sides: tuple[Side, Side],
+        seats: tuple[SeatedPlayer, SeatedPlayer],
         base_build: int,
     ) -> Self:
         """From whole streams, of which all that comes after `end_loop` is dropped."""
@@ -58,14 +59,14 @@ class Recording:
         tracker = replace(tracker, events=cut(tracker.events))
         commands = replace(commands, events=cut(commands.events))
         lives = trace_lives(tracker, base_build=base_build, end_loop=end_loop)
-        own = (lives["player"] == sides[0].player) | (lives["player"] == sides[1].player)
-        return cls(tracker, commands, lives.take(np.flatnonzero(own)), sides, end_loop, base_build)
+        own = (lives["player"] == seats[0].player) | (lives["player"] == seats[1].player)
+        return cls(tracker, commands, lives.take(np.flatnonzero(own)), seats, end_loop, base_build)
 
     @property
     def frames(self) -> int:
         return self.end_loop // FRAME_LOOPS + 1
 
-    def side_of(self, players: Ints) -> Ints:
+    def seat_of(self, players: Ints) -> Ints:
         """0 or 1 for the ids of the two players, and -1 for any other."""
-        first, second = (players == side.player for side in self.sides)
+        first, second = (players == seat.player for seat in self.seats)
         return first + 2 * second.astype(np.int64) - 1

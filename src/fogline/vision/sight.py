@@ -84,7 +84,7 @@ def watch(
 ) -> int:
     """Write the stretches and return their number, or ABSENT if they do not fit.
 
-    `cameras` has the shape (side, frame, 2), and `points` has rows of the watching side, x and y.
+    `cameras` has the shape (seat, frame, 2), and `points` has rows of the watching seat, x and y.
     """
     front, index, eyes, front_rows, units, trails, answers, holders, pictured = scratch
     count, any_eye, detector = int64(0), int64(0), int64(DETECTS)
@@ -108,11 +108,11 @@ def watch(
         for column in range(BLOCKS):
             index.wanted[0, column] = index.wanted[1, column] = 0
         for track in rows:
-            want(index, 1 - track.side, float64(track.x), float64(track.y))
+            want(index, 1 - track.seat, float64(track.x), float64(track.y))
         for point in range(len(points)):
-            side, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
-            if is_marked(front.near, side, x, y):
-                want(index, side, x, y)
+            seat, x, y = int(points[point, 0]), points[point, 1], points[point, 2]
+            if is_marked(front.near, seat, x, y):
+                want(index, seat, x, y)
         open_eyes(rows, frame, bodies, heights, towers, holders, index, eyes)
 
         for track in rows:
@@ -122,9 +122,9 @@ def watch(
             life = unit.life
             if life == ABSENT or subjects[life].start >= loop + FRAME_LOOPS:
                 continue
-            side, body = 1 - track.side, bodies[track.form]
+            seat, body = 1 - track.seat, bodies[track.form]
             x, y = float64(track.x), float64(track.y)
-            eye, chance = index.first[side, block(x), block(y)], 0.0
+            eye, chance = index.first[seat, block(x), block(y)], 0.0
             is_hidden = track.status & HIDDEN
             if loop < unit.seen_until or (loop < unit.lit_until and not is_hidden):
                 chance = 1.0
@@ -147,15 +147,15 @@ def watch(
                 # A finished building leaves its picture in the fog, which counts on screen.
                 stands = body.traits & BUILDING and body.speed == 0 and subjects[life].done <= loop
                 pictured[life] = max(pictured[life], chance) if stands else 0.0
-            across, up = abs(x - cameras[side, frame, 0]), abs(y - cameras[side, frame, 1])
+            across, up = abs(x - cameras[seat, frame, 0]), abs(y - cameras[seat, frame, 1])
             chance = max(chance, pictured[life]) if max(across, up) <= CAMERA_REACH else 0.0
             count = _note(stretches, count, trails, camera, life, loop, x, y, chance, least)
 
         for point in range(len(points)):
-            side = int(points[point, 0])
+            seat = int(points[point, 0])
             x, y = cell(points[point, 1]) + 0.5, cell(points[point, 2]) + 0.5
-            if is_marked(front.near, side, x, y):
-                eye = index.first[side, block(x), block(y)]
+            if is_marked(front.near, seat, x, y):
+                eye = index.first[seat, block(x), block(y)]
                 chance = chance_of_sight(eyes, eye, heights, x, y, 0.0, 0.0, any_eye, tuning)
                 count = _note(stretches, count, trails, watched, point, loop, x, y, chance, least)
     return count

@@ -25,9 +25,9 @@ _ALMOST_DONE = 0.99
 
 def sighting_rows(scene: Scene) -> dict[str, Records]:
     """Records by table, with codes for pieces."""
-    sides, lives = scene.recording.sides, scene.recording.lives
-    players = np.array([side.player for side in sides])
-    spots = [watch_spots(np.add(enemy.start, 0.5), scene.bases.sites) for enemy in sides[::-1]]
+    seats, lives = scene.recording.seats, scene.recording.lives
+    players = np.array([seat.player for seat in seats])
+    spots = [watch_spots(np.add(enemy.start, 0.5), scene.bases.sites) for enemy in seats[::-1]]
     stretches = find_stretches(scene, np.column_stack([np.repeat((0, 1), SPOTS), np.vstack(spots)]))
 
     # A building's picture on screen does not show its death, so the fog view decides for both.
@@ -52,17 +52,17 @@ def sighting_rows(scene: Scene) -> dict[str, Records]:
         )
 
     visits = in_view(stretches, sight.POINT)
-    side, spot = np.divmod(visits["subject"], SPOTS)
+    seat, spot = np.divmod(visits["subject"], SPOTS)
     times = {column: visits[column] for column in ("start_loop", "end_loop")}
     return {
         "sightings": pieces_seen(sight.FOG),
         "camera_sightings": pieces_seen(sight.CAMERA),
-        "base_visits": _records(observer=players[side], spot=spot, **times),
+        "base_visits": _records(observer=players[seat], spot=spot, **times),
     }
 
 
 def find_stretches(scene: Scene, points: Floats) -> Records:
-    """STRETCH records of every view. `points` has rows of a watching side, x and y."""
+    """STRETCH records of every view. `points` has rows of a watching seat, x and y."""
     subjects, life_of = _subjects(scene)
     cameras, end = screens(scene), scene.recording.end_loop + 1
     bodies, tuning = bodies_in(scene.recording.base_build), as_record(scene.tuning)
@@ -99,7 +99,7 @@ def chance_at(stretches: Records, subjects: Ints, loops: Ints) -> Floats:
 
 
 def screens(scene: Scene) -> Floats:
-    """Shape (side, frame, 2): the camera's target."""
+    """Shape (seat, frame, 2): the camera's target."""
     middles = np.arange(scene.recording.frames) * FRAME_LOOPS + FRAME_LOOPS // 2
     return np.stack(scene.input.cameras.at(np.array([[0], [1]]), middles), axis=-1)
 

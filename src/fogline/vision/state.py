@@ -10,7 +10,7 @@ from fogline.vision.arrays import Record
 TRACK = np.dtype(
     [
         *(("x", np.float32), ("y", np.float32), ("variance", np.float32), ("unit", np.int32)),
-        *(("form", np.int16), ("side", np.int8), ("status", np.int8)),
+        *(("form", np.int16), ("seat", np.int8), ("status", np.int8)),
     ]
 )
 """One unit in the middle of one frame. `variance` is of its place. `status` has these bits:"""
@@ -34,7 +34,7 @@ STATE = np.dtype(
     [(f"{pair}_{axis}", np.float64) for pair in _PAIRS for axis in "xy"]
     + [(name, np.float64) for name in ("x", "y", "reach", "head_start")]
     + [(name, np.float64) for name in ("variance", "gain", "shrink")]
-    + [(name, np.int64) for name in (*_LOOPS, *LINKS, "task", "form", "side", "status")]
+    + [(name, np.int64) for name in (*_LOOPS, *LINKS, "task", "form", "seat", "status")]
     + [(name, np.int64) for name in ("load", "on_map", "route", "group", "group_size")]
     + [(name, np.int64) for name in ("in_wall", "rests", "asleep")]
 )

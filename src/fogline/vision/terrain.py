@@ -42,7 +42,7 @@ def survey_tolls(
     stream: Records, actors: Ints, units: Units, bases: Bases, tuning: Tuning
 ) -> Floats:
     """The cost of a step into each node of the routes: 1 where ground units often were."""
-    walks = (BODIES["traits"][units.form] & FLIES == 0) & (units.side >= 0)
+    walks = (BODIES["traits"][units.form] & FLIES == 0) & (units.seat >= 0)
     is_mobile = BODIES["traits"][units.form] & BUILDING == 0
     what = stream["what"]
     sent = np.flatnonzero((what == cues.MOVE) | (what == cues.ATTACK_MOVE))

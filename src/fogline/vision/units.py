@@ -37,7 +37,7 @@ class Units:
     tag: Ints
     name: Ints
     """At birth, as a place in `Tracker.names`."""
-    side: Ints
+    seat: Ints
     form: Ints
     x: Floats
     y: Floats
@@ -126,18 +126,18 @@ def list_units(recording: Recording) -> Units:
     is_small = (BODIES["traits"] & BUILDING > 0) & (BODIES["extent"] == 0.5)
     x, y = ((births[axis] + 0.5 * ~is_small[form]).clip(0, MAP_CELLS - 1) for axis in "xy")
     changes = keys[order], np.append(form, forms[morphs["name"]])[order]
-    side = recording.side_of(births["player"])
+    seat = recording.seat_of(births["player"])
     parent = find_sorted(tag, _tags(births, "other_"))
     # A changeling in disguise is listed as the enemy's, but sees for the player who made it.
-    side = np.where(_IS_CHANGELING[form] & (parent != ABSENT), side[parent], side)
+    seat = np.where(_IS_CHANGELING[form] & (parent != ABSENT), seat[parent], seat)
     died = died[:-1].clip(born)
-    return Units(tag, births["name"], side, form, x, y, born, done, died, parent, changes)
+    return Units(tag, births["name"], seat, form, x, y, born, done, died, parent, changes)
 
 
 def life_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
     """Births, morphs, deaths and upgrades of speed."""
     events, names = recording.tracker.events, recording.tracker.names
-    own = np.flatnonzero((units.side >= 0) & (units.form != NOTHING))
+    own = np.flatnonzero((units.seat >= 0) & (units.form != NOTHING))
     yield {"loop": units.born[own], "what": cues.BIRTH, "unit": own}
     yield {"loop": units.done[own], "what": cues.FINISH, "unit": own}
 
@@ -149,11 +149,11 @@ def life_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
 
     upgrades = _of_kind(events, tracker.UPGRADE)
     boosts = [
-        (loop, side, FORMS[form], factor)
-        for (loop, name), side in zip(
-            upgrades[["loop", "name"]].tolist(), recording.side_of(upgrades["player"]), strict=True
+        (loop, seat, FORMS[form], factor)
+        for (loop, name), seat in zip(
+            upgrades[["loop", "name"]].tolist(), recording.seat_of(upgrades["player"]), strict=True
         )
-        if side >= 0 and name != ABSENT
+        if seat >= 0 and name != ABSENT
         for form, factor in SPEED_UPGRADES.get(names[name], {}).items()
     ]
     columns = np.array(boosts).reshape(-1, 4).T
@@ -177,7 +177,7 @@ def place_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
     known = victim != ABSENT
     yield {**_placed(deaths, known, cues.NEAR, victim), "loop": units.died[victim[known]]}
 
-    shot = known & (killer != ABSENT) & (units.side[killer] != units.side[victim])
+    shot = known & (killer != ABSENT) & (units.seat[killer] != units.seat[victim])
     reach = _KILL_REACH[units.form_at(killer[shot], deaths["loop"][shot])]
     reach += BODIES["radius"][units.form[victim[shot]]]
     yield {**_placed(deaths, shot, cues.NEAR, killer), "reach": reach}
@@ -198,10 +198,10 @@ def place_cues(recording: Recording, units: Units) -> Iterator[cues.Columns]:
 
 
 def kills(recording: Recording, units: Units) -> tuple[Ints, Ints, Ints]:
-    """The loop, the victim and the killer of each kill of one side's unit by the other's."""
+    """The loop, the victim and the killer of each kill of one seat's unit by the other's."""
     deaths = _of_kind(recording.tracker.events, tracker.DIED)
     victim, killer = units.find(_tags(deaths)), units.find(_tags(deaths, "other_"))
-    shot = (victim != ABSENT) & (killer != ABSENT) & (units.side[killer] + units.side[victim] == 1)
+    shot = (victim != ABSENT) & (killer != ABSENT) & (units.seat[killer] + units.seat[victim] == 1)
     return deaths["loop"][shot], victim[shot], killer[shot]
 
 

@@ -97,7 +97,7 @@ def walk(
                 ground, states, bodies, state.x + step * dx, state.y + step * dy
             )
             if ahead != ABSENT and left > step:
-                is_wall = states[ahead].in_wall and states[ahead].side != state.side
+                is_wall = states[ahead].in_wall and states[ahead].seat != state.seat
                 pace *= tuning.wall_pace if is_wall else tuning.building_pace
                 added += tuning.wall_variance if is_wall else 0
         step = min(step * pace, left)

@@ -35,24 +35,24 @@ def input_cues(units: Units, given: Input, *, ignore_clicks: bool) -> Iterator[c
     A clicked snapshot was out of everyone's sight.
     """
     orders, picks, jumps = given.orders, given.picks, given.cameras
-    clicked = (orders.target != ABSENT) & (orders.target_side != ABSENT)
+    clicked = (orders.target != ABSENT) & (orders.target_seat != ABSENT)
     columns = {"loop": orders.loop, "unit": orders.target, "x": orders.x, "y": orders.y}
     yield {"what": cues.NEAR, **cues.only(columns, clicked)}
 
     if not ignore_clicks:
         is_snapshot = orders.target_flags.clip(0) & (LIVE | SNAPSHOT) == SNAPSHOT
-        columns = {"loop": orders.loop, "other": orders.side, "x": orders.x, "y": orders.y}
+        columns = {"loop": orders.loop, "other": orders.seat, "x": orders.x, "y": orders.y}
         yield {"what": cues.FOGGED, **cues.only(columns, is_snapshot & orders.on_grid)}
 
     # A bot's order selects its units wherever they are, and its camera looks at nothing.
-    has_screen = np.array([not orders.by_bot[orders.side == side].any() for side in (0, 1)])
+    has_screen = np.array([not orders.by_bot[orders.seat == seat].any() for seat in (0, 1)])
     forms = units.form_at(picks.unit, picks.loop)
     by_hand = ~_is_whole_army(units, picks, forms) & ~_has_just_changed(units, picks, forms)
-    on_screen = np.where(units.side[picks.unit] == picks.side, by_hand, not ignore_clicks)
+    on_screen = np.where(units.seat[picks.unit] == picks.seat, by_hand, not ignore_clicks)
     columns = {"loop": picks.loop, "unit": picks.unit, "x": picks.x, "y": picks.y}
-    yield {"what": cues.ON_SCREEN, **cues.only(columns, on_screen & has_screen[picks.side])}
+    yield {"what": cues.ON_SCREEN, **cues.only(columns, on_screen & has_screen[picks.seat])}
 
-    is_own = units.side[np.append(orders.actors, ABSENT)[jumps.first]] == jumps.side
+    is_own = units.seat[np.append(orders.actors, ABSENT)[jumps.first]] == jumps.seat
     columns = {name: getattr(jumps, name) for name in ("loop", "first", "count", "x", "y")}
     yield {"what": cues.CENTRED, **cues.only(columns, is_own & (jumps.count > 0))}
 
@@ -68,7 +68,7 @@ def find_proofs(
     if not ignore_clicks:
         orders, picks = given.orders, given.picks
         clicked = orders.on_enemy & (orders.target != ABSENT)
-        picked = units.side[picks.unit] == 1 - picks.side
+        picked = units.seat[picks.unit] == 1 - picks.seat
         parts.append((orders.loop[clicked], orders.target[clicked], np.ones(clicked.sum(), bool)))
         parts.append((picks.loop[picked], picks.unit[picked], np.ones(picked.sum(), bool)))
     loops, seen, detected = map(np.concatenate, zip(*parts, strict=True))
@@ -91,10 +91,10 @@ def _is_whole_army(units: Units, picks: Picks, forms: Ints) -> NDArray[np.bool_]
     """One key selects all army units, on screen or not."""
     is_army = (BODIES["traits"][units.form] & ARMY > 0) & (units.done < NEVER)
     sizes = []
-    for side in (0, 1):
+    for seat in (0, 1):
         made, lost = (
-            np.sort(loops[is_army & (units.side == side)]) for loops in (units.done, units.died)
+            np.sort(loops[is_army & (units.seat == seat)]) for loops in (units.done, units.died)
         )
         sizes.append(np.searchsorted(made, picks.loop) - np.searchsorted(lost, picks.loop))
     is_picked_army = BODIES["traits"][forms] & ARMY > 0
-    return is_picked_army & (picks.together >= _WHOLE_ARMY * np.choose(picks.side, sizes))
+    return is_picked_army & (picks.together >= _WHOLE_ARMY * np.choose(picks.seat, sizes))
