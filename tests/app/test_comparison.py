@@ -40,6 +40,7 @@ def played(*groups, seed=0):
         map=pl.lit("Flats"),
         mmr=pl.lit(None, pl.Int32),
         era=pl.lit("12-worker"),
+        source=pl.lit("replay"),
         expected=0.5,
         **dict.fromkeys(("family", "start", "army"), pl.lit(None, pl.String)),
         tags=pl.lit(None, pl.List(pl.String)),

@@ -71,7 +71,7 @@ def viewer(
 
 
 def _player(course: Course, inference: Inference, player: dict[str, Any]) -> dict[str, Any]:
-    """All that the viewer shows in one player's view. `buildings` are the enemy's."""
+    """All that the viewer shows as one player saw it. `buildings` are the enemy's."""
     own = {"player": player["player"]}
     looking = {"observer": player["player"]}
     buildings = course.buildings.remove(**own).filter(_IS_LISTED, ~pl.col("cancelled"))

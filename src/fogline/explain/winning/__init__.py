@@ -9,7 +9,7 @@ from fogline import bundle
 from fogline.atlas import WIN_MODEL
 from fogline.explain.winning.form import earlier_leads
 from fogline.explain.winning.model import WinModel, positions
-from fogline.tables import TABLE, GameSet
+from fogline.tables import GameSet
 
 WIN_CHANCES = pl.Schema(
     {"game_id": pl.String, "player": pl.Int8, "seconds": pl.Int32, "probability": pl.Float64}
