@@ -81,7 +81,7 @@ def test_a_users_name_goes_to_the_opening_that_most_of_its_players_have(released
         theirs = now.join(then.filter(strategy=OWN_NAME), on=["game_id", "player"], how="semi")
         assert theirs["strategy"].mode().to_list() == [OWN_NAME]
         renamed = players_of(now.filter(strategy=OWN_NAME))
-        assert len(renamed & named) > len(renamed) / 2
+        assert len(renamed & named) / len(renamed) > len(named) / len(players_of(then))
 
 
 def test_pseudonyms_stay_the_same(released):

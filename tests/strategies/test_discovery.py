@@ -192,7 +192,7 @@ def test_no_name_claims_a_proxy_or_a_base_that_its_players_lack(real_games):
         says = names.fill_null("").str.to_lowercase().str.contains
         assert has_proxy[says("^proxy").to_numpy()].sum() >= 0.95 * says("^proxy").sum(), side
         assert not has_natural[says("^one-base").to_numpy()].any(), side
-        expands = (says(" expand$") & ~says("before|after")).to_numpy()
+        expands = (says(" expand$") & ~says("before|after|no expand|later expand")).to_numpy()
         assert has_natural[expands].sum() >= 0.9 * expands.sum(), side
 
 

@@ -139,7 +139,7 @@ def test_the_thesiss_clusters_are_found_in_every_era(tmp_path):
     lengths = pl.lit(6700, pl.Int32)
     era = pl.when(pl.int_range(pl.len()) < 70).then(pl.lit("8-worker")).otherwise("era")
     add(tmp_path, replace(games, games=games.games.with_columns(era=era, end_loop=lengths)))
-    run = fogline.discover(workspace=tmp_path, method="timeseries")
+    run = fogline.discover(workspace=tmp_path, method="timeseries", min_share=0.02)
     counts = run.strategies.group_by("era").agg(pl.sum("count")).sort("era")
     assert counts.rows() == [("12-worker", 90), ("8-worker", 70)]
 

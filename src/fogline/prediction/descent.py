@@ -38,6 +38,7 @@ class Hyperparameters:
     l2: float
     l1: float = 0.0
     """Mostly of the first layer, where most inputs are of no use to most units."""
+    least_steps: int = 1
     hidden_units: int = 0
     """Of a new network."""
 
@@ -103,7 +104,7 @@ def _descend(
         loss=loss,
         regularisation=Regularisation(anchor, l2, l1, *masks),
     )
-    steps = int(settings.epochs * len(examples.inputs) / _BATCH) + 1
+    steps = max(int(settings.epochs * len(examples.inputs) / _BATCH) + 1, settings.least_steps)
     numbers = np.arange(1, steps + 1)
     schedule = np.minimum(numbers / _WARM_UP_STEPS, 1) * (1 - numbers / (steps + 1))
     trainer.train(shuffled_batches(len(examples.inputs), _BATCH, steps, rng), schedule=schedule)

@@ -32,7 +32,8 @@ from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rou
 FROM_NOTHING = Hyperparameters(
     epochs=7, learning_rate=0.006, l2=0.0003, l1=0.0003, hidden_units=256
 )
-_ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005)
+# Two epochs of a few games are too few steps to learn a strategy that the atlas lacks.
+_ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005, least_steps=40)
 
 StrategyRules = Mapping[str, dict[str, bool]]
 """As `Chapter.rules`."""
