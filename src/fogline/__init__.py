@@ -20,9 +20,12 @@ if TYPE_CHECKING:  # Only for editors and type checkers, which cannot follow `__
     from fogline.explain.metagame import shares_by as shares_by
     from fogline.features.counts import piece_counts as piece_counts
     from fogline.features.steps import side_builds as side_builds
+    from fogline.features.view import first_seen as first_seen
+    from fogline.features.view import seen_counts as seen_counts
     from fogline.live import LivePredictor as LivePredictor
     from fogline.live import Seen as Seen
     from fogline.prediction.model import load_model as load_model
+    from fogline.sources.replay_file import read_recording as read_recording
     from fogline.tables import GameSet as GameSet
     from fogline.verbs.analyze import analyze as analyze
     from fogline.verbs.analyze import demo as demo
@@ -42,6 +45,9 @@ if TYPE_CHECKING:  # Only for editors and type checkers, which cannot follow `__
     from fogline.verbs.study import study as study
     from fogline.verbs.train import train as train
     from fogline.verbs.watch import watch as watch
+    from fogline.vision.queries import last_in_sight as last_in_sight
+    from fogline.vision.queries import positions as positions
+    from fogline.vision.reconstruct import reconstruct as reconstruct
     from fogline.workspace.store import Workspace as Workspace
 
 __version__ = "0.2.0.dev0"
@@ -59,10 +65,16 @@ _MODULES |= {
     "Workspace": "workspace.store",
     "demo": "verbs.analyze",
     "figures": "verbs.report",
+    "first_seen": "features.view",
     "games": "verbs.browse",
+    "last_in_sight": "vision.queries",
     "load_model": "prediction.model",
     "metagame": "verbs.browse",
     "piece_counts": "features.counts",
+    "positions": "vision.queries",
+    "read_recording": "sources.replay_file",
+    "reconstruct": "vision.reconstruct",
+    "seen_counts": "features.view",
     "serve": "app.server",
     "shares_by": "explain.metagame",
     "side_builds": "features.steps",
