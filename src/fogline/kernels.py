@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
@@ -23,6 +24,9 @@ float64 = cast(Callable[[Any], float], np.float64)
 
 unsigned = cast(Callable[[int], int], np.uint64)
 """For an index that is never negative. It spares the test for one that counts from the end."""
+
+lowest_bit = cast(Callable[[int], int], trailing_zeros)
+"""The place of the lowest set bit. Only kernels can call it."""
 
 
 def _spare_scipy() -> None:

@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from fogline.kernels import float64, inlined, inner
+from fogline.kernels import float64, inlined, inner, lowest_bit, unsigned
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import (
     BODIES,
@@ -92,12 +92,13 @@ def open_eyes(
     for i in range(len(rows) + 2 * len(towers)):
         if i < len(rows):
             track = rows[i]
-            seat, x, y = track.seat, float64(track.x), float64(track.y)
+            seat, x, y = track.seat & 1, float64(track.x), float64(track.y)
             key = cell_key(track, frame)  # The engine's sight goes by cells, so twins add nothing.
-            if track.status & (ABOARD | DEAD) or index.cell_keys[key % _CELL_SLOTS] == key:
+            slot = unsigned(key) % unsigned(_CELL_SLOTS)
+            if track.status & (ABOARD | DEAD) or index.cell_keys[slot] == key:
                 continue
-            index.cell_keys[key % _CELL_SLOTS] = key
-            body = bodies[track.form]
+            index.cell_keys[slot] = key
+            body = bodies[unsigned(track.form)]
             sight, traits, variance = body.sight, body.traits, track.variance
             if track.status & UNFINISHED:
                 sight, traits = UNFINISHED_SIGHT, traits & ~DETECTS
@@ -114,18 +115,19 @@ def open_eyes(
             x, y, sight, traits = towers[tower, 0], towers[tower, 1], TOWER_SIGHT, SEES_OVER_CLIFFS
             variance = 0
         reach = sight + _MARGIN
-        low, high = block(y - reach), block(y + reach) + 1
+        span = (2 << block(y + reach)) - (1 << block(y - reach))
+        level = heights[cell(x), cell(y)]
         for column in range(block(x - reach), block(x + reach) + 1):
-            if not index.wanted[seat, column] & (1 << high) - (1 << low):
-                continue
-            for row in range(low, high):
-                dx, dy = _gap_to_block(x, column), _gap_to_block(y, row)
-                if index.wanted[seat, column] >> row & 1 and dx * dx + dy * dy < reach * reach:
-                    eye = eyes[count]
-                    eye.x, eye.y, eye.sight, eye.traits = x, y, sight, traits
-                    eye.variance, eye.level = variance, heights[cell(x), cell(y)]
-                    eye.next, index.first[seat, column, row] = index.first[seat, column, row], count
-                    count += 1
+            wanted, dx = index.wanted[seat, column] & span, _gap_to_block(x, column)
+            while wanted:
+                row, wanted = lowest_bit(wanted), wanted & wanted - 1
+                dy, first = _gap_to_block(y, row), index.first[seat, column, row]
+                # Written in any case and counted only if in reach, which spares a branch.
+                eye, is_in_reach = eyes[unsigned(count)], dx * dx + dy * dy < reach * reach
+                eye.x, eye.y, eye.sight, eye.traits = x, y, sight, traits
+                eye.variance, eye.level, eye.next = variance, level, first
+                index.first[seat, column, row] = first + is_in_reach * (count - first)
+                count += is_in_reach
 
 
 @inlined
@@ -147,7 +149,7 @@ def chance_of_sight(
     best = total = combined = 0.0
     number = first
     while number != ABSENT and combined < _SURE:
-        eye = eyes[number]
+        eye = eyes[unsigned(number)]
         number = eye.next
         dx = min(max(eye.x, x - extent), x + extent) - eye.x
         dy = min(max(eye.y, y - extent), y + extent) - eye.y

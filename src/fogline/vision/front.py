@@ -7,7 +7,7 @@ bit for each row.
 
 import numpy as np
 
-from fogline.kernels import float64, inner, int64
+from fogline.kernels import float64, inner, int64, lowest_bit, unsigned
 from fogline.replay.tracker import ABSENT
 from fogline.vision.arrays import Floats, Ints, Record, Records
 from fogline.vision.recording import FRAME_LOOPS, MAP_CELLS
@@ -80,7 +80,8 @@ def gather_front(
             front.occupied[seat, column] = front.dormant[seat, column]
             front.near[seat, column] = front.relevant[seat, column] = 0
     for row in range(starts[frame], starts[frame + 1]):
-        track, unit = tracks[row], units[tracks[row].unit]
+        track = tracks[unsigned(row)]
+        unit = units[unsigned(track.unit)]
         seat, column, line = track.seat, block(float64(track.x)), block(float64(track.y))
         front.occupied[seat, column] |= 1 << line
         unit.sleeping_row = row if track.status & ASLEEP else ABSENT
@@ -96,15 +97,16 @@ def gather_front(
         is_relevant = is_marked(
             front.relevant, int64(track.seat), float64(track.x), float64(track.y)
         )
-        is_shown = track.status & REVEALED or units[track.unit].lit_until > frame * FRAME_LOOPS
-        if not track.status & ASLEEP and (is_relevant or is_shown):
-            rows[count] = track
-            count += 1
+        is_lit = units[unsigned(track.unit)].lit_until > frame * FRAME_LOOPS
+        is_shown = is_lit | (track.status & REVEALED > 0)
+        rows[unsigned(count)] = track  # Kept only if it is counted, which spares a branch.
+        count += (track.status & ASLEEP == 0) & (is_relevant | is_shown)
     for seat in range(2):
         for column in range(BLOCKS):
             lines = front.dormant[seat, column] & front.relevant[seat, column]
-            for line in range(BLOCKS if lines else 0):
-                sleeper = front.first_sleeper[seat, column, line] if lines >> line & 1 else ABSENT
+            while lines:
+                sleeper = front.first_sleeper[seat, column, lowest_bit(lines)]
+                lines &= lines - 1
                 while sleeper != ABSENT:
                     if units[sleeper].sleeping_row != ABSENT:
                         rows[count] = tracks[units[sleeper].sleeping_row]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fogline.kernels import float64, inner, int64, kernel
+from fogline.kernels import float64, inner, int64, kernel, unsigned
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, CLOAKED, NYDUS
 from fogline.vision import errands
@@ -73,8 +73,8 @@ def follow(
         loop = frame * FRAME_LOOPS
         active = on_map[:live]
         for unit in awake[:awake_count]:
-            state = states[unit]
-            body = bodies[state.form]
+            state = states[unsigned(unit)]
+            body = bodies[unsigned(state.form)]
             if state.status & ABOARD:
                 _ride(state, states[state.carrier], bodies)
             if state.status or (body.speed == 0 and state.task != UNLOAD):
@@ -121,12 +121,12 @@ def follow(
 
         starts[frame], staying, awake_count, is_key = row, 0, 0, frame % KEY_FRAMES == 0
         for unit in on_map[:live]:
-            state = states[unit]
+            state = states[unsigned(unit)]
             sleeps_on = state.asleep and not is_key
             if not sleeps_on and (loop >= state.gone or row == len(tracks)):
                 state.on_map = False
                 continue
-            on_map[staying] = unit
+            on_map[unsigned(staying)] = unit
             staying += 1
             if sleeps_on:
                 continue

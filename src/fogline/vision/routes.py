@@ -6,7 +6,7 @@ estimate, so nothing is impassable: a cliff or untrodden ground is merely dear t
 
 import numpy as np
 
-from fogline.kernels import inner, int64, unsigned
+from fogline.kernels import inner, int64, lowest_bit, unsigned
 from fogline.vision.arrays import Record
 from fogline.vision.recording import MAP_CELLS
 
@@ -22,9 +22,14 @@ _SIDE_BITS = SIDE.bit_length() - 1
 _WAYPOINTS = 4
 _CACHED_ROUTES = 4093
 _NEIGHBOURHOOD_NODES = 4  # Along its edge. A power of two.
-_MAX_FRONTIER, _MAX_SEARCHED = 4096, 300
+_MAX_SEARCHED = 300
+_MAX_FRONTIER = 4096  # A power of two, with room for the eight neighbours of every searched node.
+_AT_ONCE = 16  # Entries of the frontier that vector instructions take in one round.
+_NO_ENTRY = 2**62
 _RAMP_REACH, _LEAST_RAMP_DROP, _MOST_RAMP_DROP = 2.5, 0.25, 1.75
 _DIAGONAL = 2**0.5
+_WAYS = np.array([(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1) if across or up])
+_STRIDES = np.where(_WAYS.all(axis=1), _DIAGONAL, 1.0)
 
 ROUTING_FIELDS = [
     ("level", np.float32, _NODES),
@@ -34,6 +39,8 @@ ROUTING_FIELDS = [
     ("search", np.int32, _NODES),
     ("cost", np.float32, _NODES),
     ("successor", np.int16, _NODES),
+    ("way_cost", np.float64, len(_WAYS)),
+    ("way_ahead", np.float64, len(_WAYS)),
     ("frontier", np.int64, _MAX_FRONTIER),
     ("cached_key", np.int64, _CACHED_ROUTES),
     ("cached_route", np.int64, _CACHED_ROUTES),
@@ -148,22 +155,25 @@ def _search(ground: Record, start: int, goal: int, straight: float, tuning: Reco
         ground.search[node] = -search
         so_far, level = ground.cost[unsigned(node)], ground.level[unsigned(node)]
         toll, column, row = ground.toll[unsigned(node)], node >> _SIDE_BITS, node & SIDE - 1
-        for x in range(max(column - 1, 1), min(column + 2, SIDE - 1)):
-            for y in range(max(row - 1, 1), min(row + 2, SIDE - 1)):
-                other = unsigned(x * SIDE + y)
-                if ground.search[other] == -search:
-                    continue
-                cost = so_far + toll * (1.0 if x == column or y == row else _DIAGONAL)
-                cost += _cliff_toll(level, ground.level[other], tuning)
-                if ground.search[other] == search and cost >= ground.cost[other]:
-                    continue
-                ahead = _distance(x * SIDE + y, start)
-                if cost + ahead < most and size < _MAX_FRONTIER:
-                    ground.search[other], ground.cost[other] = search, cost
-                    ground.successor[other] = node
-                    priority = int(8 * (cost + tuning.greed * ahead))
-                    _push(ground, size, priority * _NODES + x * SIDE + y)
-                    size += 1
+        # Which neighbours are worth a visit is found without branches, which would be mispredicted.
+        worthwhile = 0
+        for way in range(len(_WAYS)):
+            x, y = column + _WAYS[way, 0], row + _WAYS[way, 1]
+            other = unsigned(x * SIDE + y)
+            cost = so_far + toll * _STRIDES[way] + _cliff_toll(level, ground.level[other], tuning)
+            ahead, mark = _distance(x * SIDE + y, start), ground.search[other]
+            is_open = (min(x, y) > 0) & (max(x, y) < SIDE - 1) & (mark != -search)
+            is_cheaper = (mark != search) | (cost < ground.cost[other])
+            worthwhile |= (is_open & is_cheaper & (cost + ahead < most)) << way
+            ground.way_cost[way], ground.way_ahead[way] = cost, ahead
+        while worthwhile:
+            way, worthwhile = lowest_bit(worthwhile), worthwhile & worthwhile - 1
+            neighbour, cost = node + _WAYS[way, 0] * SIDE + _WAYS[way, 1], ground.way_cost[way]
+            ground.search[unsigned(neighbour)], ground.cost[unsigned(neighbour)] = search, cost
+            ground.successor[unsigned(neighbour)] = node
+            priority = int(8 * (cost + tuning.greed * ground.way_ahead[way]))
+            ground.frontier[unsigned(size)] = priority * _NODES + neighbour
+            size += 1
     return False
 
 
@@ -181,23 +191,14 @@ def _waypoints(ground: Record, start: int, goal: int, tuning: Record) -> int:
 
 
 @inner
-def _push(ground: Record, size: int, entry: int) -> None:
-    """The frontier is a binary heap of priority * _NODES + node."""
-    while size > 0 and ground.frontier[unsigned((size - 1) >> 1)] > entry:
-        ground.frontier[unsigned(size)] = ground.frontier[unsigned((size - 1) >> 1)]
-        size = (size - 1) >> 1
-    ground.frontier[unsigned(size)] = entry
-
-
-@inner
 def _pop(ground: Record, size: int) -> int:
-    first, last = ground.frontier[0], ground.frontier[size - 1]
-    place, child = 0, 1
-    while child < size - 1:  # The last entry is still in place, so a right child always exists.
-        child += ground.frontier[unsigned(child + 1)] < ground.frontier[unsigned(child)]
-        if last <= ground.frontier[unsigned(child)]:
-            break
-        ground.frontier[unsigned(place)] = ground.frontier[unsigned(child)]
-        place, child = child, 2 * child + 1
-    ground.frontier[place] = last
-    return first & _NODES - 1
+    """Take the node of the least entry. The frontier lists priority * _NODES + node, unsorted.
+
+    It is so short that looking at all of it, many entries at once, is faster than a heap.
+    """
+    least = int64(_NO_ENTRY)
+    for place in range((size + _AT_ONCE - 1) // _AT_ONCE * _AT_ONCE):
+        entry = ground.frontier[unsigned(place)] * _MAX_FRONTIER + place
+        least = min(least, entry if place < size else _NO_ENTRY)
+    ground.frontier[least % _MAX_FRONTIER] = ground.frontier[unsigned(size - 1)]
+    return least // _MAX_FRONTIER % _NODES

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fogline.kernels import float64, inlined, inner, int64, kernel
+from fogline.kernels import float64, inlined, inner, int64, kernel, unsigned
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import BUILDING, DETECTS
 from fogline.vision.arrays import Floats, Ints, Record, Records
@@ -116,7 +116,7 @@ def watch(
         open_eyes(rows, frame, bodies, heights, towers, holders, index, eyes)
 
         for track in rows:
-            unit = units[track.unit]
+            unit = units[unsigned(track.unit)]
             while unit.life != ABSENT and subjects[unit.life].end <= loop:
                 unit.life = subjects[unit.life].next
             life = unit.life
@@ -130,7 +130,7 @@ def watch(
                 chance = 1.0
             elif eye != ABSENT and not track.status & ABOARD:
                 key = cell_key(track, frame)
-                answer = answers[key % _ANSWER_SLOTS]
+                answer = answers[unsigned(key) % unsigned(_ANSWER_SLOTS)]
                 if answer.key != key:
                     needed = detector if is_hidden else any_eye
                     variance, answer.key = float64(track.variance), key
@@ -178,7 +178,7 @@ def _note(
 
     A stretch begins and ends where the chance crosses `least`, which is between two frames.
     """
-    trail = trails[view, subject]
+    trail = trails[view, unsigned(subject)]
     before = trail.chance if trail.loop == loop - FRAME_LOOPS else 0.0
     trail.chance, trail.loop = chance, loop
     if (before >= least) != (chance >= least):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,15 @@ class Units:
 
     def form_at(self, units: Ints, loops: Ints) -> Ints:
         keys, forms = self.changes
-        return forms[np.searchsorted(keys, time_keys(units, loops), "right") - 1]
+        found = self.form[units]
+        changing = np.flatnonzero(self._ever_changes[units])  # Few do, and searching is slow.
+        wanted = time_keys(units[changing], loops[changing])
+        found[changing] = forms[np.searchsorted(keys, wanted, "right") - 1]
+        return found
+
+    @cached_property
+    def _ever_changes(self) -> NDArray[np.bool_]:
+        return np.bincount(self.changes[0] >> _LOOP_BITS) > 1
 
     def named(self, names: list[str], *words: str) -> NDArray[np.bool_]:
         """Which units were born with one of `words` in their names."""
