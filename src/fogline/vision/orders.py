@@ -226,7 +226,7 @@ def _selections(
 
 def _latest(happens: NDArray[np.bool_]) -> Ints:
     """For each place, the last one up to it at which something happens, or ABSENT."""
-    return np.maximum.accumulate(np.where(happens, np.arange(len(happens)), ABSENT))
+    return np.append(ABSENT, np.flatnonzero(happens)).take(happens.cumsum())
 
 
 def _joined(first: _T, second: _T) -> _T:

@@ -1,8 +1,8 @@
 """Every unit that the tracker names, numbered in the order of tags, and what it says of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,13 +67,13 @@ class Units:
 
     def named(self, names: list[str], *words: str) -> NDArray[np.bool_]:
         """Which units were born with one of `words` in their names."""
-        hits = [_has_any(name, words) for name in names]
-        return np.array([*hits, False])[self.name]
+        return np.array([*map(_test_for_any(words), names), False])[self.name]
 
 
-@lru_cache(maxsize=8192)
-def _has_any(name: str, words: tuple[str, ...]) -> bool:
-    return any(word in name for word in words)
+@cache
+def _test_for_any(words: tuple[str, ...]) -> Callable[[str], bool]:
+    """It remembers its answers, since every game has much the same names."""
+    return lru_cache(maxsize=2048)(lambda name: any(word in name for word in words))
 
 
 def time_keys(numbers: Ints, loops: Ints) -> Ints:

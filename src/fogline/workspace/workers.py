@@ -27,6 +27,7 @@ _WORKER_ENVIRONMENT = {
     # On Linux, keep a game's memory for the next one, which is faster than asking for it again.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(128 * 2**20),
+    "_RJEM_MALLOC_CONF": "dirty_decay_ms:10000",  # The same for Polars' own allocator.
 }
 _CRASHED = (
     "A worker crashed, perhaps for lack of memory. What was stored is kept, and running again "
