@@ -145,6 +145,10 @@ def run(
         if action == _JUMP:
             step = instruction.target
             continue
+        if action == _OPTIONAL:  # The commonest of the rest, and it needs none of their work.
+            is_there = read_bits(data, bit, int64(1))
+            bit, step = bit + 1, step + 1 if is_there else instruction.target
+            continue
         value = instruction.base + read_bits(data, bit, width)
         bit += width
         if field >= 0 and action != _BITS:
@@ -155,7 +159,10 @@ def run(
             tokens[token, ITEM] = stack[0, 1] if depth else 0
             count += 1
 
-        jumps = value == 0 and action in (_OPTIONAL, _ARRAY)
+        if action == _INT:
+            step += 1
+            continue
+        jumps = value == 0 and action == _ARRAY
         if action == _CHOICE:
             step += value
         elif action == _BLOB:

@@ -29,7 +29,7 @@ _NO_ENTRY = 2**62
 _RAMP_REACH, _LEAST_RAMP_DROP, _MOST_RAMP_DROP = 2.5, 0.25, 1.75
 _DIAGONAL = 2**0.5
 _WAYS = np.array([(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1) if across or up])
-_STRIDES = np.where(_WAYS.all(axis=1), _DIAGONAL, 1.0)
+_NODE_STEPS, _STRIDES = _WAYS @ (SIDE, 1), np.where(_WAYS.all(axis=1), _DIAGONAL, 1.0)
 
 ROUTING_FIELDS = [
     ("level", np.float32, _NODES),
@@ -39,8 +39,6 @@ ROUTING_FIELDS = [
     ("search", np.int32, _NODES),
     ("cost", np.float32, _NODES),
     ("successor", np.int16, _NODES),
-    ("way_cost", np.float64, len(_WAYS)),
-    ("way_ahead", np.float64, len(_WAYS)),
     ("frontier", np.int64, _MAX_FRONTIER),
     ("cached_key", np.int64, _CACHED_ROUTES),
     ("cached_route", np.int64, _CACHED_ROUTES),
@@ -155,25 +153,24 @@ def _search(ground: Record, start: int, goal: int, straight: float, tuning: Reco
         ground.search[node] = -search
         so_far, level = ground.cost[unsigned(node)], ground.level[unsigned(node)]
         toll, column, row = ground.toll[unsigned(node)], node >> _SIDE_BITS, node & SIDE - 1
-        # Which neighbours are worth a visit is found without branches, which would be mispredicted.
-        worthwhile = 0
+        # A processor cannot predict which neighbours matter, so no branch depends on that.
+        open_ways = 0
         for way in range(len(_WAYS)):
             x, y = column + _WAYS[way, 0], row + _WAYS[way, 1]
-            other = unsigned(x * SIDE + y)
-            cost = so_far + toll * _STRIDES[way] + _cliff_toll(level, ground.level[other], tuning)
-            ahead, mark = _distance(x * SIDE + y, start), ground.search[other]
-            is_open = (min(x, y) > 0) & (max(x, y) < SIDE - 1) & (mark != -search)
-            is_cheaper = (mark != search) | (cost < ground.cost[other])
-            worthwhile |= (is_open & is_cheaper & (cost + ahead < most)) << way
-            ground.way_cost[way], ground.way_ahead[way] = cost, ahead
-        while worthwhile:
-            way, worthwhile = lowest_bit(worthwhile), worthwhile & worthwhile - 1
-            neighbour, cost = node + _WAYS[way, 0] * SIDE + _WAYS[way, 1], ground.way_cost[way]
-            ground.search[unsigned(neighbour)], ground.cost[unsigned(neighbour)] = search, cost
-            ground.successor[unsigned(neighbour)] = node
-            priority = int(8 * (cost + tuning.greed * ground.way_ahead[way]))
-            ground.frontier[unsigned(size)] = priority * _NODES + neighbour
-            size += 1
+            is_inside = (min(x, y) > 0) & (max(x, y) < SIDE - 1)
+            open_ways |= (is_inside & (ground.search[unsigned(x * SIDE + y)] != -search)) << way
+        while open_ways:
+            way, open_ways = lowest_bit(open_ways), open_ways & open_ways - 1
+            other = node + _NODE_STEPS[way]
+            cost = so_far + toll * _STRIDES[way]
+            cost += _cliff_toll(level, ground.level[unsigned(other)], tuning)
+            ahead, is_new = _distance(other, start), ground.search[unsigned(other)] != search
+            is_better = (is_new | (cost < ground.cost[unsigned(other)])) & (cost + ahead < most)
+            noted = unsigned(other * is_better)  # Node 0 is on the rim, so nothing reads it.
+            ground.search[noted], ground.cost[noted], ground.successor[noted] = search, cost, node
+            priority = int(8 * (cost + tuning.greed * ahead))
+            ground.frontier[unsigned(size)] = priority * _NODES + other
+            size += is_better
     return False
 
 

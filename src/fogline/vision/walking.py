@@ -2,7 +2,7 @@
 
 import math
 
-from fogline.kernels import inlined, inner
+from fogline.kernels import inlined, inner, unsigned
 from fogline.replay.tracker import ABSENT
 from fogline.rules.bodies import CARRIES, CLIMBS, FLIES, HITS_AIR, HITS_GROUND, WORKER
 from fogline.vision.arrays import Record, Records
@@ -45,7 +45,7 @@ def walk(
     tuning: Record,
 ) -> bool:
     """Spend a frame on the way to the goal, or on an enemy. True if the unit has arrived."""
-    body = bodies[state.form]
+    body = bodies[unsigned(state.form)]
     dx, dy = state.goal_x - state.x, state.goal_y - state.y
     reach = state.reach
     if state.task == ATTACK:
