@@ -32,8 +32,9 @@ from fogline.prediction.weights import NamedNetwork, SideWeights, places_in, rou
 FROM_NOTHING = Hyperparameters(
     epochs=7, learning_rate=0.006, l2=0.0003, l1=0.0003, hidden_units=256
 )
+_ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005)
 # Two epochs of a few games are too few steps to learn a strategy that the atlas lacks.
-_ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005, least_steps=40)
+_WITH_A_NEW_STRATEGY = replace(_ADJUSTING, least_steps=40)
 
 StrategyRules = Mapping[str, dict[str, bool]]
 """As `Chapter.rules`."""
@@ -104,7 +105,10 @@ def adjust_race(start: Predictors, games: Sequence[SideGames], seed: int) -> Pre
         sides.append(replace(_side_weights(own, old.outputs, tables, usual), is_adjusted=True))
     (network,) = start.networks.values()
     examples = examples_of(games, sides, network.inputs, network.outputs, QUICK, rng)
-    return _predictors(train_further(network, examples, _ADJUSTING, rng), sides)
+    chapters = (chapter for own in sides for chapter in own.outputs.chapters.values())
+    has_new = any({*each.keys} - {*each.rules, UNCLASSIFIED_KEY} for each in chapters)
+    settings = _WITH_A_NEW_STRATEGY if has_new else _ADJUSTING
+    return _predictors(train_further(network, examples, settings, rng), sides)
 
 
 def _outputs(
