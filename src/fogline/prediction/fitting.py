@@ -34,7 +34,7 @@ FROM_NOTHING = Hyperparameters(
 )
 _ADJUSTING = Hyperparameters(epochs=2, learning_rate=0.004, l2=0.005)
 # Two epochs of a few games are too few steps to learn a strategy that the atlas lacks.
-_WITH_A_NEW_STRATEGY = replace(_ADJUSTING, least_steps=40)
+_WITH_A_NEW_STRATEGY = replace(_ADJUSTING, least_steps=30)
 
 StrategyRules = Mapping[str, dict[str, bool]]
 """As `Chapter.rules`."""
