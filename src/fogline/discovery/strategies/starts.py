@@ -69,6 +69,11 @@ def watched(builds: Builds, horizon_seconds: float) -> dict[Question, float]:
     return weights
 
 
+def is_home_building(step: Step) -> bool:
+    """Whether it is one of those whose order makes a start."""
+    return step.role in _ROLES and not step.proxy and step.piece not in _ROUTINE
+
+
 def _proxies(builds: Builds) -> dict[Question, float]:
     return {
         Question(step, _PROXY_SECONDS): _PROXY if importance(step) >= COMMITMENT else _MINOR_PROXY
@@ -81,7 +86,7 @@ def _buildings(builds: Builds) -> list[Step]:
     return [
         step
         for step in builds.steps
-        if step.role in _ROLES and not step.proxy and step.piece not in _ROUTINE
+        if is_home_building(step)
         if (builds.seconds_of(step) > 0).all()
     ]
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fogline.discovery.strategies.starts import START_SECONDS
+from fogline.discovery.strategies.starts import START_SECONDS, is_home_building
 from fogline.explain.known_builds import KnownBuild
 from fogline.explain.names.marks import asked_for, beyond
 from fogline.explain.names.words import short_word, step_words
@@ -12,8 +12,6 @@ from fogline.features.conditions import Question, Rule
 from fogline.features.steps import Builds, Step
 
 _ORDER_WORDS = {"Gateway": "Gate", "CommandCenter": "CC", "Hatchery": "Hatch"}
-_ORDER_ROLES = ("base", "gas", "production", "tech")
-_ROUTINE = "OrbitalCommand"
 _BUILDINGS_NAMED = 4
 
 
@@ -38,7 +36,7 @@ def building_order(members: Builds, marked: Sequence[Step] = ()) -> str:
     usual = sorted(
         (float(np.median(members.seconds_of(step))), step)
         for step in (members.steps if len(members) else ())
-        if step.role in _ORDER_ROLES and not step.proxy and step.piece != _ROUTINE
+        if is_home_building(step)
     )
     steps = [step for seconds, step in usual if 0 < seconds <= START_SECONDS]
     length = max([_BUILDINGS_NAMED, *(steps.index(step) + 1 for step in marked if step in steps)])
